@@ -1,0 +1,1 @@
+"""Run one script: workers, builtins, grants and recordings."""

@@ -1,0 +1,1 @@
+"""The schema, its migrations, and the named queries over it. Times are Unix seconds."""

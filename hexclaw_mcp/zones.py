@@ -1,0 +1,29 @@
+"""Time zones by name, and times written in them."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo, available_timezones
+
+from hexclaw_mcp.errors import Refusal
+
+
+def machine_zone() -> str:
+    from tzlocal import get_localzone_name
+
+    return get_localzone_name() or "UTC"
+
+
+def zone_named(name: str) -> str:
+    """The IANA spelling of a zone's name, typed in any letter case."""
+    wanted = name.strip().replace(" ", "_")
+    try:
+        return ZoneInfo(wanted).key
+    except (KeyError, ValueError, OSError):
+        for zone in available_timezones():
+            if zone.lower() == wanted.lower():
+                return zone
+    raise Refusal(f"Unknown time zone {name!r}. Use an IANA name such as Asia/Shanghai or America/New_York")
+
+
+def iso(moment: float, zone: str) -> str:
+    """A Unix time as ISO 8601 with the zone's offset."""
+    return datetime.fromtimestamp(moment, ZoneInfo(zone)).isoformat()
