@@ -105,7 +105,7 @@ class Call:
 
 @dataclass(slots=True)
 class Outcome:
-    """An `error` outcome carries no result, memory, documents or wake-up: only the record of what happened."""
+    """An `error` outcome carries no result, memory, documents or wake-up: only its record."""
 
     status: Literal["success", "error", "held"]
     title: str = ""
