@@ -1,0 +1,1 @@
+"""The `hexclaw-mcp` command."""

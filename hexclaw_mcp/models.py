@@ -1,0 +1,143 @@
+"""Jobs and runs, as they are stored."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from hexclaw_mcp import limits, schedules
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.language import Language, language_of
+from hexclaw_mcp.outcomes import Cause, Memory
+
+JobMode = Literal["script", "agent"]
+JobStatus = Literal["draft", "active", "paused", "done"]
+Source = Literal["slash", "recognized", "ai", "provided"]
+Author = Literal["caller", "recipe", "rule", "model", "agent", "rollback", "import"]
+RunStatus = Literal["running", "success", "error", "skipped", "waiting", "held"]
+SkipReason = Literal["asleep", "runner_stopped", "overlap"]
+Origin = Literal["trial", "tick", "skip", "manual", "recheck", "repair", "crash", "agent", "trigger"]
+
+
+class Spec(BaseModel):
+    """What a job is to do, when, for whom, and all that it may touch."""
+
+    model_config = ConfigDict(frozen=True)
+
+    prompt: str
+    name: str
+    schedule: str
+    anchor: float
+    """When the schedule was set; intervals count from here."""
+    timezone: str
+    mode: JobMode = "script"
+    source: Source = "provided"
+    timeout_s: int = limits.DEFAULT_TIMEOUT_S
+    catch_up: bool = False
+    deliver: tuple[str, ...] = ()
+    alert_to: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    """Every host granted: `extra_hosts`, and those that came with the script."""
+    extra_hosts: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    posts: bool = False
+    wakes: bool = False
+
+    @property
+    def ticks(self) -> schedules.Schedule:
+        return schedules.load(self.schedule, self.timezone, self.anchor)
+
+    @property
+    def language(self) -> Language:
+        return language_of(self.prompt)
+
+    def but(self, **changes: object) -> "Spec":
+        return self.model_copy(update=changes)
+
+
+class Edition(BaseModel):
+    """A script that has been proved, with what its trial learned."""
+
+    script: str
+    author: Author
+    reason: str
+    expected: frozenset[str] = frozenset()
+    memory: Memory = {}
+
+
+class Change(BaseModel):
+    """A whole update of a job: applied at once, or kept until the person confirms it."""
+
+    spec: Spec
+    edition: Edition | None = None
+    paused: bool | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    name: str
+    status: JobStatus
+    stored_spec: str
+    stored_pending: str | None
+    version: int
+    idempotency_key: str | None
+    created_at: float
+    next_due: float | None
+    good_run: int | None
+    tokens: int
+    failures: int
+    breakages: int
+    failing_since: float | None
+    alerted_at: float | None
+    woke_at: float | None
+    last_error: str | None
+    last_success_at: float | None
+    last_delivery_error: str | None
+    last_delivered_at: float | None
+
+    @cached_property
+    def spec(self) -> Spec:
+        try:
+            return Spec.model_validate_json(self.stored_spec)
+        except ValidationError:
+            raise Refusal(f"The stored row of job {self.id} is unreadable. Delete and recreate it.") from None
+
+    @property
+    def pending(self) -> Change | None:
+        return Change.model_validate_json(self.stored_pending) if self.stored_pending else None
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    version: int
+    author: Author
+    reason: str
+    created_at: float
+    expected: frozenset[str]
+    script: str
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: int
+    job_id: str
+    origin: Origin
+    status: RunStatus
+    version: int | None
+    scheduled_for: float | None
+    started_at: float
+    attempt_at: float | None
+    attempts: int
+    posted: bool
+    duration_ms: float | None
+    count: int | None
+    reason: SkipReason | None
+    cause: Cause | None
+    error: str | None
+    title: str | None
+    content: str | None
+    logs: str
+    trigger: str | None

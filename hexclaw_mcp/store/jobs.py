@@ -1,0 +1,155 @@
+"""Jobs, the versions of their scripts, and their memory."""
+
+import json
+import secrets
+from dataclasses import fields
+
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.models import Edition, Job, Spec, Version
+from hexclaw_mcp.outcomes import Memory
+from hexclaw_mcp.store.database import Database, Parameters
+
+_COLUMNS = ", ".join(field.name.removeprefix("stored_") for field in fields(Job))
+
+
+def _where(db: Database, condition: str, parameters: Parameters = ()) -> list[Job]:
+    return [Job(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM jobs WHERE {condition}", parameters)]
+
+
+def get(db: Database, job_id: str) -> Job | None:
+    return next(iter(_where(db, "id = ?", [job_id])), None)
+
+
+def find(db: Database, id_or_name: str) -> Job:
+    wanted = id_or_name.strip()
+    found = _where(db, "id = ?", [wanted.lower()]) or _where(db, "name = ?", [wanted])
+    if not found:
+        raise Refusal(f"No job has the id or name {id_or_name!r}. List the jobs to see them.")
+    if len(found) > 1:
+        choices = ", ".join(f"{job.id} ({job.status})" for job in found)
+        raise Refusal(f"Several jobs are named {wanted!r}. Use an id: {choices}.")
+    return found[0]
+
+
+def page(db: Database, query: str = "", offset: int = 0, limit: int = -1) -> list[Job]:
+    """Failing jobs first, then the newest."""
+    return _where(
+        db,
+        """id IN (
+            SELECT id FROM jobs
+            WHERE :query = '' OR instr(lower(id || ' ' || name || ' '
+                || iif(json_valid(spec), json_extract(spec, '$.prompt'), '')), lower(:query))
+            ORDER BY coalesce(last_error, last_delivery_error) IS NULL, status = 'done', rowid DESC
+            LIMIT :limit OFFSET :offset
+        ) ORDER BY coalesce(last_error, last_delivery_error) IS NULL, status = 'done', rowid DESC""",
+        {"query": query, "offset": offset, "limit": limit},
+    )
+
+
+def made_by_request(db: Database, digest: str, since: float, idempotency_key: str | None) -> Job | None:
+    if idempotency_key:
+        return next(iter(_where(db, "idempotency_key = ?", [idempotency_key])), None)
+    return next(iter(_where(db, "request_digest = ? AND created_at >= ?", [digest, since])), None)
+
+
+def due(db: Database, now: float) -> list[Job]:
+    return _where(db, "next_due <= ? ORDER BY next_due", [now])
+
+
+def due_for_recheck(db: Database, now: float) -> list[Job]:
+    return _where(db, "recheck_at <= ?", [now])
+
+
+def not_yet_due(db: Database, now: float) -> list[Job]:
+    return _where(db, "next_due > ?", [now])
+
+
+def next_due(db: Database) -> float | None:
+    soonest: float | None = db.value(
+        """SELECT min(at) FROM (
+            SELECT min(next_due) AS at FROM jobs WHERE next_due IS NOT NULL
+            UNION ALL SELECT min(recheck_at) FROM jobs WHERE recheck_at IS NOT NULL
+        )"""
+    )
+    return soonest
+
+
+def count_active(db: Database) -> int:
+    return int(db.value("SELECT count(*) FROM jobs WHERE status = 'active'"))
+
+
+def add_draft(db: Database, spec: Spec, now: float, **columns: object) -> str:
+    job_id = f"j{secrets.token_hex(4)}"
+    db.insert(
+        "jobs", id=job_id, name=spec.name, status="draft", spec=spec.model_dump_json(), created_at=now, **columns
+    )
+    return job_id
+
+
+def update(db: Database, job_id: str, **columns: object) -> None:
+    db.update("jobs", job_id, **columns)
+
+
+def add_tokens(db: Database, job_id: str, tokens: int) -> None:
+    db.execute("UPDATE jobs SET tokens = tokens + ? WHERE id = ?", [tokens, job_id])
+
+
+def delete(db: Database, job_id: str) -> None:
+    db.execute("DELETE FROM jobs WHERE id = ?", [job_id])
+
+
+def add_version(db: Database, job_id: str, edition: Edition, now: float) -> int:
+    number: int = db.value("UPDATE jobs SET version = version + 1 WHERE id = ? RETURNING version", [job_id])
+    db.insert(
+        "versions",
+        job_id=job_id,
+        version=number,
+        author=edition.author,
+        reason=edition.reason,
+        created_at=now,
+        expected=json.dumps(sorted(edition.expected)),
+        script=edition.script,
+    )
+    return number
+
+
+def versions(db: Database, job_id: str, first: int = 1, last: int | None = None) -> list[Version]:
+    rows = db.all(
+        """SELECT version, author, reason, created_at, expected, script FROM versions
+        WHERE job_id = ? AND version BETWEEN ? AND coalesce(?, version) ORDER BY version""",
+        [job_id, first, last],
+    )
+    return [
+        Version(number, author, reason, created_at, frozenset(json.loads(expected)), script)
+        for number, author, reason, created_at, expected, script in rows
+    ]
+
+
+def version(db: Database, job: Job, number: int | None = None) -> Version:
+    """One version of a job's script; by default the current one."""
+    number = job.version if number is None else number
+    if found := versions(db, job.id, number, number):
+        return found[0]
+    raise Refusal(f"Job {job.name!r} has no version {number}. Its versions are 1 to {job.version}.")
+
+
+def set_expected(db: Database, job: Job, expected: frozenset[str]) -> None:
+    db.execute(
+        "UPDATE versions SET expected = ? WHERE job_id = ? AND version = ?",
+        [json.dumps(sorted(expected)), job.id, job.version],
+    )
+
+
+def memory(db: Database, job_id: str) -> Memory:
+    return dict(db.execute("SELECT key, value FROM memory WHERE job_id = ?", [job_id]))
+
+
+def remember(db: Database, job_id: str, entries: Memory) -> None:
+    db.execute_many(
+        "INSERT INTO memory VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
+        [(job_id, key, value) for key, value in entries.items()],
+    )
+
+
+def forget(db: Database, job_id: str) -> None:
+    db.execute("DELETE FROM memory WHERE job_id = ?", [job_id])

@@ -1,0 +1,147 @@
+"""Runs: the queue of what is to run, and the history of what has."""
+
+import json
+from dataclasses import fields
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.models import Origin, Run, RunStatus, SkipReason
+from hexclaw_mcp.outcomes import Outcome
+from hexclaw_mcp.store.database import Database, Parameters
+
+_COLUMNS = ", ".join(field.name for field in fields(Run))
+
+# A job makes one attempt at a time, and runs of one origin keep their order through retries.
+_FREE_TO_START = """status = 'running' AND attempt_at IS NOT NULL AND NOT EXISTS (
+    SELECT 1 FROM runs AS other INDEXED BY unfinished_runs
+    WHERE other.job_id = runs.job_id AND other.status = 'running'
+    AND (other.attempt_at IS NULL OR (other.id < runs.id AND other.origin = runs.origin))
+)"""
+
+
+def _where(db: Database, condition: str, parameters: Parameters = ()) -> list[Run]:
+    return [Run(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM runs WHERE {condition}", parameters)]
+
+
+def get(db: Database, run_id: int) -> Run | None:
+    return next(iter(_where(db, "id = ?", [run_id])), None)
+
+
+def history(db: Database, job_id: str, limit: int) -> list[Run]:
+    """Newest first. Trials are no part of it."""
+    newest = _where(db, "job_id = ? AND origin != 'trial' ORDER BY id DESC LIMIT ?", [job_id, limit])
+    # The record of a crash is written after the run that it cut short, and that run goes on.
+    return sorted(newest, key=lambda run: (run.started_at, run.origin != "crash"), reverse=True)
+
+
+def latest(db: Database, job_id: str, **equal: object) -> Run | None:
+    conditions = "".join(f" AND {column} = ?" for column in equal)
+    found = _where(db, f"job_id = ?{conditions} ORDER BY id DESC LIMIT 1", [job_id, *equal.values()])
+    return next(iter(found), None)
+
+
+def last_with_content(db: Database, job_id: str) -> Run | None:
+    condition = "job_id = ? AND status = 'success' AND content != '' ORDER BY id DESC LIMIT 1"
+    return next(iter(_where(db, condition, [job_id])), None)
+
+
+def is_unfinished(db: Database, job_id: str | None = None) -> bool:
+    """Whether this job, or any job, has a run that has not ended."""
+    of_job, parameters = ("AND job_id = ?", [job_id]) if job_id else ("", [])
+    sql = f"SELECT 1 FROM runs INDEXED BY unfinished_runs WHERE status = 'running' {of_job} LIMIT 1"
+    return db.one(sql, parameters) is not None
+
+
+def ready(db: Database, now: float) -> list[Run]:
+    """The next run of each job that has one due."""
+    first_of_each = f"SELECT min(id) FROM runs WHERE {_FREE_TO_START} AND attempt_at <= ? GROUP BY job_id"
+    return _where(db, f"id IN ({first_of_each}) ORDER BY attempt_at, id", [now])
+
+
+def next_attempt(db: Database) -> float | None:
+    soonest: float | None = db.value(f"SELECT min(attempt_at) FROM runs WHERE {_FREE_TO_START}")
+    return soonest
+
+
+def under_way(db: Database) -> list[Run]:
+    return _where(db, "status = 'running' AND attempt_at IS NULL")
+
+
+def enqueue(
+    db: Database,
+    job_id: str,
+    origin: Origin,
+    now: float,
+    scheduled_for: float | None = None,
+    trigger: str | None = None,
+) -> int | None:
+    """None if this tick has already run."""
+    run_id: int | None = db.value(
+        """INSERT INTO runs (job_id, origin, status, scheduled_for, started_at, attempt_at, trigger)
+        VALUES (?, ?, 'running', ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id""",
+        [job_id, origin, scheduled_for, now, now, trigger],
+    )
+    return run_id
+
+
+def add(db: Database, job_id: str, origin: Origin, status: RunStatus, now: float, **columns: object) -> int:
+    return db.insert("runs", job_id=job_id, origin=origin, status=status, started_at=now, **columns)
+
+
+def skip(db: Database, job_id: str, first: float, count: int, reason: SkipReason, now: float) -> None:
+    """Record missed ticks. Those missed in a row for one reason share a row."""
+    last = latest(db, job_id)
+    if last and last.reason == reason:
+        update(db, last.id, count=(last.count or 0) + count)
+    else:
+        add(db, job_id, "skip", "skipped", now, scheduled_for=first, count=count, reason=reason)
+
+
+def update(db: Database, run_id: int, **columns: object) -> None:
+    db.update("runs", run_id, **columns)
+
+
+def mark_posted(db: Database, run_id: int) -> bool:
+    """False if the run is gone, as when its job was deleted."""
+    return db.execute("UPDATE runs SET posted = 1 WHERE id = ?", [run_id]).rowcount == 1
+
+
+def status_of(outcome: Outcome) -> RunStatus:
+    return "waiting" if outcome.status == "success" and outcome.wake_context is not None else outcome.status
+
+
+def record(db: Database, run_id: int, outcome: Outcome, retry_at: float | None = None) -> None:
+    update(
+        db,
+        run_id,
+        status=status_of(outcome) if retry_at is None else "running",
+        attempt_at=retry_at,
+        duration_ms=outcome.duration_ms,
+        cause=outcome.cause,
+        error=outcome.error or None,
+        title=outcome.title or None,
+        content=outcome.content or None,
+        logs=json.dumps(outcome.logs),
+    )
+
+
+def give_up_retries(db: Database, job_id: str) -> None:
+    db.execute(
+        """UPDATE runs SET status = 'error', attempt_at = NULL
+        WHERE job_id = ? AND status = 'running' AND attempt_at IS NOT NULL AND error IS NOT NULL
+        AND origin IN ('tick', 'recheck')""",
+        [job_id],
+    )
+
+
+def waiting(db: Database, job_id: str) -> list[int]:
+    rows = db.all("SELECT id FROM runs WHERE job_id = ? AND status = 'waiting' ORDER BY id", [job_id])
+    return [run_id for (run_id,) in rows]
+
+
+def trim(db: Database, job_id: str) -> None:
+    db.execute(
+        """DELETE FROM runs WHERE job_id = :job AND status != 'running'
+        AND id <= (SELECT id FROM runs WHERE job_id = :job ORDER BY id DESC LIMIT 1 OFFSET :kept)
+        AND id IS NOT (SELECT good_run FROM jobs WHERE id = :job)""",
+        {"job": job_id, "kept": limits.RUNS_KEPT},
+    )
