@@ -1,0 +1,1 @@
+"""Pure functions that read fetched text: no network, no database."""

@@ -1,0 +1,30 @@
+"""What a reader sees on a page."""
+
+from hexclaw_mcp.pages.tree import collapse, parse, text_of, text_with_breaks
+
+_HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i], noscript'
+# A short hidden text is a label not in force, such as "Sold out". A long one is a tab, or the page itself.
+_LONGEST_LABEL = 200
+
+
+def html_text(html: str) -> str:
+    """All visible text, with a line for each block or table row."""
+    tree = parse(html)
+    labels = {node.mem_id for node in tree.css(_HIDDEN) if len(node.text(strip=True)) < _LONGEST_LABEL}
+    top = tree.root and tree.root.parent
+    text = text_with_breaks(top, labels) if top else ""
+    return "\n".join(filter(None, map(collapse, text.split("\n"))))
+
+
+def article_text(html: str) -> str:
+    """The article without what surrounds it, or all visible text where no article stands out."""
+    import trafilatura
+
+    return trafilatura.extract(html, include_comments=False) or html_text(html)
+
+
+def title_of(html: str) -> str:
+    """The page's title, or else its first heading."""
+    tree = parse(html)
+    titles = (text_of(node) for css in ("title:not(svg *)", "h1") for node in tree.css(css))
+    return next(filter(None, titles), "")

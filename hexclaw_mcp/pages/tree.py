@@ -1,0 +1,92 @@
+"""HTML as a tree, and the text of its nodes."""
+
+import re
+from collections.abc import Container
+from functools import lru_cache
+from itertools import accumulate
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.pages.links import absolute
+
+MAX_DEPTH = 2000
+
+UNSEEN = frozenset({"script", "style", "template", "head", "title", "iframe", "noembed", "noframes"})
+_BLOCK_NAMES = (
+    "address article aside blockquote br caption center dd details dialog div dl dt fieldset figcaption "
+    "figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav ol option p pre section summary "
+    "table tr ul"
+)
+_BOUNDARY = dict.fromkeys(_BLOCK_NAMES.split(), "\n") | dict.fromkeys(("td", "th", "button"), " ")
+
+# Outside its parent, the parser would drop the tags of a table's part.
+_PARENT = {"td": "tr", "th": "tr", "tr": "tbody", "col": "colgroup"} | dict.fromkeys(
+    ("tbody", "thead", "tfoot", "caption", "colgroup"), "table"
+)
+_FIRST_TAG = re.compile(r"\s*<([a-zA-Z]+)[\s>]")
+_NESTING_TAG = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)"
+    r"|(/?)(?:div|section|article|aside|main|nav|header|footer|blockquote|center|ul|ol|dl|span)[\s>])",
+    re.DOTALL | re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=2)
+def parse(html: str) -> LexborHTMLParser:
+    """The tree of a page or of one element. It is shared between callers, so none may change it."""
+    if _is_too_deep(html):
+        raise Refusal(f"The page nests elements over {MAX_DEPTH} deep. Read it with re_findall instead")
+    first = _FIRST_TAG.match(html)
+    if first and (parent := _PARENT.get(first[1].lower())):
+        return LexborHTMLParser(html, is_fragment=True, fragment_tag=parent)
+    return LexborHTMLParser(html)
+
+
+def _is_too_deep(html: str) -> bool:
+    """Parsing takes time in proportion to size times depth, which only a large page can make long."""
+    if len(html) < 200_000 or html.count("<") < 20_000:
+        return False
+    steps = (-1 if tag[1] else 1 for tag in _NESTING_TAG.finditer(html) if tag[1] is not None)
+    return max(accumulate(steps), default=0) > MAX_DEPTH
+
+
+def base_of(tree: LexborHTMLParser, url: str) -> str:
+    """The address that the page's links are relative to."""
+    declared = (href for base in tree.tags("base") if (href := base.attrs.get("href")))
+    return absolute(next(declared, url), url)
+
+
+def collapse(text: str) -> str:
+    return " ".join(text.split())
+
+
+def text_of(node: LexborNode) -> str:
+    """The text of a node on one line."""
+    child = node.first_child
+    if child is not None and child.next is None and child.is_text_node:
+        return collapse(child.text_content or "")
+    return collapse(text_with_breaks(node))
+
+
+def text_with_breaks(root: LexborNode, hidden: Container[int] = ()) -> str:
+    """The text under a node, with a line break around each block. `hidden` holds mem_ids to leave out."""
+    parts: list[str] = []
+    pending: list[tuple[LexborNode | None, str, bool]] = []
+    node, preformatted = root.first_child, False
+    while node is not None or pending:
+        if node is None:
+            node, boundary, preformatted = pending.pop()
+            parts.append(boundary)
+        elif node.is_text_node:
+            text = node.text_content or ""
+            parts.append(text if preformatted else text.replace("\n", " "))
+            node = node.next
+        elif (tag := node.tag or "") in UNSEEN or node.mem_id in hidden:
+            node = node.next
+        else:
+            boundary = _BOUNDARY.get(tag, "")
+            parts.append(boundary)
+            pending.append((node.next, boundary, preformatted))
+            node, preformatted = node.first_child, preformatted or tag == "pre"
+    return "".join(parts)

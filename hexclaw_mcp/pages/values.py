@@ -1,0 +1,124 @@
+"""Times and numbers as pages write them."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import datetime
+from decimal import Decimal
+from email.utils import parsedate_to_datetime
+from zoneinfo import ZoneInfo
+
+from hexclaw_mcp.errors import Refusal
+
+_LONGEST_TIME = 100
+_YEAR_FIRST = re.compile(
+    r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?日?(?: ?(?<!\d)(\d\d?):(\d\d)(?::(\d\d))?)?"
+)
+_RFC_822 = re.compile(
+    r"(?:\w+, ?)?\d\d? \w+ \d{2,4} \d\d?:\d\d(?::\d\d)?(?: (?:[+-]\d{4}|UTC?|GMT|Z|[ECMP][SD]T))?"
+)
+_UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
+_DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)([-/.])(\d\d?)(\2\d{2,4})?(?![\d:])")
+_TIME_LABEL = re.compile(
+    r"^(?:(?:last )?(?:posted|published|updated)(?: on| at)?|(?:发布|发表|更新)(?:于|时间|日期)):? ?", re.I
+)
+
+_NUMBER = re.compile(
+    r"(?P<minus>(?<![^\s(:$€£¥])[-−–](?:[$€£¥] ?)?)?"
+    r"(?P<digits>\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![^\s$€£¥+−-])\.\d+)"
+    r"(?P<exponent>[eE][-+]?\d\d?\b)?"
+    r"(?P<scale> ?[十百千万萬亿億]+(?![克米瓦卡帕])|[kK]\b| (?:thousand|million|billion|trillion)\b)?"
+)
+_POWERS = {"十": 1, "百": 2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8, "k": 3}
+_POWERS |= {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_MOST_DIGITS = 40
+
+
+def parse_time(text: str, now: float, zone: str) -> datetime | None:
+    """The moment that the text names, in the zone. None if it names none, or could name two."""
+    text = _TIME_LABEL.sub("", _plain(text).strip("[]()【】"))
+    if len(text) > _LONGEST_TIME:
+        return None
+    local = ZoneInfo(zone)
+    with suppress(ValueError, OverflowError):
+        if moment := standard_time(text) or _spoken_time(text, datetime.fromtimestamp(now, local)):
+            return moment.astimezone(local) if moment.tzinfo else moment.replace(tzinfo=local)
+    return None
+
+
+def standard_time(text: str) -> datetime | None:
+    """A time in a form that programs write. It is naive if the text gives no offset."""
+    with suppress(ValueError, OverflowError):
+        if _RFC_822.fullmatch(text):
+            return parsedate_to_datetime(text.replace(" -0000", " +0000"))
+        if parts := _YEAR_FIRST.fullmatch(text):
+            year, month, day, hour, minute, second = map(int, parts.groups("0"))
+            return datetime(year, month, day, hour, minute, second)
+        if unix := _UNIX_TIME.fullmatch(text):
+            return datetime.fromtimestamp(int(unix[1]), ZoneInfo("UTC"))
+        return datetime.fromisoformat(text)
+    return None
+
+
+def _spoken_time(text: str, now: datetime) -> datetime | None:
+    if not text or re.fullmatch(r"[\d\W]{,4}|\d+|\d+\.\d+", text) or _is_ambiguous(text):
+        return None
+    if _YEAR_FIRST.fullmatch(text):  # No such day: do not let its month and day be swapped.
+        return None
+    import dateparser
+
+    def read(parser: str, prefer: str = "current_period") -> datetime | None:
+        settings = {
+            "PARSERS": [parser],
+            "RELATIVE_BASE": now.replace(tzinfo=None),
+            "TIMEZONE": str(now.tzinfo),
+            "PREFER_DATES_FROM": prefer,
+            "REQUIRE_PARTS": ["day", "month"],
+        }
+        moment: datetime | None = dateparser.parse(text, languages=["en", "zh"], settings=settings)
+        return moment and (moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo))
+
+    if relative := read("relative-time"):
+        return relative
+    # A date with no year is the nearest such day.
+    readings = filter(None, (read("absolute-time", prefer) for prefer in ("past", "future")))
+    return min(readings, key=lambda moment: abs(moment - now), default=None)
+
+
+def _is_ambiguous(text: str) -> bool:
+    """Whether the text is like 03/04/2026, which is in March or in April."""
+    date = _DAY_AND_MONTH.search(text)
+    return bool(date and int(date[1]) != int(date[3]) and max(int(date[1]), int(date[3])) <= 12)
+
+
+def parse_number(text: str, decimal: str | None = None) -> int | float | None:
+    """The first number in the text. `decimal` settles whether 1.234 and 1,234 have a fraction."""
+    if decimal not in (None, ".", ","):
+        raise Refusal(f'decimal is {decimal!r}. Give "." or ",", or leave it out')
+    found = _NUMBER.search(_plain(text))
+    if not found or len(found[0]) > _MOST_DIGITS:
+        return None
+    digits = re.sub("[ '’]", "", found["digits"])
+    whole, _, fraction = digits.partition(decimal or _decimal_mark(digits))
+    if not re.fullmatch(r"\d*|\d{1,4}(?:[.,]\d{2,4})*[.,]\d{3,4}", whole) or not f"0{fraction}".isdigit():
+        return None  # A date, a version or an address.
+    number = Decimal(f"{re.sub('[.,]', '', whole)}.{fraction}{found['exponent'] or ''}")
+    for word in re.findall(r"[a-z]+|\w", (found["scale"] or "").lower()):
+        number *= 10 ** _POWERS[word]
+    if found["minus"]:
+        number = -number
+    return int(number) if number == int(number) else float(number)
+
+
+def _decimal_mark(digits: str) -> str:
+    marks = re.findall("[.,]", digits)
+    if len(set(marks)) == 2:
+        return str(marks[-1])
+    if len(marks) > 1:
+        return "," if marks[0] == "." else "."
+    return "," if re.fullmatch(r"0,\d+|\d{4,},\d+|\d+,(?:\d\d?|\d{4,})", digits) else "."
+
+
+def _plain(text: str) -> str:
+    """With full-width forms as ASCII, and any run of spaces as one."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
