@@ -1,0 +1,158 @@
+"""Adding, reading and deleting documents."""
+
+import hashlib
+import json
+import sqlite3
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import BaseModel
+
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.kb.index import index_pending, index_slice, settle
+from hexclaw_mcp.kb.text import folded, one_line, passages_of
+from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB
+from hexclaw_mcp.store import documents
+from hexclaw_mcp.zones import iso
+
+PAGE_CHARS = 20_000
+TITLE_CHARS = 300
+VERSIONS_LISTED = 100
+PURGE_SLICES = 20
+PURGE_PAUSE_S = 0.01
+
+
+class Summary(BaseModel):
+    id: int
+    title: str
+    source: str
+    created_at: str
+    job: str | None
+    tags: list[str]
+
+
+class DocumentPage(Summary):
+    content: str
+    next_offset: int | None
+    total_chars: int
+    run: int | str | None
+    earlier_versions: list[int]
+
+
+def summary_of(row: sqlite3.Row, zone: str) -> dict[str, Any]:
+    return {
+        "id": row["document_id"],
+        "title": row["title"],
+        "source": row["source"],
+        "created_at": iso(int(row["last_at"]), zone),
+        "job": row["job_name"] or row["job_id"] or None,
+        "tags": sorted(json.loads(row["tags"])),
+    }
+
+
+def plain_tags(tags: Iterable[str]) -> list[str]:
+    return sorted({one_line(folded(tag)).lstrip("# ") for tag in tags} - {""})
+
+
+def add(
+    home: Home,
+    title: str,
+    content: str,
+    *,
+    source: str = "",
+    tags: Iterable[str] = (),
+    job_id: str | None = None,
+    job_name: str = "",
+    run_id: int | str | None = None,
+    wake_id: int | str | None = None,
+    created_at: float | None = None,
+    supersede: bool = True,
+) -> int:
+    """Store a document and return its id.
+
+    It becomes the latest version of whatever has the same source and title, unless `supersede` is false.
+    Inside a transaction only its first slice is indexed, and the rest is left to `index_pending`.
+    """
+    body = _checked(content if content.strip() else title)
+    digest = hashlib.sha256(body.replace(b"\r\n", b"\n").strip()).digest()
+    passages = list(passages_of(body))
+    source = one_line(source)
+    filing = documents.Filing(
+        title=one_line(title.strip() or content.strip().partition("\n")[0])[:TITLE_CHARS],
+        source=source,
+        versioned=supersede and bool(source),
+        job_id=job_id or "",
+        job_name=job_name,
+        run_id=run_id,
+        wake_id="" if wake_id is None else str(wake_id),
+        at=home.now() if created_at is None else created_at,
+    )
+    db = home.db
+    with db.transaction():
+        added = documents.with_digest(db, digest) or documents.insert(db, digest, filing.title, passages)
+        changed = [added, *documents.file(db, added, filing, plain_tags(tags))]
+        for document_id in changed:
+            index_slice(home, document_id)
+    for document_id in changed:
+        settle(home, document_id)
+    return added
+
+
+def _checked(content: str) -> bytes:
+    body = content.encode(errors="replace")
+    if len(body) > DOCUMENT_BYTES:
+        raise Refusal(
+            f"The document has {len(body):,} bytes of text, and the limit is {DOCUMENT_BYTES // MIB} MiB. "
+            "Split it into parts."
+        )
+    if not content.strip():
+        raise Refusal("The document is empty. Give it some content.")
+    return body
+
+
+def stored_under(home: Home, wake_id: int | str) -> bool:
+    """Whether any document was stored for this wake-up."""
+    return documents.stored_under(home.db, str(wake_id))
+
+
+def _known(home: Home, id: int) -> sqlite3.Row:
+    row = documents.describe(home.db, id) if id.bit_length() < 64 else None
+    if row is None:
+        raise Refusal(f"There is no document {id}. Search the knowledge base for its id.")
+    return row
+
+
+def read(home: Home, id: int, offset: int = 0) -> DocumentPage:
+    """One page of a document, from the character at `offset`."""
+    row = _known(home, id)
+    if not 0 <= offset <= row["chars"]:
+        raise Refusal(f"Document {id} has {row['chars']} characters. Give an offset from 0 to that.")
+    stop = offset + PAGE_CHARS
+    return DocumentPage(
+        **summary_of(row, home.settings.timezone),
+        content=documents.content(home.db, id, offset, stop),
+        next_offset=stop if stop < row["chars"] else None,
+        total_chars=row["chars"],
+        run=row["run_id"],
+        earlier_versions=documents.earlier_versions(home.db, id)[:VERSIONS_LISTED],
+    )
+
+
+def delete(home: Home, id: int) -> None:
+    """Delete a document. A latest version takes its history with it; an earlier one goes alone."""
+    db = home.db
+    with db.transaction():
+        _known(home, id)
+        history = documents.earlier_versions(db, id) if documents.is_latest(db, id) else []
+        doomed = [id, *(old for old in history if not documents.is_latest(db, old))]
+        for document_id in doomed:
+            documents.delete(db, document_id)
+    for document_id in doomed:
+        settle(home, document_id)
+    # Purging rewrites the whole index, so in a large one the runner finishes it.
+    for _ in range(PURGE_SLICES):
+        if db.connection.in_transaction or not index_pending(home):
+            break
+        time.sleep(PURGE_PAUSE_S)

@@ -1,0 +1,74 @@
+"""A question and its filters in; one snippet for each document out."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.kb import ranking
+from hexclaw_mcp.kb.documents import Summary, plain_tags, summary_of
+from hexclaw_mcp.kb.text import one_line, terms_of
+from hexclaw_mcp.store import documents
+from hexclaw_mcp.store.database import Database
+
+MAX_HITS = 200
+QUERY_TERMS = 200
+SNIPPET_CHARS = 320
+
+# A sentence or a line, or as much of one as leaves room in a snippet.
+_SENTENCE = re.compile(r".{1,200}?(?:[.!?]\s|[。！？\n]|\Z)\s*|.{1,200}\s|.{1,200}", re.DOTALL)
+
+
+class Hit(Summary):
+    snippet: str
+
+
+def search(
+    home: Home,
+    query: str = "",
+    *,
+    job: str | None = None,
+    tags: Iterable[str] = (),
+    since: float | None = None,
+    until: float | None = None,
+    limit: int = 10,
+) -> list[Hit]:
+    """The best documents for a question, or without one the newest. A document must have all of `tags`."""
+    if not 1 <= limit <= MAX_HITS:
+        raise Refusal(f"A search gives 1 to {MAX_HITS} results, not {limit}. Change the limit.")
+    wanted = documents.Filter(one_line(job or ""), plain_tags(tags), since, until)
+    db, zone = home.db, home.settings.timezone
+    hits = []
+    for document_id, snippet in _best(db, query, wanted, limit) if query.strip() else _newest(db, wanted):
+        if row := documents.describe(db, document_id, wanted):
+            hits.append(Hit(**summary_of(row, zone), snippet=snippet))
+        if len(hits) == limit:
+            break
+    return hits
+
+
+def _best(db: Database, query: str, wanted: documents.Filter, limit: int) -> Iterator[tuple[int, str]]:
+    terms = ranking.weigh(db, list(dict.fromkeys(terms_of(query)))[:QUERY_TERMS])
+    weights = {term.text: term.weight for term in terms}
+    for match in ranking.rank(db, terms, documents.matching(db, wanted), limit):
+        yield match.document_id, _snippet(match.text, weights)
+
+
+def _newest(db: Database, wanted: documents.Filter) -> Iterator[tuple[int, str]]:
+    seen = set()
+    for document_id in documents.newest(db, wanted):
+        if document_id not in seen:
+            seen.add(document_id)
+            yield document_id, _snippet(documents.content(db, document_id, 0, 2 * SNIPPET_CHARS), {})
+
+
+def _snippet(passage: str, weights: dict[str, float]) -> str:
+    """The sentence that holds most of the question, and what follows it. A short passage is given whole."""
+    if len(whole := one_line(passage)) <= SNIPPET_CHARS:
+        return whole
+    best = max(
+        _SENTENCE.finditer(passage),
+        key=lambda sentence: sum(weights[term] for term in weights.keys() & terms_of(sentence[0])),
+    )
+    rest = one_line(passage[best.start() :])
+    return "…" * (rest != whole) + rest[:SNIPPET_CHARS] + "…" * (len(rest) > SNIPPET_CHARS)

@@ -1,0 +1,73 @@
+"""Text cut into passages, and into the terms that find them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from operator import add
+
+from Stemmer import Stemmer
+
+PASSAGE_BYTES = 1400
+
+# Scripts written without spaces between words: Thai, kana, Han, and Hangul for its attached particles.
+_UNSPACED = (
+    r"\u0e01-\u0e4e\u3005\u3007\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff"
+    r"\U00020000-\U000323af"
+)
+_RUN = re.compile(f"[{_UNSPACED}]+")
+_WORD = re.compile(rf"[^\W_{_UNSPACED}]{{1,64}}")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+_BREAKS = [mark.encode() for mark in ("\n\n", "\n", "。", ". ", "，", " ")]
+
+
+def passages_of(content: bytes) -> Iterator[str]:
+    """UTF-8 in pieces that join up to the whole, each ending at the strongest break in its second half."""
+    start = 0
+    while len(content) - start > PASSAGE_BYTES:
+        end = _break_in(content, start + PASSAGE_BYTES // 2, start + PASSAGE_BYTES)
+        yield content[start:end].decode()
+        start = end
+    yield content[start:].decode()
+
+
+def _break_in(content: bytes, low: int, high: int) -> int:
+    for mark in _BREAKS:
+        if (found := content.rfind(mark, low, high)) >= 0:
+            return found + len(mark)
+    while content[high] & 0xC0 == 0x80:  # inside a character
+        high -= 1
+    return high
+
+
+def folded(text: str) -> str:
+    """The same for any letter case and any width."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def terms_of(text: str) -> list[str]:
+    """The stem of each word; and where words have no spaces, each character and each adjacent pair."""
+    text = folded(text)
+    terms = list(map(_stem, _WORD.findall(text)))
+    if not text.isascii():
+        for run in _RUN.findall(text):
+            terms += run
+            terms += map(add, run, run[1:])
+    return terms
+
+
+@lru_cache(maxsize=16384)
+def _stem(word: str) -> str:
+    plain = _ACCENT.sub("", unicodedata.normalize("NFD", word))
+    # A stemmer is cheap to make, and must not be shared between threads.
+    stem: str = Stemmer("english", 0).stemWord(plain)
+    return stem
+
+
+def storable(text: str) -> str:
+    """Without the lone surrogates that JSON and file names can carry, and SQLite cannot."""
+    return text.encode(errors="replace").decode()
+
+
+def one_line(text: str) -> str:
+    return " ".join(storable(text).split())

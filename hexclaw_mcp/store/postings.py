@@ -1,0 +1,95 @@
+"""The full-text index: which passages hold which terms, and the work that it still owes."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from hexclaw_mcp.store import documents
+from hexclaw_mcp.store.database import Database
+from hexclaw_mcp.store.documents import POSITION_BITS, passage_id
+
+PURGE_PAGES = 100
+
+_NEWEST = "SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid DESC"
+
+
+class Slice(NamedTuple):
+    """Passages that enter or leave the index together, taking `indexed` from `before` to `after`."""
+
+    document_id: int
+    title: str
+    before: int
+    after: int
+    passages: list[sqlite3.Row]
+
+
+def next_slice(db: Database, size: int, document_id: int | None = None) -> Slice | None:
+    """Of this document, or else of the smallest that waits."""
+    which = "ORDER BY passages LIMIT 1" if document_id is None else "AND id = :id"
+    sql = f"SELECT id, title, indexed, wanted FROM documents WHERE indexed != wanted {which}"
+    if (row := db.one(sql, {"id": document_id})) is None:
+        return None
+    found, title, before, wanted = row
+    after = min(before + size, wanted) if wanted else max(before - size, 0)
+    ids = sorted(passage_id(found, position) for position in (before, after))
+    passages = db.all("SELECT id, start, text FROM passages WHERE id >= ? AND id < ?", ids)
+    return Slice(found, title, before, after, passages)
+
+
+def apply(db: Database, work: Slice, terms: Sequence[str]) -> None:
+    """Write a slice, given the terms of each passage, unless another process got there first."""
+    claim = "UPDATE documents SET indexed = ? WHERE id = ? AND indexed = ?"
+    if not db.execute(claim, [work.after, work.document_id, work.before]).rowcount:
+        return
+    rows = zip((passage["id"] for passage in work.passages), terms, strict=True)
+    if work.after > work.before:
+        db.execute_many("INSERT INTO postings (rowid, terms) VALUES (?, ?)", rows)
+    else:
+        db.execute_many("INSERT INTO postings (postings, rowid, terms) VALUES ('delete', ?, ?)", rows)
+        documents.drop_if_deleted(db, work.document_id)
+
+
+def needs_purge(db: Database) -> bool:
+    return db.value("SELECT purge FROM index_state") is not None
+
+
+def purge_some(db: Database) -> None:
+    """One step of merging every segment into one, which drops the terms of deleted documents."""
+    # A negative count starts a merge of everything; a positive one carries it on, whatever is added meanwhile.
+    pages = -PURGE_PAGES if db.value("SELECT purge FROM index_state") == "due" else PURGE_PAGES
+    changes = db.connection.total_changes
+    db.execute("INSERT INTO postings (postings, rank) VALUES ('merge', ?)", [pages])
+    worked = db.connection.total_changes - changes >= 2
+    db.execute("UPDATE index_state SET purge = ?", ["begun" if worked else None])
+
+
+def size(db: Database) -> tuple[int, int]:
+    """The number of passages in the index, and the highest document id."""
+    passages, last = db.all("SELECT passages, (SELECT max(id) FROM documents) FROM index_state")[0]
+    return passages, last or 0
+
+
+def _all_of(terms: Iterable[str]) -> str:
+    return " AND ".join(f'"{term}"' for term in terms)
+
+
+def newest(db: Database, term: str, limit: int) -> list[int]:
+    """The newest passages that hold a term. One JSON array crosses into Python far faster than rows do."""
+    array = db.value(f"SELECT json_group_array(rowid) FROM ({_NEWEST} LIMIT ?)", [_all_of([term]), limit])
+    ids: list[int] = json.loads(array)
+    return ids
+
+
+def holding_all(db: Database, terms: Iterable[str]) -> Iterator[int]:
+    """The passages that hold every term, newest first, read only as far as they are asked for."""
+    return (row[0] for row in db.execute(_NEWEST, [_all_of(terms)]))
+
+
+def passages(db: Database, ids: Iterable[int]) -> list[sqlite3.Row]:
+    return db.all(
+        f"""SELECT documents.id AS document_id, title, text FROM json_each(?) AS chosen
+            CROSS JOIN passages ON passages.id = chosen.value
+            CROSS JOIN documents ON documents.id = chosen.value >> {POSITION_BITS} WHERE wanted""",
+        [json.dumps(list(ids))],
+    )
