@@ -1,0 +1,39 @@
+"""Any other service, by its Apprise URL."""
+
+import logging
+from typing import TYPE_CHECKING
+
+from pydantic import field_validator
+
+from hexclaw_mcp.delivery import network
+from hexclaw_mcp.delivery.target import Letter, SendError, Target
+
+if TYPE_CHECKING:
+    import apprise
+
+
+class Apprise(Target):
+    url: str
+
+    @field_validator("url")
+    @classmethod
+    def _known(cls, url: str) -> str:
+        if len(_services(url)) != 1:
+            raise ValueError("must be one Apprise URL, such as tgram://BOT_TOKEN/CHAT_ID")
+        return url
+
+    def send(self, letter: Letter, part: str) -> None:
+        with _services(self.url).notify(part, timeout=network.DEADLINE_S) as result:
+            if not result:
+                raise SendError(" ".join(entry.message for entry in result.logs()))
+
+
+def _services(url: str) -> "apprise.Apprise":
+    import apprise
+
+    # Both log the URLs that they are given.
+    logging.getLogger("apprise").propagate = False
+    logging.getLogger("urllib3").setLevel(logging.ERROR)
+    services = apprise.Apprise()
+    services.add(url)
+    return services

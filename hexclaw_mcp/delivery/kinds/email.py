@@ -1,0 +1,102 @@
+"""Email, by SMTP with TLS."""
+
+import re
+import socket
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import BeforeValidator, Field, StringConstraints
+
+from hexclaw_mcp.delivery import network
+from hexclaw_mcp.delivery.target import Letter, SendError, Target
+
+if TYPE_CHECKING:
+    from email.message import EmailMessage
+    from smtplib import SMTP
+
+TLS_PORT = 465
+ADDRESS = r"[A-Za-z0-9._%+'-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*"
+
+
+def _as_list(addresses: object) -> object:
+    return re.findall(r"[^\s,;，；]+", addresses) if isinstance(addresses, str) else addresses
+
+
+Address = Annotated[str, StringConstraints(pattern=f"^{ADDRESS}$")]
+
+
+class Email(Target):
+    spoken = "e-?mail|mail(?:box)?|(?:电子)?邮[件箱]"
+    usage = "--host SMTP_HOST --user ADDRESS --to ADDRESS"
+
+    host: str = Field(min_length=1)
+    to: Annotated[list[Address], BeforeValidator(_as_list), Field(min_length=1)]
+    port: int = Field(default=587, gt=0, le=65535)
+    tls: Literal["starttls", "implicit"] | None = None
+    user: str = ""
+    password: str = ""
+    sender: Address | None = None
+
+    def send(self, letter: Letter, part: str) -> None:
+        import smtplib
+        import ssl
+
+        message, left = self._compose(letter), False
+        try:
+            with network.deadline() as watch, closing(self._connect(watch)) as server:
+                if not isinstance(server, smtplib.SMTP_SSL):
+                    server.starttls(context=ssl.create_default_context())
+                if self.user:
+                    server.login(self.user, self.password)
+                left = True
+                refused = server.send_message(message)
+                with suppress(OSError):
+                    server.quit()
+        except smtplib.SMTPRecipientsRefused as error:
+            raise _refusal(*min(error.recipients.values())) from None
+        except smtplib.SMTPResponseException as error:
+            raise _refusal(error.smtp_code, error.smtp_error) from None
+        except smtplib.SMTPNotSupportedError as error:
+            raise SendError(f"{error} Nothing is sent without TLS and the login.", "permanent") from None
+        except OSError as error:
+            raise SendError(f"{self.host}:{self.port}: {error}", "unknown" if left else "passing") from None
+        if refused:  # The others have it, so it cannot be sent again.
+            raise SendError(f"The mail server refused {', '.join(refused)}.", "permanent")
+
+    def _connect(self, watch: Callable[[socket.socket], None]) -> "SMTP":
+        import smtplib
+        import ssl
+
+        class Plain(smtplib.SMTP):
+            def _get_socket(self, host: str, port: int, timeout: float) -> socket.socket:
+                watch(connection := socket.create_connection((host, port), timeout))
+                return connection
+
+        class Encrypted(smtplib.SMTP_SSL, Plain):
+            pass
+
+        if self.tls == "implicit" or (self.tls is None and self.port == TLS_PORT):
+            trust = ssl.create_default_context()
+            return Encrypted(self.host, self.port, timeout=network.DEADLINE_S, context=trust)
+        return Plain(self.host, self.port, timeout=network.DEADLINE_S)
+
+    def _compose(self, letter: Letter) -> "EmailMessage":
+        from email.message import EmailMessage
+
+        sender = self.sender or (self.user if "@" in self.user else self.to[0])
+        message = EmailMessage()
+        message["From"] = sender
+        message["To"] = ", ".join(self.to)
+        # The library decodes an encoded word, and one could hold a line break.
+        message["Subject"] = letter.subject.replace("=?", "=\u200b?")
+        message["Date"] = letter.written
+        message["Message-ID"] = f"<{letter.id}@{sender.rpartition('@')[2]}>"
+        message["Auto-Submitted"] = "auto-generated"
+        message.set_content(letter.content, cte="quoted-printable")
+        return message
+
+
+def _refusal(code: int, words: bytes | str) -> SendError:
+    words = words.decode(errors="replace") if isinstance(words, bytes) else words
+    return SendError(f"The mail server answered {code} {words}", "permanent" if code >= 500 else "passing")

@@ -1,0 +1,74 @@
+"""A desktop notification, through the system's own command. The text is never part of a script."""
+
+import html
+import os
+import shutil
+import subprocess
+import sys
+
+from hexclaw_mcp.delivery import network
+from hexclaw_mcp.delivery.target import Letter, SendError, Target
+
+TITLE_CHARACTERS = 100
+BODY_CHARACTERS = 300
+
+_APPLESCRIPT = "on run words_\ndisplay notification (item 2 of words_) with title (item 1 of words_)\nend run"
+_POWERSHELL = (
+    "$ErrorActionPreference = 'Stop';"
+    "$manager = [Windows.UI.Notifications.ToastNotificationManager, Windows.UI.Notifications,"
+    " ContentType = WindowsRuntime];"
+    "$toast = $manager::GetTemplateContent('ToastText02');"
+    "$lines = $toast.GetElementsByTagName('text');"
+    "$lines.Item(0).InnerText = $env:TOAST_TITLE; $lines.Item(1).InnerText = $env:TOAST_BODY;"
+    r"$app = '{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\WindowsPowerShell\v1.0\powershell.exe';"
+    "$manager::CreateToastNotifier($app).Show([Windows.UI.Notifications.ToastNotification]::new($toast))"
+)
+
+
+def has_desktop() -> bool:
+    if sys.platform in ("darwin", "win32"):
+        return True
+    has_screen = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+    return bool(has_screen and shutil.which("notify-send"))
+
+
+def command_for(platform: str, title: str, body: str) -> list[str]:
+    if platform == "darwin":
+        return ["osascript", "-e", _APPLESCRIPT, "--", title, body]
+    if platform == "win32":
+        return ["powershell", "-NoProfile", "-NonInteractive", "-Command", _POWERSHELL]
+    # notify-send reads backslash escapes in the body, and the desktop reads markup.
+    body = html.escape(body, quote=False).replace("\\", "\\\\")
+    return ["notify-send", "--app-name=hexclaw", "--", title, body]
+
+
+class Push(Target):
+    spoken = (
+        "(?:desktop|system|push) (?:notification|alert)s?|desktop|(?:桌面|系统)(?:通知|提醒|弹窗)|桌面|弹窗"
+    )
+    usage = ""
+
+    def send(self, letter: Letter, part: str) -> None:
+        title = _shortened(letter.subject or "hexclaw", TITLE_CHARACTERS)
+        body = _shortened(letter.content, BODY_CHARACTERS)
+        command = command_for(sys.platform, title, body)
+        try:
+            shown = subprocess.run(
+                command,
+                env=os.environ | {"TOAST_TITLE": title, "TOAST_BODY": body},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=network.DEADLINE_S,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        except FileNotFoundError:
+            raise SendError(f"Desktop notifications need `{command[0]}`. Install it.", "permanent") from None
+        except subprocess.TimeoutExpired:
+            raise SendError(f"`{command[0]}` did not finish.", "unknown") from None
+        if shown.returncode:
+            raise SendError(f"`{command[0]}` failed: {shown.stderr.decode(errors='replace')}")
+
+
+def _shortened(text: str, characters: int) -> str:
+    text = text.replace("\0", "")
+    return text if len(text) <= characters else f"{text[: characters - 1]}…"

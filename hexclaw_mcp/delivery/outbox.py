@@ -1,0 +1,88 @@
+"""Posting a message, in the transaction of whatever caused it, and looking at what became of it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.delivery.inbox import local_time, trim_inbox
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.store import deliveries, inbox
+
+
+@dataclass(frozen=True)
+class Message:
+    job_id: str | None
+    """None for a notice about the whole installation."""
+    job: str
+    kind: Literal["result", "alert"]
+    title: str
+    content: str
+    run_id: int | str | None = None
+
+
+class DeliveryView(BaseModel, defer_build=True):
+    id: str
+    run_id: int | str | None
+    target: str
+    kind: Literal["result", "alert"]
+    title: str
+    status: Literal["pending", "sending", "sent", "failed", "unknown"]
+    attempts: int
+    error: str | None
+    created_at: str
+    next_attempt_at: str | None
+    finished_at: str | None
+
+
+def post(home: Home, message: Message, targets: Sequence[str]) -> None:
+    now = home.now()
+    columns = vars(message) | {"message_key": os.urandom(12).hex(), "created_at": now}
+    with home.db.transaction():
+        for target in dict.fromkeys(targets):
+            if target != "chat":
+                deliveries.add(home.db, target=target, **columns)
+                continue
+            inbox.add(home.db, **columns)
+            if message.job_id:
+                deliveries.note_delivered(home.db, message.job_id, now)
+
+
+def public_id(message_key: str, row_id: int) -> str:
+    """Random in part, so that a receiver never sees one id from two homes or a restored backup."""
+    return f"{message_key}-{row_id}"
+
+
+def deliveries_of(home: Home, job_id: str, limit: int = 20) -> list[DeliveryView]:
+    """Newest first."""
+
+    def iso(moment: float | None) -> str | None:
+        return local_time(home, moment).isoformat() if moment else None
+
+    return [
+        DeliveryView.model_validate(
+            dict(row)
+            | {
+                "id": public_id(row["message_key"], row["id"]),
+                "created_at": iso(row["created_at"]),
+                "next_attempt_at": iso(row["due_at"]) if row["status"] == "pending" else None,
+                "finished_at": iso(row["finished_at"]),
+            }
+        )
+        for row in deliveries.of_job(home.db, job_id, limit)
+    ]
+
+
+def retarget(home: Home, job_id: str, targets: Sequence[str]) -> None:
+    """The job now uses these targets only, so the errors of any others no longer show on it."""
+    with home.db.transaction():
+        deliveries.forget_failures(home.db, job_id, but=targets)
+
+
+def trim(home: Home) -> None:
+    with home.db.transaction():
+        deliveries.trim(home.db, limits.RUNS_KEPT)
+        trim_inbox(home)

@@ -1,0 +1,127 @@
+"""The targets of one home: built in, written in config.toml, or stored in the vault."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from hexclaw_mcp import vault
+from hexclaw_mcp.delivery.kinds import KINDS, kind_called, kind_of_url
+from hexclaw_mcp.delivery.kinds.push import has_desktop
+from hexclaw_mcp.delivery.target import Target
+from hexclaw_mcp.errors import NeedsInfo, Refusal
+from hexclaw_mcp.home import Home
+
+__all__ = ["NewTarget", "UnknownTarget", "has_desktop", "resolve", "target_names"]
+
+BUILT_IN = ("chat", "push", "kb")
+_NAME = re.compile(r"\w[\w.-]{0,63}")
+
+
+class UnknownTarget(Refusal):
+    def __init__(self, name: str, known: Iterable[str]) -> None:
+        if not _NAME.fullmatch(name):  # It may be a URL, which must not be repeated.
+            name = kind_of_url(name) or kind_called(name) or "NAME"
+        kind = kind_called(name)
+        options = f"--kind {kind} {KINDS[kind].usage}" if kind else "--kind KIND --url URL"
+        super().__init__(
+            f"There is no target named {name}. Add it in a terminal with "
+            f"`hexclaw-mcp target add {kind or name} {options}`, or use one of: {', '.join(known)}."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class NewTarget:
+    name: str
+    kind: str
+    options: Mapping[str, Any] = field(repr=False)
+
+
+def kinds_by_name(home: Home, extra: Iterable[NewTarget] = ()) -> dict[str, str]:
+    written = {name: _kind_of(entry) for name, entry in home.settings.targets.items()}
+    built_in = {name: name for name in BUILT_IN}
+    return built_in | vault.target_kinds(home) | written | {new.name: new.kind for new in extra} | built_in
+
+
+def target_names(home: Home) -> list[str]:
+    return list(kinds_by_name(home))
+
+
+def resolve(home: Home, names: Iterable[str], extra: Iterable[NewTarget] = ()) -> list[str]:
+    """The targets meant by these names or kinds, each once. `extra` are about to be stored."""
+    known = kinds_by_name(home, extra)
+    resolved = list(dict.fromkeys(_resolve(name.strip(), known) for name in names))
+    for name in resolved:
+        if name in home.settings.targets and name not in BUILT_IN:
+            load(home, name)  # A mistake in config.toml is refused now, not at the first delivery.
+    return resolved
+
+
+def load(home: Home, name: str) -> Target:
+    known = kinds_by_name(home)
+    if name not in known:
+        raise UnknownTarget(name, known)
+    return _build(NewTarget(name, known[name], options_of(home, name)))
+
+
+def options_of(home: Home, name: str) -> dict[str, Any]:
+    if name in BUILT_IN:
+        return {}
+    if name in home.settings.targets:
+        return {key: value for key, value in home.settings.targets[name].items() if key != "kind"}
+    return vault.target_options(home, name)
+
+
+def add(home: Home, new: NewTarget) -> None:
+    if not _NAME.fullmatch(new.name):
+        raise Refusal("A target's name is up to 64 letters, digits, '_', '-' and '.', such as team.")
+    _build(new)
+    with home.db.transaction():
+        if new.name.casefold() in map(str.casefold, target_names(home)):
+            raise Refusal(f"There is already a target named {new.name}. Remove it, or choose another name.")
+        vault.add_target(home, new.name, new.kind, new.options)
+
+
+def remove(home: Home, name: str) -> None:
+    if vault.remove_target(home, name):
+        return
+    if name.casefold() in BUILT_IN:
+        raise Refusal(f"{name} is built in and cannot be removed.")
+    if name.casefold() in map(str.casefold, home.settings.targets):
+        raise Refusal(f"{name} is written in {home.path / 'config.toml'}. Remove it there.")
+    raise Refusal("There is no target of that name. `hexclaw-mcp target list` shows those there are.")
+
+
+def _resolve(name: str, known: Mapping[str, str]) -> str:
+    if name in known:
+        return name
+    for candidate in known:
+        if candidate.casefold() == name.casefold():
+            return candidate
+    kind = kind_called(name)
+    if kind == "push":
+        return kind
+    of_kind = [candidate for candidate in known if known[candidate] == kind]
+    if len(of_kind) > 1:
+        raise NeedsInfo(f"Which {kind} target is meant: {' or '.join(of_kind)}?")
+    if not of_kind:
+        raise UnknownTarget(name, known)
+    return of_kind[0]
+
+
+def _kind_of(entry: Mapping[str, Any]) -> str:
+    if "kind" in entry:
+        return kind_called(str(entry["kind"])) or str(entry["kind"])
+    return kind_of_url(str(entry.get("url", ""))) or ""
+
+
+def _build(new: NewTarget) -> Target:
+    if new.kind not in KINDS:
+        raise Refusal(f"Target {new.name} needs a `kind`, one of: {', '.join(KINDS)}.")
+    try:
+        return KINDS[new.kind].model_validate(new.options)
+    except ValidationError as error:
+        faults = (f"`{f['loc'][0]}`: {f['msg'].removeprefix('Value error, ')}" for f in error.errors())
+        raise Refusal(f"Correct the {new.kind} target {new.name}. {'; '.join(faults)}.") from None

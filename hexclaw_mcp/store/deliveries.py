@@ -1,0 +1,142 @@
+"""The outbox, and what a job shows of how its deliveries went."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Literal
+
+from hexclaw_mcp.store.database import Database
+
+Failure = Literal["failed", "unknown"]
+Ending = Literal["sent"] | Failure
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    id: int
+    message_key: str
+    job_id: str | None
+    run_id: int | str | None
+    target: str
+    attempts: int
+    parts_sent: int
+    waited_s: float
+    created_at: float
+    job: str
+    kind: Literal["result", "alert"]
+    title: str
+    content: str
+
+
+_COLUMNS = ", ".join(field.name for field in fields(Delivery))
+_FIRST_IN_LINE = "SELECT min(id) FROM deliveries WHERE finished_at IS NULL AND target = {}"
+
+
+def add(db: Database, **columns: object) -> None:
+    db.insert("deliveries", **columns)
+
+
+def due_times(db: Database) -> dict[str, float]:
+    """When each target's first unsent delivery is due. Hops through the index, however long the queues."""
+    rows = db.all(f"""
+        WITH RECURSIVE queues (name) AS (
+            SELECT min(target) FROM deliveries WHERE finished_at IS NULL
+            UNION ALL
+            SELECT (SELECT min(target) FROM deliveries WHERE finished_at IS NULL AND target > name)
+            FROM queues WHERE name IS NOT NULL
+        )
+        SELECT target, due_at FROM queues JOIN deliveries ON id = ({_FIRST_IN_LINE.format("name")})
+        WHERE status = 'pending'""")
+    return {row["target"]: row["due_at"] for row in rows}
+
+
+def any_unsent(db: Database) -> bool:
+    return bool(db.value("SELECT EXISTS (SELECT 1 FROM deliveries WHERE finished_at IS NULL)"))
+
+
+def claim(db: Database, target: str, now: float) -> Delivery | None:
+    row = db.one(
+        f"""UPDATE deliveries SET status = 'sending', attempts = attempts + 1
+        WHERE id = ({_FIRST_IN_LINE.format("?")}) AND status = 'pending' AND due_at <= ?
+        RETURNING {_COLUMNS}""",
+        (target, now),
+    )
+    return Delivery(*row) if row else None
+
+
+def being_sent(db: Database) -> list[Delivery]:
+    rows = db.all(f"SELECT {_COLUMNS} FROM deliveries WHERE finished_at IS NULL AND status = 'sending'")
+    return [Delivery(*row) for row in rows]
+
+
+def exists(db: Database, delivery: Delivery) -> bool:
+    return db.one("SELECT 1 FROM deliveries WHERE id = ?", (delivery.id,)) is not None
+
+
+def release(db: Database, delivery: Delivery, parts_sent: int, due_at: float) -> None:
+    """Puts a delivery back at the head of its queue with no attempt spent."""
+    attempts = delivery.attempts - 1
+    db.update(
+        "deliveries", delivery.id, status="pending", parts_sent=parts_sent, due_at=due_at, attempts=attempts
+    )
+
+
+def postpone(db: Database, delivery: Delivery, error: str, now: float, wait_s: float) -> None:
+    """Those in line behind it wait too, so a target that is down for good cannot pile up a backlog."""
+    db.update("deliveries", delivery.id, status="pending", error=error, due_at=now + wait_s)
+    db.execute(
+        "UPDATE deliveries SET waited_s = waited_s + ? WHERE finished_at IS NULL AND target = ?",
+        (wait_s, delivery.target),
+    )
+
+
+def finish(db: Database, delivery: Delivery, status: Ending, error: str | None, now: float) -> None:
+    """The content is by now at its target or in the inbox."""
+    db.update("deliveries", delivery.id, status=status, error=error, finished_at=now, content="")
+
+
+def of_job(db: Database, job_id: str, limit: int) -> list[sqlite3.Row]:
+    return db.all(
+        """SELECT id, message_key, run_id, target, kind, title, status, attempts, error,
+            created_at, due_at, finished_at
+        FROM deliveries WHERE job_id = ? ORDER BY id DESC LIMIT ?""",
+        (job_id, limit),
+    )
+
+
+def trim(db: Database, kept_per_job: int) -> None:
+    db.execute(
+        """DELETE FROM deliveries WHERE finished_at IS NOT NULL AND id IN (
+            SELECT id FROM (
+                SELECT id, row_number() OVER (PARTITION BY job_id ORDER BY id DESC) AS place FROM deliveries
+            ) WHERE place > ?)""",
+        (kept_per_job,),
+    )
+
+
+def note_delivered(db: Database, job_id: str, now: float) -> None:
+    db.update("jobs", job_id, last_delivered_at=now)
+
+
+def note_health(db: Database, job_id: str, target: str, error: str | None) -> None:
+    if error is None:
+        db.execute("DELETE FROM failing_targets WHERE job_id = ? AND target = ?", (job_id, target))
+    else:
+        db.execute("REPLACE INTO failing_targets VALUES (?, ?, ?)", (job_id, target, error))
+    _show_failures(db, job_id)
+
+
+def forget_failures(db: Database, job_id: str, but: Sequence[str]) -> None:
+    db.execute(
+        "DELETE FROM failing_targets WHERE job_id = ? AND target NOT IN (SELECT value FROM json_each(?))",
+        (job_id, json.dumps(list(but))),
+    )
+    _show_failures(db, job_id)
+
+
+def _show_failures(db: Database, job_id: str) -> None:
+    errors = db.value(
+        "SELECT group_concat(target || ': ' || error, '; ') FROM failing_targets WHERE job_id = ?", (job_id,)
+    )
+    db.update("jobs", job_id, last_delivery_error=errors)
