@@ -1,6 +1,6 @@
 """What a reader sees on a page."""
 
-from hexclaw_mcp.pages.tree import collapse, parse, text_of, text_with_breaks
+from hexclaw_mcp.pages.tree import collapse, parse, text_from, text_of
 
 _HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i], noscript'
 # A short hidden text is a label not in force, such as "Sold out". A long one is a tab, or the page itself.
@@ -11,9 +11,8 @@ def html_text(html: str) -> str:
     """All visible text, with a line for each block or table row."""
     tree = parse(html)
     labels = {node.mem_id for node in tree.css(_HIDDEN) if len(node.text(strip=True)) < _LONGEST_LABEL}
-    top = tree.root and tree.root.parent
-    text = text_with_breaks(top, labels) if top else ""
-    return "\n".join(filter(None, map(collapse, text.split("\n"))))
+    lines = text_from(tree.root, labels).split("\n")
+    return "\n".join(filter(None, map(collapse, lines)))
 
 
 def article_text(html: str) -> str:

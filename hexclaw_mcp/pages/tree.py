@@ -66,14 +66,14 @@ def text_of(node: LexborNode) -> str:
     child = node.first_child
     if child is not None and child.next is None and child.is_text_node:
         return collapse(child.text_content or "")
-    return collapse(text_with_breaks(node))
+    return collapse(text_from(child))
 
 
-def text_with_breaks(root: LexborNode, hidden: Container[int] = ()) -> str:
-    """The text under a node, with a line break around each block. `hidden` holds mem_ids to leave out."""
+def text_from(node: LexborNode | None, hidden: Container[int] = ()) -> str:
+    """The text of a node and the siblings after it, a line per block. `hidden` holds mem_ids to leave out."""
     parts: list[str] = []
     pending: list[tuple[LexborNode | None, str, bool]] = []
-    node, preformatted = root.first_child, False
+    preformatted = False
     while node is not None or pending:
         if node is None:
             node, boundary, preformatted = pending.pop()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from email.utils import parsedate_to_datetime
 from zoneinfo import ZoneInfo
@@ -11,9 +11,9 @@ from zoneinfo import ZoneInfo
 from hexclaw_mcp.errors import Refusal
 
 _LONGEST_TIME = 100
-_YEAR_FIRST = re.compile(
-    r"(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?日?(?: ?(?<!\d)(\d\d?):(\d\d)(?::(\d\d))?)?"
-)
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
+_CHINESE_DAY = re.compile(r"(?:(\d{4}) ?年 ?)?(\d\d?) ?月 ?(\d\d?) ?[日号]?(?: ?\(?(?:星期|周)\w\)?)?")
+_CHINESE_HOUR = re.compile(r"(凌晨|早上|上午|中午|下午|晚上)? ?(\d\d?)(?:[点时](半|\d\d?)?分?|:(\d\d))")
 _RFC_822 = re.compile(
     r"(?:\w+, ?)?\d\d? \w+ \d{2,4} \d\d?:\d\d(?::\d\d)?(?: (?:[+-]\d{4}|UTC?|GMT|Z|[ECMP][SD]T))?"
 )
@@ -24,7 +24,7 @@ _TIME_LABEL = re.compile(
 )
 
 _NUMBER = re.compile(
-    r"(?P<minus>(?<![^\s(:$€£¥])[-−–](?:[$€£¥] ?)?)?"
+    r"(?P<minus>(?<![A-Za-z\d-])[-−–](?:[$€£¥] ?)?)?"
     r"(?P<digits>\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![^\s$€£¥+−-])\.\d+)"
     r"(?P<exponent>[eE][-+]?\d\d?\b)?"
     r"(?P<scale> ?[十百千万萬亿億]+(?![克米瓦卡帕])|[kK]\b| (?:thousand|million|billion|trillion)\b)?"
@@ -40,8 +40,12 @@ def parse_time(text: str, now: float, zone: str) -> datetime | None:
     if len(text) > _LONGEST_TIME:
         return None
     local = ZoneInfo(zone)
+    present = datetime.fromtimestamp(now, local)
+    text = text.removesuffix(f" {present.tzname()}")  # CST is one thing in Shanghai, another in Chicago.
     with suppress(ValueError, OverflowError):
-        if moment := standard_time(text) or _spoken_time(text, datetime.fromtimestamp(now, local)):
+        if not text.isascii():
+            text = _plain(_CHINESE_DAY.sub(_western_day, _CHINESE_HOUR.sub(_western_hour, text)))
+        if moment := standard_time(text) or _spoken_time(text, present):
             return moment.astimezone(local) if moment.tzinfo else moment.replace(tzinfo=local)
     return None
 
@@ -58,6 +62,23 @@ def standard_time(text: str) -> datetime | None:
             return datetime.fromtimestamp(int(unix[1]), ZoneInfo("UTC"))
         return datetime.fromisoformat(text)
     return None
+
+
+def _western_day(day: re.Match[str]) -> str:
+    return (
+        f"{day[1]}-{day[2]}-{day[3]} " if day[1] else f"{date(2000, int(day[2]), int(day[3])).ctime()[4:10]} "
+    )
+
+
+def _western_hour(time: re.Match[str]) -> str:
+    hour, minute = int(time[2]), 30 if time[3] == "半" else int(time[3] or time[4] or 0)
+    if time[1] == "晚上" and hour == 12:
+        raise ValueError("midnight at either end of the day")
+    if time[1] == "凌晨":
+        hour %= 12
+    elif (time[1] in ("下午", "晚上") and hour < 12) or (time[1] == "中午" and hour < 3):
+        hour += 12
+    return f" {hour:02}:{minute:02}"
 
 
 def _spoken_time(text: str, now: datetime) -> datetime | None:
@@ -87,27 +108,43 @@ def _spoken_time(text: str, now: datetime) -> datetime | None:
 
 def _is_ambiguous(text: str) -> bool:
     """Whether the text is like 03/04/2026, which is in March or in April."""
-    date = _DAY_AND_MONTH.search(text)
-    return bool(date and int(date[1]) != int(date[3]) and max(int(date[1]), int(date[3])) <= 12)
+    pair = _DAY_AND_MONTH.search(text)
+    return bool(pair and int(pair[1]) != int(pair[3]) and max(int(pair[1]), int(pair[3])) <= 12)
 
 
 def parse_number(text: str, decimal: str | None = None) -> int | float | None:
     """The first number in the text. `decimal` settles whether 1.234 and 1,234 have a fraction."""
     if decimal not in (None, ".", ","):
         raise Refusal(f'decimal is {decimal!r}. Give "." or ",", or leave it out')
-    found = _NUMBER.search(_plain(text))
-    if not found or len(found[0]) > _MOST_DIGITS:
+    text = _plain(text)
+    found = _NUMBER.search(text)
+    if not found or _YEAR_FIRST.match(text, found.start()):
+        return None
+    sign, number = -1 if found["minus"] else 1, _unsigned(found, decimal)
+    if number is None:
+        return None
+    # 3亿5000万 is one number.
+    while found["scale"] and (rest := _NUMBER.match(text, found.end())) and not rest["minus"]:
+        is_shorthand = not rest["scale"] and len(rest[0]) == 1  # 1万5 is 15,000.
+        number += (_unsigned(rest, decimal) or 0) * (_scale(found) // 10 if is_shorthand else 1)
+        found = rest
+    number *= sign
+    return int(number) if number == int(number) else float(number)
+
+
+def _unsigned(found: re.Match[str], decimal: str | None) -> Decimal | None:
+    if len(found[0]) > _MOST_DIGITS:
         return None
     digits = re.sub("[ '’]", "", found["digits"])
     whole, _, fraction = digits.partition(decimal or _decimal_mark(digits))
     if not re.fullmatch(r"\d*|\d{1,4}(?:[.,]\d{2,4})*[.,]\d{3,4}", whole) or not f"0{fraction}".isdigit():
         return None  # A date, a version or an address.
-    number = Decimal(f"{re.sub('[.,]', '', whole)}.{fraction}{found['exponent'] or ''}")
-    for word in re.findall(r"[a-z]+|\w", (found["scale"] or "").lower()):
-        number *= 10 ** _POWERS[word]
-    if found["minus"]:
-        number = -number
-    return int(number) if number == int(number) else float(number)
+    return Decimal(f"{re.sub('[.,]', '', whole)}.{fraction}{found['exponent'] or ''}") * _scale(found)
+
+
+def _scale(found: re.Match[str]) -> int:
+    words = re.findall(r"[a-z]+|\w", (found["scale"] or "").lower())
+    return int(10 ** sum(_POWERS[word] for word in words))
 
 
 def _decimal_mark(digits: str) -> str:
