@@ -1,6 +1,7 @@
 """The start of a stretch of the past, as people type it: `7d`, "last month", "昨天", a date."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -21,39 +22,47 @@ _DAYS = {"today": "this day", "yesterday": "last day"}
 _COUNTS = {"a": 1, "an": 1, "one": 1, "两": 2} | dict(zip("一二三四五六七八九十", range(1, 11), strict=True))
 
 _CALENDAR = re.compile(rf"(?:this|本|这|今|(?P<back>last|previous|上|昨|去)) ?{_UNIT}")
+# A bare 三月 is March and 3日 the third, not lengths.
 _AGO = re.compile(
+    r"(?![\d一二三四五六七八九十]+[月日]$)"
     rf"(?:(?:in )?(?:the )?(?:last|past) |最近|过去|近|-)?(?P<count>\d{{1,4}}|{'|'.join(_COUNTS)})? ?{_UNIT}"
     r"(?: ago|以?前|内)?"
 )
-_YEAR_OR_MONTH = re.compile(r"(\d{4})(?:[-/.年](\d\d?)月?|年)?")
+_MONTH_OF_YEAR = ("%Y", "%Y年", "%Y-%m", "%Y/%m", "%Y年%m月", "%B %Y", "%b %Y")
+_MONTH_ALONE = ("%B", "%b", "%m月")
 
 
 def moment(text: str, zone: str, now: float) -> float:
     """A calendar word means the start of its day, week, month or year; a length counts back from now."""
     words = one_line(folded(text)).removeprefix("since ")
-    try:
-        found = _reading(_DAYS.get(words, words), zone, now)
-        if found is not None:
+    with suppress(ValueError, OverflowError, OSError):
+        if found := _reading(_DAYS.get(words, words), zone, now):
             return found.timestamp()
-    except (ValueError, OverflowError, OSError):
-        pass
     raise Refusal(f'Cannot read {text!r} as a time. Write 2027-01-31, 7d, "yesterday" or "last month".')
 
 
 def _reading(words: str, zone: str, now: float) -> datetime | None:
     present = datetime.fromtimestamp(now, ZoneInfo(zone))
-    if match := _YEAR_OR_MONTH.fullmatch(words):
-        return datetime(int(match[1]), int(match[2] or 1), 1, tzinfo=present.tzinfo)
+    if month := _written_as(words, _MONTH_OF_YEAR):
+        return month.replace(tzinfo=present.tzinfo)
+    if month := _written_as(words, _MONTH_ALONE):
+        return month.replace(year=present.year - (month.month > present.month), tzinfo=present.tzinfo)
     if match := _CALENDAR.fullmatch(words):
         return _start_of(_back(present, match, 1 if match["back"] else 0), match)
-    # A bare "3月" is March, not three months.
-    if (match := _AGO.fullmatch(words)) and not re.fullmatch(r"\w\w?[月日]", words.replace("个月", "")):
+    if match := _AGO.fullmatch(words):
         count = match["count"] or "1"
         return _back(present, match, _COUNTS.get(count) or int(count))
 
     from hexclaw_mcp.pages.values import parse_time
 
     return parse_time(words.upper(), now, zone)
+
+
+def _written_as(words: str, forms: tuple[str, ...]) -> datetime | None:
+    for form in forms:
+        with suppress(ValueError):
+            return datetime.strptime(words, form)
+    return None
 
 
 def _back(present: datetime, match: re.Match[str], count: int) -> datetime:

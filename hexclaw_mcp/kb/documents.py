@@ -3,7 +3,6 @@
 import hashlib
 import json
 import sqlite3
-import time
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,7 +10,7 @@ from pydantic import BaseModel
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.kb.index import index_pending, index_slice, settle
+from hexclaw_mcp.kb.index import index_slice, settle, start_purge
 from hexclaw_mcp.kb.text import folded, one_line, passages_of
 from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB
 from hexclaw_mcp.store import documents
@@ -20,8 +19,6 @@ from hexclaw_mcp.zones import iso
 PAGE_CHARS = 20_000
 TITLE_CHARS = 300
 VERSIONS_LISTED = 100
-PURGE_SLICES = 20
-PURGE_PAUSE_S = 0.01
 
 
 class Summary(BaseModel):
@@ -151,8 +148,4 @@ def delete(home: Home, id: int) -> None:
             documents.delete(db, document_id)
     for document_id in doomed:
         settle(home, document_id)
-    # Purging rewrites the whole index, so in a large one the runner finishes it.
-    for _ in range(PURGE_SLICES):
-        if db.connection.in_transaction or not index_pending(home):
-            break
-        time.sleep(PURGE_PAUSE_S)
+    start_purge(home)

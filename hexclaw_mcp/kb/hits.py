@@ -7,7 +7,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb import ranking
 from hexclaw_mcp.kb.documents import Summary, plain_tags, summary_of
-from hexclaw_mcp.kb.text import one_line, terms_of
+from hexclaw_mcp.kb.text import folded, one_line, terms_of
 from hexclaw_mcp.store import documents
 from hexclaw_mcp.store.database import Database
 
@@ -15,6 +15,10 @@ MAX_HITS = 200
 QUERY_TERMS = 200
 SNIPPET_CHARS = 320
 
+# Common in questions and rare in answers, so BM25 would take them for the subject.
+_QUESTION_WORD = re.compile(
+    r"\b(?:what|which|when|where|why|how|did|does)\b|为什么|什么|哪些|哪个|哪|多少|如何|谁|吗"
+)
 # A sentence or a line, or as much of one as leaves room in a snippet.
 _SENTENCE = re.compile(r".{1,200}?(?:[.!?]\s|[。！？\n]|\Z)\s*|.{1,200}\s|.{1,200}", re.DOTALL)
 
@@ -48,18 +52,16 @@ def search(
 
 
 def _best(db: Database, query: str, wanted: documents.Filter, limit: int) -> Iterator[tuple[int, str]]:
-    terms = ranking.weigh(db, list(dict.fromkeys(terms_of(query)))[:QUERY_TERMS])
+    asked = terms_of(_QUESTION_WORD.sub(" ", folded(query))) or terms_of(query)
+    terms = ranking.weigh(db, list(dict.fromkeys(asked))[:QUERY_TERMS])
     weights = {term.text: term.weight for term in terms}
     for match in ranking.rank(db, terms, documents.matching(db, wanted), limit):
         yield match.document_id, _snippet(match.text, weights)
 
 
 def _newest(db: Database, wanted: documents.Filter) -> Iterator[tuple[int, str]]:
-    seen = set()
     for document_id in documents.newest(db, wanted):
-        if document_id not in seen:
-            seen.add(document_id)
-            yield document_id, _snippet(documents.content(db, document_id, 0, 2 * SNIPPET_CHARS), {})
+        yield document_id, _snippet(documents.content(db, document_id, 0, 2 * SNIPPET_CHARS), {})
 
 
 def _snippet(passage: str, weights: dict[str, float]) -> str:

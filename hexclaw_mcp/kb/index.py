@@ -1,5 +1,6 @@
 """Keeps the index in step with the documents, in slices too short to hold up a due job."""
 
+import time
 from collections import Counter
 
 from hexclaw_mcp.home import Home
@@ -8,6 +9,9 @@ from hexclaw_mcp.store import postings
 
 SLICE_PASSAGES = 32
 PROMINENT_COUNT = 3
+PURGE_SLICES = 20
+# SQLite has no queue for its write lock: a waiting writer polls, and must find it free.
+PAUSE_S = 0.005
 
 
 def prominent(term: str) -> str:
@@ -37,7 +41,15 @@ def index_slice(home: Home, document_id: int | None = None) -> bool:
 def settle(home: Home, document_id: int) -> None:
     """Finish a document's slices, unless that would hold an enclosing transaction's lock."""
     while not home.db.connection.in_transaction and index_slice(home, document_id):
-        pass
+        time.sleep(PAUSE_S)
+
+
+def start_purge(home: Home) -> None:
+    """Purging rewrites the whole index, so in a large one the rest is left to the runner."""
+    for _ in range(PURGE_SLICES):
+        if home.db.connection.in_transaction or not index_pending(home):
+            break
+        time.sleep(PAUSE_S)
 
 
 def index_pending(home: Home) -> bool:

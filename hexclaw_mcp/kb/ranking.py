@@ -15,8 +15,8 @@ from hexclaw_mcp.store import postings
 from hexclaw_mcp.store.database import Database
 from hexclaw_mcp.store.documents import POSITION_BITS
 
-K1 = 0.9
-B = 0.5
+K1 = 1.2
+B = 0.75
 TITLE_WEIGHT = 3
 TYPICAL_PASSAGE_BYTES = 800
 
@@ -123,7 +123,8 @@ def _first(passages: Iterable[int], allowed: set[int] | None, count: int) -> Ite
 
 def _bm25(weights: dict[str, float], title: str, text: str) -> float:
     in_title, in_text = (Counter(filter(weights.__contains__, terms_of(part))) for part in (title, text))
-    length = 1 - B + B * len(text.encode()) / TYPICAL_PASSAGE_BYTES
+    # Without a floor, a mention in a one-line document would outweigh a title.
+    length = max(1 - B + B * len(text.encode()) / TYPICAL_PASSAGE_BYTES, 0.5)
     score = 0.0
     for term, weight in weights.items():
         count = in_text.get(term, 0) / length + TITLE_WEIGHT * in_title.get(term, 0)

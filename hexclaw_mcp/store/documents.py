@@ -131,10 +131,14 @@ def _ids(array: str) -> set[int]:
 
 
 def newest(db: Database, wanted: Filter) -> Iterator[int]:
-    """Newest first. A document comes once for each of its filings."""
+    """Newest first, read only as far as they are asked for."""
     conditions, values = _conditions(wanted)
     sql = f"SELECT document_id FROM filings WHERE {conditions} ORDER BY last_at DESC, document_id DESC"
-    return (row[0] for row in db.execute(sql, values))
+    seen = set()
+    for (document_id,) in db.execute(sql, values):
+        if document_id not in seen:
+            seen.add(document_id)
+            yield document_id
 
 
 def describe(db: Database, document_id: int, wanted: Filter | None = None) -> sqlite3.Row | None:

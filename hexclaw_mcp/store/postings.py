@@ -56,7 +56,7 @@ def needs_purge(db: Database) -> bool:
 
 def purge_some(db: Database) -> None:
     """One step of merging every segment into one, which drops the terms of deleted documents."""
-    # A negative count starts a merge of everything; a positive one carries it on, whatever is added meanwhile.
+    # A negative count starts a merge of everything; a positive one carries it on, whatever arrives meanwhile.
     pages = -PURGE_PAGES if db.value("SELECT purge FROM index_state") == "due" else PURGE_PAGES
     changes = db.connection.total_changes
     db.execute("INSERT INTO postings (postings, rank) VALUES ('merge', ?)", [pages])

@@ -1,0 +1,190 @@
+"""Files and folders as documents: Markdown, text, HTML, PDF and Word."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import ZipFile
+
+import yaml
+from pydantic import BaseModel
+
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.kb.documents import add
+from hexclaw_mcp.kb.text import storable
+from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB
+from hexclaw_mcp.pages.decoding import decode_body
+from hexclaw_mcp.pages.text import article_text, html_text, title_of
+
+# Markup, fonts and pictures make a file larger than its text.
+MARKUP_BYTES = 32 * MIB
+FILE_BYTES = 256 * MIB
+TEXT_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
+_HEADING = re.compile(r"\s*#[ \t]+(.+)")
+
+
+class Added(BaseModel):
+    path: str
+    id: int
+    title: str
+
+
+class Refused(BaseModel):
+    path: str
+    reason: str
+
+
+class Report(BaseModel):
+    added: list[Added] = []
+    refused: list[Refused] = []
+
+
+class Reading(NamedTuple):
+    text: str
+    title: str = ""
+    tags: Iterable[str] = ()
+
+
+def add_files(
+    home: Home,
+    paths: Iterable[Path | str],
+    tags: Iterable[str] = (),
+    progress: Callable[[int, int, Path], object] | None = None,
+) -> Report:
+    """Add files, and those of known kinds below folders. `progress` gets done, total and the next file."""
+    report, tags = Report(), list(tags)
+
+    def refuse(path: Path, reason: str) -> None:
+        report.refused.append(Refused(path=storable(str(path)), reason=storable(reason)))
+
+    named = (Path(os.path.realpath(Path(path).expanduser())) for path in paths)
+    files = list(dict.fromkeys(file for path in named for file in _files_at(path, refuse)))
+    for done, file in enumerate(files):
+        if progress:
+            progress(done, len(files), file)
+        try:
+            text, title, own_tags = _read(file)
+            added = add(home, title, text, source=str(file), tags=[*tags, *own_tags])
+        except Refusal as refusal:
+            refuse(file, str(refusal))
+        else:
+            report.added.append(Added(path=storable(str(file)), id=added, title=title))
+    return report
+
+
+def _files_at(path: Path, refuse: Callable[[Path, str], None]) -> Iterator[Path]:
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where access is denied)
+        yield path
+        return
+
+    def unreadable(error: OSError) -> None:
+        refuse(Path(error.filename), f"Cannot open the folder: {error.strerror}.")
+
+    for folder, subfolders, names in os.walk(path, onerror=unreadable):
+        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name != "node_modules")
+        for name in sorted(names):
+            # Word keeps a lock file, ~$name.docx, beside each open document.
+            if Path(name).suffix.lower() in _READERS and not name.startswith((".", "~$")):
+                yield Path(folder, name)
+
+
+def read_file(path: Path | str) -> tuple[str, str]:
+    """The title and the text of a file."""
+    reading = _read(Path(path))
+    return reading.title, reading.text
+
+
+def _read(path: Path) -> Reading:
+    reader, most_bytes = _READERS.get(path.suffix.lower(), (None, 0))
+    try:
+        if not path.is_file():
+            raise Refusal(f"There is no file {path}. Check the path.")
+        if reader is None:
+            raise Refusal(f"Cannot read {path.name}. Save it as one of {', '.join(_READERS)}.")
+        _check_size(path, path.stat().st_size, most_bytes)
+        reading = reader(path)
+    except Refusal:
+        raise
+    except OSError as error:
+        raise Refusal(f"Cannot read {path.name}: {error.strerror or error}.") from None
+    except Exception as error:  # A damaged file makes its parser raise almost anything.
+        raise Refusal(
+            f"Cannot read {path.name}: {error}. If it is damaged or has a password, save a fresh copy."
+        ) from None
+    if not reading.text.strip():
+        raise Refusal(f"{path.name} holds no text. If it is a scan, run OCR on it first.")
+    return reading._replace(title=storable(reading.title.strip() or path.stem))
+
+
+def _check_size(path: Path, size: int, most: int) -> None:
+    if size > most:
+        raise Refusal(f"{path.name} is over the limit of {most // MIB} MiB. Split it into parts.")
+
+
+def _plain(path: Path) -> Reading:
+    from charset_normalizer import from_path
+
+    decoded = from_path(path, cp_isolation=TEXT_ENCODINGS, threshold=1.0).best()
+    if decoded is None or "\0" in str(decoded):
+        raise Refusal(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
+    return Reading(re.sub(r"\r\n?", "\n", str(decoded)))
+
+
+def _markdown(path: Path) -> Reading:
+    text, properties = _plain(path).text, {}
+    if front := _FRONT_MATTER.match(text):
+        with suppress(yaml.YAMLError):
+            # BaseLoader keeps every value as it was written: `title: 1.10` is no number.
+            if isinstance(loaded := yaml.load(front[1], yaml.BaseLoader), dict):
+                properties = loaded
+    heading = _HEADING.match(text, front.end() if front and properties else 0)
+    title, tags = properties.get("title"), properties.get("tags", "")
+    if not (title and isinstance(title, str)):
+        title = heading[1] if heading else ""
+    tags = re.split(r"[,，\s]+", tags) if isinstance(tags, str) else tags
+    return Reading(text, title, [tag for tag in tags if isinstance(tag, str)])
+
+
+def _html(path: Path) -> Reading:
+    html = decode_body(path.read_bytes(), "text/html")
+    return Reading(article_text(html), title_of(html))
+
+
+def _pdf(path: Path) -> Reading:
+    from pypdf import PdfReader
+
+    pages, chars = [], 0
+    with path.open("rb") as file:
+        for page in PdfReader(file).pages:
+            pages.append(page.extract_text())
+            chars += len(pages[-1])
+            _check_size(path, chars, DOCUMENT_BYTES)
+    return Reading("\n\n".join(pages))
+
+
+def _word(path: Path) -> Reading:
+    import mammoth
+
+    with path.open("rb") as file:
+        parts = ZipFile(file).infolist()
+        _check_size(
+            path, sum(part.file_size for part in parts if part.filename.endswith(".xml")), MARKUP_BYTES
+        )
+        html = mammoth.convert_to_html(file, convert_image=lambda image: []).value
+    return Reading(html_text(html))
+
+
+_READERS: dict[str, tuple[Callable[[Path], Reading], int]] = {
+    ".md": (_markdown, DOCUMENT_BYTES),
+    ".markdown": (_markdown, DOCUMENT_BYTES),
+    ".txt": (_plain, DOCUMENT_BYTES),
+    ".html": (_html, MARKUP_BYTES),
+    ".htm": (_html, MARKUP_BYTES),
+    ".pdf": (_pdf, FILE_BYTES),
+    ".docx": (_word, FILE_BYTES),
+}
