@@ -7,9 +7,9 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
@@ -27,7 +27,7 @@ def set_secret(home: Home, name: str, value: str, hosts: Iterable[str]) -> None:
         raise Refusal("A secret's name is up to 64 letters, digits, '_', '-' and '.', such as GITHUB_TOKEN.")
     if not value:
         raise Refusal(f"The value of {name} is empty. Nothing was stored.")
-    spelled = list(dict.fromkeys(map(_host, hosts)))
+    spelled = list(dict.fromkeys(map(host_in, hosts)))
     if not spelled:
         raise Refusal(f"Name the host that may receive it: `hexclaw-mcp secret set {name} --host HOST`.")
     rows.put_secret(home.db, name, spelled, _seal(home, value))
@@ -86,24 +86,22 @@ def fingerprint(home: Home, value: str) -> str:
     return hmac.new(_key_file(home).read_bytes(), value.encode(), "sha256").hexdigest()[:6]
 
 
+def host_in(written: str) -> str:
+    """A name's or a URL's host as a request spells it: lower case, with its port unless that is the default."""
+    host = re.split(r"[/?#]", written.strip().lower().split("://", 1)[-1])[0].rpartition("@")[2]
+    with suppress(UnicodeError):
+        host = re.sub(r"\.?(:80|:443)?$", "", host).encode("idna").decode()
+        if _HOST.fullmatch(host):
+            return host
+    raise Refusal("A secret goes to named hosts only. Write each like api.example.com or localhost:8080.")
+
+
 def _secret(home: Home, name: str) -> Secret:
     remedy = f"run `hexclaw-mcp secret set {name} --host HOST` in a terminal"
     if not (found := rows.secret(home.db, name)):
         raise Refusal(f"There is no secret named {name}. To store it, {remedy}.")
     sealed, hosts = found
     return Secret(name, _unseal(home, sealed, f"secret {name}", remedy), hosts)
-
-
-def _host(written: str) -> str:
-    """The host of a name or a pasted URL: lower case, with its port if it has one."""
-    written = written.strip().lower()
-    try:
-        host = urlsplit(written if "//" in written else f"//{written}").netloc.rpartition("@")[2]
-    except ValueError:
-        host = ""
-    if not _HOST.fullmatch(host):
-        raise Refusal("A secret goes to named hosts only. Write each like api.example.com or localhost:8080.")
-    return host
 
 
 def _is_sensitive(name: str, value: str) -> bool:

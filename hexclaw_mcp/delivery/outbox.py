@@ -21,12 +21,12 @@ class Message:
     kind: Literal["result", "alert"]
     title: str
     content: str
-    run_id: int | str | None = None
+    run_id: int | None = None
 
 
 class DeliveryView(BaseModel, defer_build=True):
     id: str
-    run_id: int | str | None
+    run_id: int | None
     target: str
     kind: Literal["result", "alert"]
     title: str

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from hexclaw_mcp import vault
 from hexclaw_mcp.delivery.kinds import KINDS, kind_called, kind_of_url
+from hexclaw_mcp.delivery.kinds.email import ADDRESS
 from hexclaw_mcp.delivery.kinds.push import has_desktop
 from hexclaw_mcp.delivery.target import Target
 from hexclaw_mcp.errors import NeedsInfo, Refusal
@@ -17,18 +18,25 @@ from hexclaw_mcp.home import Home
 __all__ = ["NewTarget", "UnknownTarget", "has_desktop", "resolve", "target_names"]
 
 BUILT_IN = ("chat", "push", "kb")
+APPRISE_SERVICES = "telegram|ntfy|bark|pushover|gotify|mattermost|whatsapp|sms|短信"
 _NAME = re.compile(r"\w[\w.-]{0,63}")
 
 
 class UnknownTarget(Refusal):
     def __init__(self, name: str, known: Iterable[str]) -> None:
-        if not _NAME.fullmatch(name):  # It may be a URL, which must not be repeated.
-            name = kind_of_url(name) or kind_called(name) or "NAME"
-        kind = kind_called(name)
+        if re.fullmatch(ADDRESS, name):
+            kind: str | None = "email"
+        else:
+            kind = kind_called(name) or kind_of_url(name)
+            if not _NAME.fullmatch(name):  # It may be a URL, which must not be repeated.
+                name = kind or "NAME"
+        new_name = kind or name
+        if re.fullmatch(APPRISE_SERVICES, name, re.IGNORECASE):
+            kind, new_name = "apprise", name.lower()
         options = f"--kind {kind} {KINDS[kind].usage}" if kind else "--kind KIND --url URL"
         super().__init__(
-            f"There is no target named {name}. Add it in a terminal with "
-            f"`hexclaw-mcp target add {kind or name} {options}`, or use one of: {', '.join(known)}."
+            f"There is no target for {name}. Add one in a terminal with "
+            f"`hexclaw-mcp target add {new_name} {options}`, or use one of: {', '.join(known)}."
         )
 
 

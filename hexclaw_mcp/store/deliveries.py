@@ -17,7 +17,7 @@ class Delivery:
     id: int
     message_key: str
     job_id: str | None
-    run_id: int | str | None
+    run_id: int | None
     target: str
     attempts: int
     parts_sent: int

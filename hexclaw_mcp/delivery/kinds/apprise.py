@@ -23,9 +23,10 @@ class Apprise(Target):
         return url
 
     def send(self, letter: Letter, part: str) -> None:
-        with _services(self.url).notify(part, timeout=network.DEADLINE_S) as result:
+        with _services(self.url).notify(part, body_format="text", timeout=network.DEADLINE_S) as result:
             if not result:
-                raise SendError(" ".join(entry.message for entry in result.logs()))
+                reason = " ".join(entry.message for entry in result.logs()) or result.status.name
+                raise SendError(reason, "unknown" if result.timeout_count else "passing")
 
 
 def _services(url: str) -> "apprise.Apprise":
@@ -35,5 +36,6 @@ def _services(url: str) -> "apprise.Apprise":
     logging.getLogger("apprise").propagate = False
     logging.getLogger("urllib3").setLevel(logging.ERROR)
     services = apprise.Apprise()
-    services.add(url)
+    # Left alone, a message that is too long is refused or cut by the service.
+    services.add(url if "overflow=" in url else f"{url}{'&' if '?' in url else '?'}overflow=split")
     return services

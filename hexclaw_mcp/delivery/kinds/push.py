@@ -43,9 +43,7 @@ def command_for(platform: str, title: str, body: str) -> list[str]:
 
 
 class Push(Target):
-    spoken = (
-        "(?:desktop|system|push) (?:notification|alert)s?|desktop|(?:桌面|系统)(?:通知|提醒|弹窗)|桌面|弹窗"
-    )
+    spoken = "(?:desktop|system|push) (?:notification|alert)s?|(?:桌面|系统)(?:通知|提醒|弹窗)|弹窗"
     usage = ""
 
     def send(self, letter: Letter, part: str) -> None:

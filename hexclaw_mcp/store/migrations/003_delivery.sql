@@ -3,7 +3,7 @@ CREATE TABLE deliveries (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     message_key TEXT NOT NULL,
     job_id TEXT REFERENCES jobs (id) ON DELETE CASCADE,
-    run_id,
+    run_id INTEGER,
     target TEXT NOT NULL,
     status TEXT NOT NULL DEFAULT 'pending'
         CHECK (status IN ('pending', 'sending', 'sent', 'failed', 'unknown')),
@@ -37,7 +37,7 @@ CREATE TABLE inbox (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     message_key TEXT,
     job_id TEXT,
-    run_id,
+    run_id INTEGER,
     -- What a notice is about. There is one unread notice for each topic.
     topic TEXT,
     -- For the notice about a full inbox: how many messages it stands for.

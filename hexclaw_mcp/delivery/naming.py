@@ -1,0 +1,158 @@
+"""Finding where a request, in English or Chinese, says that its results should go."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from hexclaw_mcp.delivery import targets
+from hexclaw_mcp.delivery.kinds import KINDS, kind_called
+from hexclaw_mcp.delivery.kinds.email import ADDRESS
+from hexclaw_mcp.delivery.targets import NewTarget, UnknownTarget
+from hexclaw_mcp.home import Home
+
+_START, _END = r"(?<![a-z0-9_@-])", r"(?![a-z0-9_@-]|[.'’][a-z])"
+_LINK_OR_QUOTE = r"https?://[!-~]+(?<![,.;!?])|\"[^\"]*\"|“[^”]*”|「[^」]*」|`[^`]*`|(?<!\w)'[^']*'(?!\w)"
+_BREAK = r"(?:[,;!?，。；！？\n]|\.(?!\w))"
+_CLAUSE_START = rf"(?:{_BREAK}|\b(?:and|then)\b|并且?|然后)"
+
+_SEND = r"(?:send|sent|post|push|forward|deliver(?:ed)?|share|report|write|save|append|drop|put)"
+_TELL = r"(?:notify|alert|tell|ping|message|remind|warn|let)"
+_US = r"(?:me|us)\b(?: know)?"
+_IT = r"(?:it|them|(?:the|an?) (?:results?|message|alert|notification|note))\b"
+_SEND_ZH = "(?:发送|推送|转发|投递|同步|通知|提醒|告诉|保存|追加|发|推|写)"
+_US_ZH = "(?:我们|我|大家)"
+# A noun after it makes a service the subject, as in "changes to Slack pricing".
+_NO_NOUN = (
+    r"(?!的|官|状态|博客|文档|公众号|更新|开放|"
+    r"\s+(?!(?:and|or|then|but|when|whenever|if|once|every|each|at|on|in|as|with|for|about|of|that|to|so|the|"
+    r"only|please|too|via|using|from|after|before|daily|hourly|weekly|monthly|tomorrow|today)\b)[a-z])"
+)
+_CHORE = r"remind (?:me|us) (?:.*\b)?to\b|提醒我"
+_CONDITION = r"\b(?:when|whenever|if|whether|about|that|of|to)\b"
+_NOTHING_SENT = rf"^(?!.*\b{_SEND}\b)"
+_EMPTIED_CLAUSE = (
+    rf"(?:^|{_CLAUSE_START}|\s)+(?:{_SEND}(?: {_US})?(?: {_IT})?|把?结果|(?:the )?(?:webhook|url)(?: is)?|"
+    rf"(?:webhook|机器人)?\s*(?:地址)?[是为]?)[\s:：]*\0(?=[\s\0]*(?:$|{_BREAK}))"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Phrase:
+    pattern: str
+    """`<one>` stands for a destination and `<list>` for one or more."""
+    unless: str = _CHORE
+    """Words earlier in its clause that give it another meaning."""
+    leaves: str = "\0"
+
+
+_PHRASES = (
+    _Phrase(
+        rf"{_START}(?:via|through|by|using)\s+<list>{_NO_NOUN}", r"(?<!notifi)(?<!deliver)(?<!alert)ed\s*$"
+    ),
+    _Phrase(
+        rf"{_START}(?:to|into)\s+<list>{_NO_NOUN}",
+        rf"{_CHORE}|\b{_US}.*{_CONDITION}|{_NOTHING_SENT}.*(?:{_CONDITION}|\b(?:changes?|updates?|related)\s*$)",
+    ),
+    _Phrase(
+        rf"{_START}(?:on|in|over)\s+<list>{_NO_NOUN}",
+        rf"{_CHORE}|^(?!.*\b(?:{_TELL}|{_SEND}) {_US}(?: {_IT})?\s*$)(?:{_NOTHING_SENT}|.*\b{_US})",
+    ),
+    _Phrase(rf"{_START}(?:notify|alert|ping|tell)\s+<list>{_NO_NOUN}", leaves="tell me"),
+    _Phrase(rf"{_START}send\s+(?:{_US}\s+)?an?\s+<one>(?:\s+(?:message|alert))?{_NO_NOUN}", leaves="tell me"),
+    _Phrase(rf"{_START}<one>(?=\s+{_US})|{_START}(?P<places2>e-?mail)(?=\s+(?:{_IT}|the\b))", leaves="send"),
+    _Phrase(rf"(?:通过|使用|用|在|经)\s*<list>[上里中]?\s*(?={_SEND_ZH}(?!布|现|生|出|荐))"),
+    _Phrase(rf"{_SEND_ZH}(?:一下|消息|通知|{_US_ZH})?[到给至往进]\s*<list>[上里中]?{_NO_NOUN}"),
+    _Phrase(rf"(?:给{_US_ZH})?发送?(?:一?[个封条])?\s*<list>(?:消息)?(?:给{_US_ZH})?{_NO_NOUN}"),
+    _Phrase(rf"<list>\s*(?={_SEND_ZH}给?{_US_ZH}|(?:通知|提醒|推送)(?:$|{_BREAK}))"),
+    _Phrase(
+        rf"(?:{_START}(?:(?:with|as|show(?: me)?|pop up)\s+)?(?:an?\s+)?|用|弹出?个?)?"
+        rf"(?P<places>{KINDS['push'].spoken}){_NO_NOUN}",
+        rf"{_CHORE}|\b(?:no|without|about)\b|不",
+    ),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    targets: tuple[str, ...]
+    rest: str
+    """The sentence without the words that name them."""
+
+
+def named_in(home: Home, sentence: str, extra: Iterable[NewTarget] = ()) -> Named:
+    """`extra` are the targets lifted from this sentence. They count wherever in it they stand."""
+    pasted = tuple(extra)
+    known = targets.kinds_by_name(home, pasted)
+    names = [name for name in known if name not in ("kb", "push")]
+    place = _place_pattern(names)
+    words: list[str] = []
+    rest = sentence
+    for phrase in _phrases(place, pasted):
+        for found in reversed(list(_matches(phrase, rest, names))):
+            places = found[found.lastgroup or 0]
+            words[:0] = [word[0] for word in re.finditer(place, places, re.IGNORECASE)]
+            rest = rest[: found.start()] + phrase.leaves + rest[found.end() :]
+    if not words:
+        return Named((), sentence)
+    words.sort(key=sentence.find)
+    return Named(_resolve(home, words, known, pasted), _tidied(rest))
+
+
+def _place_pattern(names: Iterable[str]) -> str:
+    services = [kind.spoken for kind in KINDS.values() if kind.spoken]
+    spellings = [ADDRESS + r"\.[a-z]+", *map(re.escape, sorted(names, key=len, reverse=True)), *services]
+    return rf"{_START}(?:{'|'.join([*spellings, targets.APPRISE_SERVICES])}){_END}"
+
+
+def _phrases(place: str, pasted: Sequence[NewTarget]) -> Iterator[_Phrase]:
+    owner = r"(?:(?:the|my|our|this)\s+|我们?的?|这个)?\s*"
+    room = r"\s*(?:(?:group|channel|bot|chat|room|target|webhook|url)\b|群聊|群组|群|频道|机器人|地址)"
+    one = rf"{owner}(?:[\"“「'`]?{place}[\"”」'`]?(?:{room}){{0,3}}(?:[\s:：]*(?={place}))?){{1,3}}"
+    several = rf"{one}(?:(?:\s*(?:[,，、&+和与及]|以及|and\b)\s*){{1,2}}(?:(?:to|on|via|by)\s+)?{one})*"
+    for phrase in _PHRASES:
+        pattern = phrase.pattern.replace("<one>", f"(?P<places>{place})")
+        yield _Phrase(pattern.replace("<list>", f"(?P<places>{several})"), phrase.unless, phrase.leaves)
+    for target in pasted:
+        yield _Phrase(rf"(?:\bto\s+)?{_START}{re.escape(target.name)}{_END}", unless="(?!)")
+
+
+def _matches(phrase: _Phrase, sentence: str, names: Sequence[str]) -> Iterator[re.Match[str]]:
+    def blank(found: re.Match[str]) -> str:
+        return found[0] if found[0][1:-1] in names else "\1" * len(found[0])
+
+    own_words = re.sub(_LINK_OR_QUOTE, blank, sentence)
+    for found in re.finditer(phrase.pattern, own_words, re.IGNORECASE):
+        clause = re.split(_CLAUSE_START, own_words[: found.start()], flags=re.IGNORECASE)[-1]
+        if not re.search(phrase.unless, " ".join(clause.split()), re.IGNORECASE):
+            yield found
+
+
+def _resolve(
+    home: Home, words: list[str], known: dict[str, str], pasted: Sequence[NewTarget]
+) -> tuple[str, ...]:
+    """In "the Feishu group team", the name settles which target the kind stands for."""
+    words = [_mailing(home, word, known) if "@" in word else word for word in words]
+    kind_of = {name.casefold(): kind for name, kind in known.items()}
+    named = [word for word in words if word.casefold() in kind_of and not kind_called(word)]
+    settled = {kind_of[name.casefold()] for name in named} | {target.kind for target in pasted}
+    if settled - {"chat"}:
+        settled.add("webhook")
+    names = [word for word in words if word in named or kind_called(word) not in settled]
+    return tuple(targets.resolve(home, names, pasted))
+
+
+def _mailing(home: Home, address: str, known: dict[str, str]) -> str:
+    for name, kind in known.items():
+        if kind == "email" and address.casefold() in re.findall(
+            ADDRESS, str(targets.options_of(home, name).get("to")).casefold().replace("'", " ")
+        ):
+            return name
+    raise UnknownTarget(address, known)
+
+
+def _tidied(rest: str) -> str:
+    """A NUL marks each cut. What only led up to one goes with it."""
+    rest = re.sub(_EMPTIED_CLAUSE, "", rest, flags=re.IGNORECASE)
+    rest = re.sub(rf"{_CLAUSE_START}\s*(?:send|tell) {_US}(?: {_IT})?\W*$", "", rest, flags=re.IGNORECASE)
+    rest = re.sub(r"(?<=[^\0-\x7f])\0+|\0+(?=[^\0-\x7f])", "", rest).replace("\0", " ")
+    return re.sub(r" +(?=[,.;])|(?<= ) +", "", rest).strip(" ,，:：")

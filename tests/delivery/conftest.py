@@ -1,0 +1,56 @@
+import pytest
+
+from hexclaw_mcp.delivery import Courier, Message, post, targets
+
+PATHS = {
+    "feishu": "/open-apis/bot/v2/hook/0f3c9a52-hidden-token",
+    "wecom": "/cgi-bin/webhook/send?key=0f3c9a52-hidden-token",
+    "dingtalk": "/robot/send?access_token=0f3c9a52-hidden-token",
+    "discord": "/api/webhooks/123456/0f3c9a52-hidden-token",
+    "slack": "/services/T01/B02/0f3c9a52_hidden_token",
+    "webhook": "/hook/0f3c9a52-hidden-token",
+}
+
+
+def add_target(home, name, kind, **options):
+    targets.add(home, targets.NewTarget(name, kind, options))
+
+
+@pytest.fixture
+def job(home):
+    home.db.insert("jobs", id="j1", name="news", status="active", spec="{}", created_at=home.now())
+    return lambda: home.db.one("SELECT * FROM jobs WHERE id = 'j1'")
+
+
+@pytest.fixture
+def courier(home):
+    courier = Courier(home)
+    yield courier
+    courier.close()
+
+
+@pytest.fixture
+def send(home, job, courier):
+    def send(content="Hello", to=("team",), title="News", drain=True):
+        post(home, Message("j1", "news", "result", title, content), to)
+        if drain:
+            courier.drain()
+
+    return send
+
+
+@pytest.fixture
+def service(home, site):
+    """Adds a target on the loopback site. It gives these answers in turn, and the last from then on."""
+
+    def service(kind, *answers, name="team", **options):
+        answers = list(answers or [{"code": 0, "errcode": 0}])
+
+        def page(request):
+            answer = answers.pop(0) if len(answers) > 1 else answers[0]
+            return answer(request) if callable(answer) else answer
+
+        site[PATHS[kind].partition("?")[0]] = page
+        add_target(home, name, kind, url=site.url(PATHS[kind]), **options)
+
+    return service
