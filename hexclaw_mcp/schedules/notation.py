@@ -57,7 +57,12 @@ def every(seconds: float, zone: str, anchor: float) -> Interval:
 
 
 def once(moment: datetime, zone: str) -> Once:
-    if moment.year not in _YEARS:
-        raise Refusal(f"The year {moment.year} is out of range. Give a time to come, before {_YEARS.stop}")
+    checked_year(moment.year)
     seconds = float(round(moment.timestamp()))
     return Once(iso(seconds, zone), zone, seconds)
+
+
+def checked_year(year: int) -> int:
+    if year not in _YEARS:
+        raise Refusal(f"The year {year} is out of range. Give a time to come, before {_YEARS.stop}")
+    return year
