@@ -1,0 +1,97 @@
+"""The table of builtins. Each takes the run, then the script's arguments, which are checked against its annotations."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, get_args
+
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.sandbox.builtins import clock, markup, memory, results, text, web
+
+_TYPE_NAMES = {
+    str: "text",
+    int: "a number",
+    float: "a number",
+    bool: "True or False",
+    dict: "a dict",
+    list: "a list",
+}
+
+
+@dataclass(frozen=True)
+class Builtin:
+    function: Callable[..., Any]
+    traced: bool = False
+    in_bulk: bool = False
+    """Its result is sent as JSON text, which crosses five times faster but loses the order of keys."""
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        signature = inspect.signature(self.function)
+        return signature.replace(parameters=list(signature.parameters.values())[1:])
+
+    @cached_property
+    def _types(self) -> dict[str, Any]:
+        parameters = self.signature.parameters.values()
+        return {p.name: p.annotation for p in parameters if p.annotation not in (Any, object)}
+
+    def usage(self, name: str) -> str:
+        parameters = [p.name + "?" * (p.default is not p.empty) for p in self.signature.parameters.values()]
+        return f"{name}({', '.join(parameters)})"
+
+    def bind(self, name: str, args: list[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return self.signature.bind(*args, **kwargs).arguments
+        except TypeError as error:
+            raise Refusal(f"{name}: {error}. Call it as {self.usage(name)}") from None
+
+    def check(self, name: str, arguments: dict[str, Any]) -> None:
+        for parameter, value in arguments.items():
+            if not isinstance(value, wanted := self._types.get(parameter, object)):
+                kinds = dict.fromkeys(
+                    _TYPE_NAMES[kind] for kind in get_args(wanted) or [wanted] if kind in _TYPE_NAMES
+                )
+                given = _TYPE_NAMES.get(type(value), "None")
+                fix = (
+                    'Pass the response\'s ["body"]'
+                    if isinstance(value, dict) and "body" in value
+                    else f"Call it as {self.usage(name)}"
+                )
+                raise Refusal(f"{name}: {parameter} must be {' or '.join(kinds)}, not {given}. {fix}")
+
+
+BUILTINS = {
+    "http_get": Builtin(web.http_get),
+    "http_post": Builtin(web.http_post),
+    "secret": Builtin(web.secret),
+    "select": Builtin(markup.select, traced=True, in_bulk=True),
+    "html_text": Builtin(markup.html_text),
+    "article_text": Builtin(markup.article_text),
+    "feed_parse": Builtin(markup.feed_parse, traced=True, in_bulk=True),
+    "json_decode": Builtin(text.json_decode, traced=True),
+    "json_encode": Builtin(text.json_encode),
+    "re_findall": Builtin(text.re_findall, traced=True, in_bulk=True),
+    "re_sub": Builtin(text.re_sub),
+    "html_unescape": Builtin(text.html_unescape),
+    "url_encode": Builtin(text.url_encode),
+    "sha256": Builtin(text.sha256),
+    "diff": Builtin(text.diff),
+    "parse_number": Builtin(text.parse_number),
+    "format": Builtin(text.format_value),
+    "round": Builtin(text.round_number),
+    "pow": Builtin(text.power),
+    "now": Builtin(clock.now),
+    "parse_time": Builtin(clock.parse_time),
+    "state_get": Builtin(memory.state_get),
+    "state_set": Builtin(memory.state_set, traced=True),
+    "only_new": Builtin(memory.only_new, traced=True),
+    "trigger": Builtin(results.trigger),
+    "kb_ingest": Builtin(results.kb_ingest, traced=True),
+    "wake_agent": Builtin(results.wake_agent, traced=True),
+    "emit": Builtin(results.emit, traced=True),
+    "print": Builtin(results.log),
+}
+
+WRITTEN_IN_STARLARK = ("sum", "isinstance")
+"""These are in prelude.star, since they take values that cannot cross into Python."""

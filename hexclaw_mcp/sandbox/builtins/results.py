@@ -1,0 +1,74 @@
+"""Builtins for what a run is given and what it hands back."""
+
+import json
+from typing import Any
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.outcomes import Document
+from hexclaw_mcp.sandbox.failures import Failure, too_large
+from hexclaw_mcp.sandbox.run import Run
+
+_SHAPE = 'Write emit({"status": "success", "data": {"title": ..., "content": ...}}), or {"status": "error", "error": ...}'
+
+
+def trigger(run: Run) -> Any:
+    return run.request.trigger
+
+
+def emit(run: Run, result: Any) -> None:
+    if not isinstance(result, dict) or result.get("status") not in ("success", "error"):
+        raise Refusal(
+            f'emit needs a dict whose status is "success" or "error", not {_text(result)[:80] or "None"}. {_SHAPE}'
+        )
+    if result["status"] == "error":
+        raise Failure(_text(result.get("error")) or "The script reported an error and gave no reason")
+    if run.emitted:
+        raise Refusal(
+            "emit was called twice; it does not end the script. Return the result from a function: emit(run())"
+        )
+    if "data" not in result and result.keys() & {"title", "content"}:
+        raise Refusal(f"emit got a title or content outside data, where nothing would be delivered. {_SHAPE}")
+    data = result.get("data")
+    if isinstance(data, dict) and ("content" in data or data.keys() == {"title"}):
+        title, content = _text(data.get("title")), _text(data.get("content", data.get("title")))
+    else:
+        title, content = "", _text(data)
+    if len(title.encode()) + len(content.encode()) > limits.RESULT_BYTES:
+        raise too_large(
+            "The emitted result", limits.RESULT_BYTES, "Emit a summary, and keep the rest with kb_ingest"
+        )
+    run.emitted = True
+    if content.strip():
+        run.outcome.title, run.outcome.content = title, content
+
+
+def kb_ingest(run: Run, title: str, content: str, source: str | None = None) -> None:
+    if sum(len(text.encode()) for text in (title, content, source or "")) > limits.DOCUMENT_BYTES:
+        raise too_large("The document", limits.DOCUMENT_BYTES, "Split it")
+    run.outcome.documents.append(Document(title, content, source or ""))
+
+
+def wake_agent(run: Run, context: Any = "") -> None:
+    text = "\n\n".join(filter(None, [run.outcome.wake_context, _text(context)]))
+    if len(text.encode()) > limits.RESULT_BYTES:
+        raise too_large("The context for the agent", limits.RESULT_BYTES, "Hand over less")
+    run.outcome.wake_context = text
+
+
+def log(run: Run, *values: Any, sep: str = " ") -> None:
+    if (room := limits.LOG_BYTES - run.log_bytes) < 0:
+        return
+    line = sep.join(map(str, values)).encode()
+    run.log_bytes += len(line) + 1
+    run.outcome.logs.append(line[:room].decode(errors="ignore"))
+    if run.log_bytes > limits.LOG_BYTES:
+        run.outcome.logs.append(f"(The log was cut at its limit of {limits.LOG_BYTES // limits.KIB} KiB.)")
+
+
+def _text(value: Any) -> str:
+    if value is None or value in ([], {}):
+        return ""
+    if isinstance(value, list) and all(isinstance(line, str) for line in value):
+        return "\n".join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

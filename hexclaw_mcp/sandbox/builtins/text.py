@@ -1,0 +1,111 @@
+"""Builtins that work on text and numbers."""
+
+import difflib
+import hashlib
+import html
+import json
+import math
+import re
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.pages import values
+from hexclaw_mcp.sandbox.builtins.markup import origin
+from hexclaw_mcp.sandbox.builtins.web import known_encoding
+from hexclaw_mcp.sandbox.run import Run
+
+_GROUP = re.compile(r"\\.|\$(?:\$|(\d+)|\{(\w+)\})", re.DOTALL)
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def json_decode(run: Run, text: str) -> Any:
+    try:
+        value = json.loads(text.removeprefix("\ufeff"), strict=False)
+    except ValueError as error:
+        raise Refusal(
+            f"json_decode: not JSON ({error}). It starts {text[:80]!r}{origin(run.page_of(text))}. "
+            "Check the status, and that the URL gives JSON"
+        ) from None
+    if _SURROGATE_ESCAPE.search(text):
+        # Sites cut text in the middle of an emoji, and Starlark cannot hold the half that is left.
+        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    return value
+
+
+def json_encode(run: Run, value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
+
+
+def re_findall(run: Run, pattern: str, text: str, allow_empty: bool = False) -> list[Any]:
+    found = _compiled(pattern).findall(text)
+    if not allow_empty:
+        run.lookups.note("re_findall", pattern, run.page_of(text), bool(found))
+    return found
+
+
+def re_sub(run: Run, pattern: str, replacement: str, text: str) -> str:
+    regex = _compiled(pattern)
+
+    def in_python(mark: re.Match[str]) -> str:
+        number, name = mark.groups()
+        group = number or name or ""
+        exists = int(group) <= regex.groups if group.isdecimal() else group in regex.groupindex
+        return rf"\g<{group}>" if exists else "$" if mark[0] == "$$" else mark[0]
+
+    try:
+        return regex.sub(_GROUP.sub(in_python, replacement), text)
+    except (re.error, IndexError) as error:
+        raise Refusal(
+            f"re_sub: bad replacement ({error}). Write a group as $1, and double any other backslash"
+        ) from None
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except re.error as error:
+        raise Refusal(
+            f"Bad pattern {pattern[:200]!r}: {error}. Use Python's regular expression syntax"
+        ) from None
+
+
+def html_unescape(run: Run, text: str) -> str:
+    return html.unescape(text)
+
+
+def url_encode(run: Run, text: str | int | float | dict, encoding: str = "utf-8") -> str:  # type: ignore[type-arg]
+    if isinstance(text, dict):
+        return urlencode(text, doseq=True, encoding=known_encoding(encoding), quote_via=quote)
+    return quote(str(text), safe="", encoding=known_encoding(encoding))
+
+
+def sha256(run: Run, text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def diff(run: Run, old: str | None, new: str) -> str:
+    before, after = (old or "").splitlines(), new.splitlines()
+    lines = []
+    for change, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
+        if change != "equal":
+            lines += [f"- {line}" for line in before[start:end]] + [
+                f"+ {line}" for line in after[new_start:new_end]
+            ]
+    return "\n".join(lines)
+
+
+def parse_number(run: Run, text: str | int | float, decimal: str | None = None) -> int | float | None:
+    return values.parse_number(text, decimal) if isinstance(text, str) else text
+
+
+def format_value(run: Run, value: str | int | float, spec: str = "") -> str:
+    return format(value, spec)
+
+
+def round_number(run: Run, number: int | float, ndigits: int | None = None) -> int | float:
+    return round(number, ndigits)
+
+
+def power(run: Run, base: int | float, exponent: int | float) -> Any:
+    return base**exponent if isinstance(exponent, int) else math.pow(base, exponent)

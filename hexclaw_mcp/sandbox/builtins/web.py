@@ -1,0 +1,106 @@
+"""Builtins that reach the network."""
+
+import codecs
+import json
+import re
+import time
+from typing import Any
+from urllib.parse import urlencode
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.sandbox.failures import Failure, Held, out_of_time
+from hexclaw_mcp.sandbox.hosts import host_of
+from hexclaw_mcp.sandbox.placeholders import placeholder
+from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.session import Request
+
+_READS_STATUS = re.compile(r"""(\[|\.get\()\s*["'](status|error|error_kind)["']""")
+
+
+def http_get(
+    run: Run, url: str, headers: dict | None = None, timeout_s: int | float | None = None
+) -> dict[str, Any]:  # type: ignore[type-arg]
+    return _send(run, Request("GET", url.strip(), _lowered(headers)), timeout_s)
+
+
+def http_post(
+    run: Run,
+    url: str,
+    body: Any = None,
+    headers: dict | None = None,  # type: ignore[type-arg]
+    form: dict | None = None,  # type: ignore[type-arg]
+    encoding: str = "utf-8",
+    read_only: bool = False,
+    timeout_s: int | float | None = None,
+) -> dict[str, Any]:
+    content_type, text = _encoded(body, form, known_encoding(encoding))
+    request = Request("POST", url.strip(), {"content-type": content_type} | _lowered(headers), text, encoding)
+    if not read_only and run.session.may_reach(host_of(url)):
+        _clear_to_post(run, request)
+    return _send(run, request, timeout_s)
+
+
+def secret(run: Run, name: str) -> str:
+    if run.request.replay is None and all(secret.name != name for secret in run.request.secrets):
+        raise Refusal(
+            f"This job has no secret {name!r}. Store it with `hexclaw-mcp secret set {name} --host HOST`"
+        )
+    return placeholder(name)
+
+
+def known_encoding(encoding: str) -> str:
+    try:
+        "a".encode(encoding)
+    except LookupError:
+        raise Refusal(f'Unknown encoding {encoding!r}. Use one such as "utf-8" or "gbk"') from None
+    return codecs.lookup(encoding).name
+
+
+def _lowered(headers: dict[Any, Any] | None) -> dict[str, str]:
+    return {str(name).lower(): str(value).strip() for name, value in (headers or {}).items()}
+
+
+def _encoded(body: Any, form: dict[Any, Any] | None, encoding: str) -> tuple[str, str]:
+    if form is not None:
+        if body is not None:
+            raise Refusal("http_post got both body and form. Pass one of them")
+        return "application/x-www-form-urlencoded", urlencode(form, doseq=True, encoding=encoding)
+    if body is not None and not isinstance(body, str):
+        return "application/json", json.dumps(body, ensure_ascii=False)
+    text = body or ""
+    return "application/json" if text.startswith(("{", "[")) else f"text/plain; charset={encoding}", text
+
+
+def _clear_to_post(run: Run, request: Request) -> None:
+    if run.request.mode != "live" or run.request.replay is not None:
+        raise Held(f"POST {request.url}\n\n{request.body}".strip())
+    if not run.request.may_post:
+        raise Failure(
+            "This job was not confirmed to POST. Update and confirm it, or pass read_only = True if the request "
+            "changes nothing",
+            "not_granted",
+        )
+    if not run.outcome.posted:
+        run.ask_to_post()
+        run.outcome.posted = True
+
+
+def _send(run: Run, request: Request, timeout_s: float | None) -> dict[str, Any]:
+    page = run.session.send(
+        request, min(timeout_s or limits.REQUEST_TIMEOUT_S, run.deadline - time.monotonic())
+    )
+    exchange = page.exchange
+    if time.monotonic() >= run.deadline:
+        raise out_of_time(run.request.timeout_s)
+    walled = exchange.error_kind in ("bot_check", "login_wall")
+    if walled and not _READS_STATUS.search(run.request.script):
+        raise Failure(exchange.error)
+    return {
+        "status": exchange.status,
+        "body": "" if walled else page.text,
+        "headers": exchange.headers,
+        "url": exchange.final_url,
+        "error": exchange.error,
+        "error_kind": exchange.error_kind,
+    }

@@ -1,0 +1,75 @@
+"""One run, from its request to its outcome."""
+
+import time
+from collections.abc import Callable
+
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.outcomes import Outcome, RunRequest
+from hexclaw_mcp.sandbox import recordings
+from hexclaw_mcp.sandbox.failures import Failure, Held
+from hexclaw_mcp.sandbox.interpreter import Interpreter
+from hexclaw_mcp.sandbox.run import Run
+
+_ERROR_CHARACTERS = 2000
+
+
+def execute(request: RunRequest, variables: dict[str, str], ask_to_post: Callable[[], None]) -> Outcome:
+    run = Run(request, variables, ask_to_post)
+    try:
+        Interpreter(run).evaluate()
+        outcome = _succeeded(run)
+    except Held as held:
+        outcome = Outcome("held", content=str(held), memory=_changed_memory(run, only="seen:"))
+    except Refusal as refusal:
+        outcome = _failed(run, refusal)
+    outcome.logs, outcome.trace = run.outcome.logs, run.outcome.trace
+    outcome.recording = [page.exchange for page in run.session.pages]
+    outcome.redirected_to, outcome.refused = run.session.redirected_to, run.session.refused
+    outcome.found, outcome.empty = frozenset(run.lookups.found), run.lookups.empty
+    outcome.duration_ms = (time.monotonic() - run.started) * 1000
+    return outcome
+
+
+def _succeeded(run: Run) -> Outcome:
+    outcome = run.outcome
+    wakes = outcome.wake_context is not None
+    if not run.emitted and not wakes:
+        raise Refusal(
+            'The script ended without calling emit or wake_agent. To say nothing, emit({"status": "success"})'
+        )
+    if not (outcome.content or outcome.documents or wakes):
+        run.lookups.check(run.request.expected)
+    outcome.memory = _changed_memory(run)
+    return outcome
+
+
+def _changed_memory(run: Run, only: str = "") -> dict[str, str]:
+    memory = run.memory | {name: scope.stored() for name, scope in run.scopes.items() if scope.kept}
+    changed = {k: v for k, v in memory.items() if k.startswith(only) and run.request.memory.get(k) != v}
+    if run.scopes and not only:
+        for key, value in changed.items():
+            run.remember(key, value)
+    return changed
+
+
+def _failed(run: Run, refusal: Refusal) -> Outcome:
+    cause = refusal.cause if isinstance(refusal, Failure) else "script"
+    outcome = Outcome("error", error=str(refusal)[:_ERROR_CHARACTERS], cause=cause)
+    # A request that was tried again counts by its last answer.
+    latest = list(
+        {(page.exchange.method, page.exchange.url): page.exchange for page in run.session.pages}.values()
+    )
+    if cause == "limit" and time.monotonic() >= run.deadline:
+        latest = [exchange for exchange in latest[-1:] if exchange.status == 0]
+    elif cause not in ("script", "empty"):
+        return outcome
+    for exchange in reversed(latest):
+        if outage := recordings.outage(exchange):
+            outcome.cause, description = outage
+            outcome.retry_after = recordings.retry_after(exchange, run.request.now)
+            if cause == "empty":
+                outcome.error = description
+            elif description not in outcome.error:
+                outcome.error = f"{description}. Then {outcome.error}"
+            break
+    return outcome

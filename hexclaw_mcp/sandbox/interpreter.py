@@ -1,0 +1,159 @@
+"""Evaluates a script, and carries the calls of builtins across to Python."""
+
+import json
+import time
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import starlark
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.errors import Refusal, ScriptError
+from hexclaw_mcp.outcomes import Call
+from hexclaw_mcp.sandbox.builtins import BUILTINS, WRITTEN_IN_STARLARK
+from hexclaw_mcp.sandbox.failures import Failure, Held, out_of_memory, out_of_time
+from hexclaw_mcp.sandbox.habits import check_habits, python_tree
+from hexclaw_mcp.sandbox.hints import SCRIPT, explain, place
+from hexclaw_mcp.sandbox.run import Run
+
+_STEPS_PER_CHECK = 1000
+_LONG_TEXT = 2000
+_Extension = starlark.LibraryExtension
+
+GLOBALS = starlark.Globals.extended_by([_Extension.Map, _Extension.Filter])
+
+
+def _dialect() -> starlark.Dialect:
+    dialect = starlark.Dialect.extended()
+    dialect.enable_load = False
+    dialect.enable_f_strings = True
+    dialect.enable_types = starlark.DialectTypes.PARSE_ONLY
+    return dialect
+
+
+def _prelude() -> starlark.FrozenModule:
+    module = starlark.Module()
+    source = Path(__file__).with_name("prelude.star").read_text(encoding="utf-8")
+    starlark.eval(
+        module, starlark.parse("prelude", source, _DIALECT), starlark.Globals.extended_by([_Extension.Json])
+    )
+    return module.freeze()
+
+
+_DIALECT = _dialect()
+_PRELUDE = _prelude()
+_LOADER = starlark.FileLoader(lambda _: _PRELUDE)
+_SETUP = starlark.parse(
+    "setup",
+    f"load('prelude', _connect = 'connect', {', '.join(map(repr, WRITTEN_IN_STARLARK))})\n"
+    f"{', '.join(BUILTINS)} = _connect(_python, {list(BUILTINS)})\n"
+    "_python = None",
+    starlark.Dialect.extended(),
+)
+
+
+def parse(script: str) -> starlark.AstModule:
+    if len(script.encode(errors="replace")) > limits.SCRIPT_BYTES:
+        raise Failure(
+            f"The script is over the limit of {limits.SCRIPT_BYTES // limits.KIB} KiB. Shorten it", "limit"
+        )
+    try:
+        return starlark.parse(SCRIPT, script.removeprefix("\ufeff"), _DIALECT)
+    except UnicodeError:
+        raise ScriptError("The script holds half of a surrogate pair. Send it as valid Unicode") from None
+    except starlark.StarlarkError as error:
+        if "tabs are not allowed" not in str(error) and "reserved keyword" not in str(error):
+            check_habits(python_tree(script))
+        raise ScriptError(explain(str(error))) from None
+
+
+_parsed = lru_cache(maxsize=64)(parse)
+
+
+class Interpreter:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._steps = 0
+        self._held = ""
+        self._stopped_by: Refusal | Held | None = None
+
+    def evaluate(self) -> None:
+        tree = _parsed(self._run.request.script)
+        module = starlark.Module()
+        module.add_callable("_python", self._cross)
+        starlark.eval(module, _SETUP, GLOBALS, _LOADER)
+        try:
+            starlark.eval_with(starlark.EvalOptions(check_cancelled=self._must_stop), module, tree, GLOBALS)
+        except starlark.StarlarkError as error:
+            raise self._located(str(error)) from None
+
+    def _located(self, report: str) -> Exception:
+        match self._stopped_by:
+            case None:
+                return Failure(explain(report))
+            case Held():
+                return self._stopped_by
+            case refusal:
+                return Failure(
+                    f"{place(report)}{refusal}", refusal.cause if isinstance(refusal, Failure) else "script"
+                )
+
+    def _must_stop(self) -> bool:
+        self._steps += _STEPS_PER_CHECK
+        if self._steps > limits.STEPS:
+            self._stopped_by = Failure(
+                f"Stopped at the limit of {limits.STEPS // 10**6} million steps. Loop over less", "limit"
+            )
+        elif time.monotonic() > self._run.deadline:
+            self._stopped_by = out_of_time(self._run.request.timeout_s)
+        return self._stopped_by is not None
+
+    def _cross(
+        self, name: str, args: list[Any], kwargs: dict[str, Any], held_at: int | None
+    ) -> tuple[str, Any]:
+        """Call a builtin for the prelude. Starlark turns an exception into text, so it is kept here as well."""
+        if held_at is not None:
+            args.insert(held_at, self._held)
+        try:
+            return self._packed(name, self._call(name, args, kwargs))
+        except (Refusal, Held) as error:
+            self._stopped_by = error
+        except MemoryError:
+            self._stopped_by = out_of_memory()
+        except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
+            self._stopped_by = Refusal(
+                f"{name}: {error}. Check the values given to {BUILTINS[name].usage(name)}"
+            )
+        raise self._stopped_by
+
+    def _call(self, name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
+        builtin = BUILTINS[name]
+        arguments = builtin.bind(name, args, kwargs)
+        builtin.check(name, arguments)
+        result = None
+        try:
+            result = builtin.function(self._run, *args, **kwargs)
+        finally:
+            if builtin.traced and self._run.request.trace:
+                self._run.outcome.trace.append(_traced(name, arguments, result))
+        return result
+
+    def _packed(self, name: str, result: Any) -> tuple[str, Any]:
+        if BUILTINS[name].in_bulk:
+            return "json", json.dumps(result, check_circular=False)
+        if isinstance(result, str) and len(result) > _LONG_TEXT:
+            self._held = result
+            return "text", result
+        if name in ("http_get", "http_post"):
+            self._held = result["body"]
+            return "response", result
+        return "value", result
+
+
+def _traced(name: str, arguments: dict[str, Any], result: Any) -> Call:
+    """A call as the script saw it. The result of one that failed is None."""
+    if name == "only_new":
+        arguments = {parameter: value for parameter, value in arguments.items() if value is not None}
+        result = result and [arguments["items"][position] for position in result]
+    return Call(name, arguments, result)

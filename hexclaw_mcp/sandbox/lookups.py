@@ -1,0 +1,50 @@
+"""The `allow_empty` rule: a lookup that always found something and now finds nothing means a changed page."""
+
+from hexclaw_mcp.sandbox.failures import Failure
+from hexclaw_mcp.sandbox.session import Page
+
+
+class Lookups:
+    def __init__(self, script: str) -> None:
+        self._script = script
+        self._made: dict[str, tuple[str, str]] = {}
+        self.found: set[str] = set()
+        self._sources: dict[str, Page] = {}
+
+    @property
+    def empty(self) -> frozenset[str]:
+        return frozenset(self._made.keys() - self.found)
+
+    def note(self, builtin: str, query: str, page: Page | None, found: bool) -> None:
+        """A lookup counts across the run, and again for its page if the script names that page and it was up."""
+        keys = [f"{builtin}({query!r})" if query else builtin]
+        if page and page.ok and page.exchange.url in self._script:
+            keys.append(f"{keys[0]} on {page.exchange.url}")
+        self._made |= dict.fromkeys(keys, (builtin, query))
+        if found:
+            self.found.update(keys)
+
+    def keep(self, page: Page, items: list[dict[str, str]]) -> None:
+        self._sources |= {value: page for item in items for value in item.values()}
+
+    def source_of(self, value: str) -> Page | None:
+        """The page that gave an element or an entry with this value in it."""
+        return self._sources.get(value)
+
+    def check(self, expected: frozenset[str]) -> None:
+        if missing := self.empty & expected:
+            key = max(sorted(missing), key=len)
+            raise Failure(
+                f"line {self._line_of(*self._made[key])}: {key} found nothing, though it always has. The page has "
+                "probably changed. If it may rightly find nothing, pass allow_empty = True",
+                "empty",
+            )
+
+    def _line_of(self, builtin: str, query: str) -> int:
+        lines = self._script.split("\n")
+        spellings = (query, query.replace("\\", "\\\\"), query.replace("\\", "\\\\").replace('"', '\\"'))
+
+        def likeness(line: str) -> int:
+            return (f"{builtin}(" in line) + any(spelling in line for spelling in spellings)
+
+        return lines.index(max(lines, key=likeness)) + 1

@@ -1,0 +1,217 @@
+"""Which worker gets which task, and when a worker is started or stopped.
+
+A few workers serve quick tasks, and each task that proves slow makes room for another. A task has a worker
+to itself until MAX_WORKERS are busy. Past that, tasks join workers that are only waiting for the network,
+since a process for each stuck site would fill the memory. If a shared worker dies, its tasks run again alone.
+"""
+
+import itertools
+import os
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.sandbox.failures import Failure, out_of_memory, out_of_time
+from hexclaw_mcp.sandbox.messages import Message
+from hexclaw_mcp.sandbox.processes import Launcher, Process
+
+MAX_WORKERS = 16 if hasattr(os, "fork") else 8
+_TASKS_PER_WORKER = 16
+_QUICK_TASKS = min((os.cpu_count() or 1) + 1, limits.RUNS_PER_ORIGIN)
+_SLOW_S = 0.03
+_WATCH_S = 0.2
+# A worker keeps its own deadline and reports the line; the kill is for code that cannot be interrupted.
+_GRACE_S = 0.5
+_BLOATED_BYTES = limits.MEMORY_BYTES // 3
+_CLOSED = Failure("The sandbox was closed before the run ended. Run it again", "crash")
+
+
+@dataclass(eq=False, slots=True)
+class Task:
+    action: str
+    args: tuple[Any, ...]
+    timeout_s: float
+    finish: Callable[[Any], None]
+    """Called once, with the result or a Refusal."""
+    origins: frozenset[str] = frozenset()
+    allow_post: Callable[[], None] = lambda: None
+    number: int = field(default_factory=itertools.count().__next__)
+    started: float = 0
+    asked_to_post: bool = False
+    shared: bool = False
+    alone: bool = False
+    killed_for: Failure | None = None
+
+
+@dataclass(eq=False, slots=True)
+class _Worker:
+    process: Process
+    idle_since: float
+    tasks: dict[int, Task] = field(default_factory=dict)
+    cpu_s: float = 0
+    computing: bool = False
+
+    def age(self, task: Task, now: float) -> float:
+        """The time that a process takes to start is not the task's."""
+        return now - max(task.started, self.process.ready_at or now)
+
+    def has_room(self) -> bool:
+        return len(self.tasks) < _TASKS_PER_WORKER and not any(task.alone for task in self.tasks.values())
+
+
+class Pool:
+    def __init__(self, idle_s: float) -> None:
+        self._idle_s = idle_s
+        self._lock = threading.Lock()
+        self._launcher = Launcher()
+        self._workers: dict[Process, _Worker] = {}
+        self._queues: dict[frozenset[str], deque[Task]] = {}
+        self._running: Counter[str] = Counter()
+        self._watching = False
+        self._backlog = threading.Event()
+        self._closed = False
+
+    def submit(self, task: Task) -> None:
+        with self._lock:
+            if not self._closed:
+                self._queues.setdefault(task.origins, deque()).append(task)
+                self._dispatch()
+                return
+        task.finish(_CLOSED)
+
+    def warm(self) -> None:
+        with self._lock:
+            while not self._closed and len(self._workers) < _QUICK_TASKS:
+                self._start_worker()
+            for worker in list(self._workers.values())[:_QUICK_TASKS]:
+                worker.idle_since = time.monotonic()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            queued = [task for queue in self._queues.values() for task in queue]
+            self._queues.clear()
+            processes = list(self._workers)
+        for process in processes:
+            process.kill()
+        self._launcher.wait()
+        for task in queued:
+            task.finish(_CLOSED)
+
+    def _dispatch(self) -> None:
+        """Start queued tasks, taking turns among their sites, for as long as there is room."""
+        if not self._queues:
+            return
+        now = time.monotonic()
+        slow = [w.age(task, now) > _SLOW_S for w in self._workers.values() for task in w.tasks.values()]
+        for _ in range(_QUICK_TASKS + slow.count(True) - slow.count(False)):
+            origins = next(filter(self._has_turn, self._queues), None)
+            if origins is None or (worker := self._worker_for(self._queues[origins][0])) is None:
+                return
+            queue = self._queues.pop(origins)
+            self._assign(queue.popleft(), worker, now)
+            if queue:
+                self._queues[origins] = queue
+        if self._queues:
+            self._backlog.set()
+
+    def _has_turn(self, origins: frozenset[str]) -> bool:
+        return all(self._running[origin] < limits.RUNS_PER_ORIGIN for origin in origins)
+
+    def _worker_for(self, task: Task) -> _Worker | None:
+        workers = [worker for worker in self._workers.values() if not worker.process.killed]
+        if idle := next((worker for worker in workers if not worker.tasks), None):
+            return idle
+        waiting = [worker for worker in workers if worker.has_room() and not worker.computing]
+        if len(workers) >= MAX_WORKERS and waiting and not task.alone:
+            return min(waiting, key=lambda worker: len(worker.tasks))
+        return self._start_worker() if len(workers) < 3 * MAX_WORKERS else None
+
+    def _assign(self, task: Task, worker: _Worker, now: float) -> None:
+        task.started = now
+        worker.tasks[task.number] = task
+        for neighbour in worker.tasks.values():
+            neighbour.shared = len(worker.tasks) > 1
+        self._running.update(task.origins)
+        worker.process.send(("task", task.number, (task.action, task.args)))
+
+    def _start_worker(self) -> _Worker:
+        process = Process(self._launcher, self._on_message, self._on_exit)
+        worker = self._workers[process] = _Worker(process, time.monotonic())
+        if not self._watching:
+            self._watching = True
+            threading.Thread(target=self._watch, name="sandbox-watch", daemon=True).start()
+        return worker
+
+    def _on_message(self, process: Process, message: Message) -> None:
+        kind, number, value = message
+        with self._lock:
+            worker = self._workers[process]
+            task = worker.tasks[number]
+            if kind != "post":
+                del worker.tasks[number]
+                worker.idle_since = time.monotonic()
+                self._running.subtract(task.origins)
+                self._dispatch()
+        if kind == "post":
+            process.send(("post", number, _objection_to_post(task)))
+        else:
+            task.finish(value)
+
+    def _on_exit(self, process: Process, failure: Failure) -> None:
+        failed = []
+        with self._lock:
+            for task in self._workers.pop(process).tasks.values():
+                self._running.subtract(task.origins)
+                if task.shared and not task.asked_to_post and not self._closed:
+                    task.alone, task.killed_for = True, None
+                    self._queues.setdefault(task.origins, deque()).appendleft(task)
+                else:
+                    failed.append(task)
+            self._dispatch()
+        for task in failed:
+            task.finish(_CLOSED if self._closed else task.killed_for or failure)
+
+    def _watch(self) -> None:
+        inspected = time.monotonic()
+        while True:
+            self._backlog.wait(_WATCH_S)
+            self._backlog.clear()
+            time.sleep(_SLOW_S / 2)
+            with self._lock:
+                if not self._workers:
+                    self._watching = False
+                    self._running.clear()
+                    return
+                if (now := time.monotonic()) - inspected >= _WATCH_S:
+                    for worker in self._workers.values():
+                        self._inspect(worker, now, now - inspected)
+                    inspected = now
+                self._dispatch()
+
+    def _inspect(self, worker: _Worker, now: float, elapsed: float) -> None:
+        """Kill a worker that is past a limit, or idle and no longer worth its memory."""
+        memory, cpu_s = worker.process.usage()
+        worker.computing, worker.cpu_s = cpu_s - worker.cpu_s > elapsed / 4, cpu_s
+        if not worker.tasks and (now - worker.idle_since > self._idle_s or memory > _BLOATED_BYTES):
+            worker.process.kill()
+        for task in worker.tasks.values():
+            if memory > limits.MEMORY_BYTES:
+                task.killed_for = out_of_memory()
+            elif worker.age(task, now) > task.timeout_s + _GRACE_S:
+                task.killed_for = out_of_time(task.timeout_s)
+            if task.killed_for:
+                worker.process.kill()
+
+
+def _objection_to_post(task: Task) -> str | None:
+    task.asked_to_post = True
+    try:
+        task.allow_post()
+    except Exception as error:
+        return str(error) or type(error).__name__
+    return None

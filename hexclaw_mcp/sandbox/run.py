@@ -1,0 +1,44 @@
+"""Everything that one run has gathered so far. Builtins read it and add to it."""
+
+import time
+from collections.abc import Callable
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
+from hexclaw_mcp.sandbox.failures import too_large
+from hexclaw_mcp.sandbox.lookups import Lookups
+from hexclaw_mcp.sandbox.scopes import Scope
+from hexclaw_mcp.sandbox.session import Page, Session
+
+
+class Run:
+    def __init__(
+        self, request: RunRequest, variables: dict[str, str], ask_to_post: Callable[[], None]
+    ) -> None:
+        self.request = request
+        self.started = time.monotonic()
+        self.deadline = self.started + min(request.timeout_s, limits.MAX_TIMEOUT_S)
+        self.ask_to_post = ask_to_post
+        self.session = Session(request, variables)
+        self.lookups = Lookups(request.script)
+        self.scopes: dict[str, Scope] = {}
+        self.outcome = Outcome("success")
+        self.emitted = False
+        self.log_bytes = 0
+        self.memory: Memory = dict(request.memory)
+        self._memory_bytes = sum(map(_size, self.memory.items()))
+
+    def remember(self, key: str, value: str) -> None:
+        old = self.memory.get(key)
+        self._memory_bytes += _size((key, value)) - (0 if old is None else _size((key, old)))
+        if self._memory_bytes > limits.STATE_BYTES:
+            raise too_large("The job's state", limits.STATE_BYTES, "Keep a hash or the latest values only")
+        self.memory[key] = value
+
+    def page_of(self, text: str) -> Page | None:
+        """The fetched page whose whole body this is."""
+        return next((page for page in reversed(self.session.pages) if page.text == text), None)
+
+
+def _size(entry: tuple[str, str]) -> int:
+    return len(entry[0].encode()) + len(entry[1].encode())

@@ -1,0 +1,36 @@
+"""What `only_new` remembers of one scope."""
+
+import json
+from hashlib import blake2b
+
+KEPT = 10_000
+
+
+def fingerprint(identity: str) -> str:
+    return blake2b(identity.encode(), digest_size=8).hexdigest()
+
+
+class Scope:
+    def __init__(self, stored: str | None) -> None:
+        memory = json.loads(stored) if stored else {}
+        self.first_sight = stored is None
+        self.seen: dict[str, None] = dict.fromkeys(memory.get("seen", "").split())
+        """Fingerprints, the longest absent first."""
+        self.down: list[str] = memory.get("down", [])
+        """Pages that were down at first sight and have been since. What they hold on their return is not news."""
+        self.returned: set[str] = set()
+        self.present: dict[str, None] = {}
+        self.kept = True
+
+    def admit(self, mark: str) -> bool:
+        """Note that an item is on the page, and say whether this is the first that we see of it."""
+        new = mark not in self.seen and mark not in self.present
+        self.present[mark] = None
+        return new
+
+    def stored(self) -> str:
+        absent = [mark for mark in self.seen if mark not in self.present]
+        surplus = max(len(absent) - KEPT, 0)
+        # Sorted, so that a page that only shuffles its items changes nothing.
+        seen = " ".join(absent[surplus:] + sorted(self.present))
+        return json.dumps({"seen": seen, "down": [url for url in self.down if url not in self.returned]})

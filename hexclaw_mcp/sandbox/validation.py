@@ -1,0 +1,120 @@
+"""Checks a script without running it, and reads from its source what it needs."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from hexclaw_mcp.errors import Refusal, ScriptError
+from hexclaw_mcp.outcomes import Needs
+from hexclaw_mcp.sandbox.builtins import BUILTINS, WRITTEN_IN_STARLARK
+from hexclaw_mcp.sandbox.habits import check_habits, python_tree
+from hexclaw_mcp.sandbox.hints import explain
+from hexclaw_mcp.sandbox.hosts import host_of, is_url
+from hexclaw_mcp.sandbox.interpreter import GLOBALS, parse
+
+_UNKNOWN_NAME = re.compile(r"Variable `(\w+)` not found")
+_ORIGIN = re.compile(r"\s*(https?://[^/?#\s]+?)(?:[/?#\s]|%s|\{|$)", re.IGNORECASE)
+
+
+def validate(script: str) -> Needs:
+    try:
+        errors, _, _ = parse(script).typecheck(GLOBALS, {})
+    except Refusal as refusal:
+        raise ScriptError(str(refusal)) from None
+    tree = python_tree(script)
+    for report in map(str, errors):
+        unknown = _UNKNOWN_NAME.search(report)
+        if unknown and unknown[1] not in BUILTINS and unknown[1] not in WRITTEN_IN_STARLARK:
+            raise ScriptError(explain(report))
+    check_habits(tree)
+    uses = _uses(tree)
+    _check_calls(uses)
+    if not _reached(tree) & {"emit", "wake_agent"}:
+        raise ScriptError(
+            f"line {tree.body[-1].lineno if tree.body else 1}: The script never reaches emit or wake_agent. End it with `emit(run())`"
+        )
+    names = {name.id for name, _ in uses}
+    return Needs(
+        hosts=tuple(dict.fromkeys(_hosts(tree))),
+        secrets=tuple(dict.fromkeys(_secrets(uses))),
+        posts=any(name.id == "http_post" and not _is_read_only(call) for name, call in uses),
+        wakes="wake_agent" in names,
+        ingests="kb_ingest" in names,
+    )
+
+
+Use = tuple[ast.Name, ast.Call | None]
+"""A mention of a builtin, with the call if it is called on the spot."""
+
+
+def _uses(tree: ast.Module) -> list[Use]:
+    nodes = list(ast.walk(tree))
+    calls = {node.func: node for node in nodes if isinstance(node, ast.Call)}
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    uses: list[Use] = []
+    for name in sorted(names, key=lambda name: (name.lineno, name.col_offset)):
+        if name.id in BUILTINS and isinstance(name.ctx, ast.Load):
+            # A name that the script also defines may or may not be the builtin here.
+            if name.id not in own or (name.id == "secret" and name in calls):
+                uses.append((name, calls.get(name)))
+            elif name.id != "secret":
+                uses.append((name, None))
+    return uses
+
+
+def _arguments(name: str, call: ast.Call | None) -> dict[str, ast.expr]:
+    """A call's arguments by parameter, if the source shows them all."""
+    if (
+        not call
+        or any(isinstance(a, ast.Starred) for a in call.args)
+        or any(k.arg is None for k in call.keywords)
+    ):
+        return {}
+    return BUILTINS[name].bind(name, call.args, {str(k.arg): k.value for k in call.keywords})
+
+
+def _check_calls(uses: list[Use]) -> None:
+    for name, call in uses:
+        try:
+            _arguments(name.id, call)
+        except Refusal as refusal:
+            raise ScriptError(f"line {name.lineno}: {refusal}") from None
+
+
+def _is_read_only(call: ast.Call | None) -> bool:
+    value = _arguments("http_post", call).get("read_only")
+    return isinstance(value, ast.Constant) and value.value is True
+
+
+def _secrets(uses: list[Use]) -> Iterator[str]:
+    for name, call in uses:
+        if name.id == "secret":
+            value = _arguments("secret", call).get("name")
+            if not (isinstance(value, ast.Constant) and isinstance(value.value, str)):
+                raise ScriptError(
+                    f'line {name.lineno}: A secret must be named by a literal. Write `secret("NAME")`'
+                )
+            yield value.value
+
+
+def _hosts(tree: ast.Module) -> Iterator[str]:
+    literals = [node for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    for literal in sorted(literals, key=lambda node: (node.lineno, node.col_offset)):
+        for line in str(literal.value).splitlines():
+            if (origin := _ORIGIN.match(line)) and is_url(origin[1]):
+                yield host_of(origin[1])
+
+
+def _reached(tree: ast.Module) -> set[str]:
+    """The names mentioned at the top level, in the functions mentioned there, and so on."""
+    functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+    pending: list[ast.stmt] = [node for node in tree.body if not isinstance(node, ast.FunctionDef)]
+    reached: set[str] = set()
+    while pending:
+        names = {node.id for node in ast.walk(pending.pop()) if isinstance(node, ast.Name)} - reached
+        reached |= names
+        pending += [functions[name] for name in names & functions.keys()]
+    return reached
