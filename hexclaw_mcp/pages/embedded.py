@@ -18,9 +18,18 @@ _MOST_DEPTH = 30
 _RECORDS_JUDGED = 50
 
 _OPENING = r"""(?=\{\s*"|\[\s*[{\["])"""
-_COMMENT = re.compile(rf"<!--\s*([\w.:= -]{{,40}}?)\s{{,40}}{_OPENING}")
-_ASSIGNMENT = re.compile(rf"=\s*{_OPENING}")
+_COMMENT = re.compile(rf"<!--\s*+([\w.:= -]{{,40}}?)\s{{,40}}+{_OPENING}")
+_ASSIGNMENT = re.compile(rf"=\s*+{_OPENING}")
 _VARIABLE = re.compile(r"""[\w$.]+(?:\[["'][\w$-]+["']\])?(?=\s*$)""")
+# What may follow an assignment. The first three cannot occur in a JSON string, whatever the data becomes.
+_ENDINGS = [
+    r"\s*;?\s*</script",
+    r"\s*;[ \t]*\r?\n",
+    r"\r?\n\s*[\w$(/]",
+    r"\s*;\s*(?:var|let|const|window)\b",
+    r"\s*;",
+    r",\s*[\w$.]+\s*=",
+]
 _DECODER = json.JSONDecoder()
 
 # Names of keys, best first, as they read in lower case without separators.
@@ -90,17 +99,9 @@ def _in_comments(html: str) -> Iterator[Embedded]:
 
 
 def _in_assignments(html: str) -> Iterator[Embedded]:
-    # The first two cannot occur inside a JSON string, so they hold whatever the data becomes.
-    endings = [
-        r"\s*;?\s*</script",
-        r";?[ \t]*\r?\n",
-        r"\s*;\s*(?:var|let|const|window)\b",
-        r"\s*;",
-        r",\s*[\w$.]+\s*=",
-    ]
     for opening in islice(_ASSIGNMENT.finditer(html), _MOST_TRIED):
         if variable := _VARIABLE.search(html[max(0, opening.start() - 80) : opening.start()]):
-            yield from _extracted(html, opening.end(), rf"{_literal(variable[0])}\s*=\s*", endings)
+            yield from _extracted(html, opening.end(), rf"{_literal(variable[0])}\s*=\s*", _ENDINGS)
 
 
 def _literal(text: str) -> str:
@@ -137,7 +138,7 @@ def walk(value: Any) -> Iterator[tuple[Path, Any]]:
 
 
 def record_lists(value: Any) -> list[RecordList]:
-    """The lists of objects within a JSON value, best first. Of lists in like places, the longest stands for all."""
+    """The lists of objects within a JSON value, best first. Of those in like places, the longest is given."""
     longest: dict[Path, tuple[Path, list[dict[str, Any]]]] = {}
     for path, inner in walk(value):
         if isinstance(inner, list) and (

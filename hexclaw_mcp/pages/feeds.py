@@ -76,7 +76,7 @@ def read_feed(text: str, base_url: str) -> Feed | None:
     """The feed in the text, or None if the text is something else."""
     text = text.lstrip("\ufeff \t\r\n")
     if root := _XML_FEED.match(text):
-        feed = _xml_feed(_DECLARATION.sub("", text), root[1], base_url)
+        feed: Feed | None = _xml_feed(_DECLARATION.sub("", text), root[1], base_url)
     else:
         feed = _json_feed(text, base_url)
     if feed:
@@ -115,7 +115,7 @@ def _entry(base: str, *, id: str, title: str, link: str, published: str, summary
 
 
 def _tell_apart(entries: list[Entry]) -> None:
-    """Where entries share an id, add what differs. The date is last, as some feeds rewrite it on each fetch."""
+    """Where entries share an id, add what differs. The date is last, since some feeds keep changing it."""
     for field in ("link", "title", "summary", "content", "published"):
         sharing = Counter(entry["id"] for entry in entries)
         for entry in entries:

@@ -15,7 +15,8 @@ from hexclaw_mcp.pages.tree import base_of, text_of
 _MOST_LISTS = 10
 _SAMPLES = 3
 _ROWS_JUDGED = 60
-_LEAST_MAIN_SCORE = 25
+_STRONG_SCORE = 100
+_FAIR_SCORE = 25
 _CLEAR_LEAD = 1.6
 _LEAST_ARTICLE = 800
 
@@ -25,7 +26,7 @@ _FURNITURE_TAGS = ("nav", "aside", "footer", "header", "select")
 _FURNITURE_ROLES = ("navigation", "complementary", "contentinfo", "banner", "menu")
 _FURNITURE = re.compile(
     r"nav(?![a-z]{2})|navbar|navigation|menu|side_?-?bar|aside|foot(?:er|\b)|breadcrumb|pagina|pager|related"
-    r"|recommend|comment|social|share|advert|sponsor|promo|popular|trending|blogroll|references"
+    r"|recommend|comment|social|share|advert|sponsor|promo|popular|trending|blogroll|references|slider|carousel|copyright"
     r"|(?<![a-z])(?:ads?|side|header|toc|tags|rank)(?![a-z])"
 )
 # "has-sidebar" and its kin name the layout around the main list.
@@ -68,14 +69,17 @@ def main_list(html: str, base_url: str = "") -> ItemList | None:
     if not groups:
         return None
     best, *others = groups
-    is_clear = best.score >= _LEAST_MAIN_SCORE and all(best.score >= _CLEAR_LEAD * g.score for g in others)
-    return _described(best, html, base_url) if is_clear and not _is_beside_article(best, survey) else None
+    if any(best.score < _CLEAR_LEAD * other.score for other in others) or not _carries_page(best, survey):
+        return None
+    return _described(best, html, base_url)
 
 
 def _described(group: _Group, html: str, base_url: str) -> ItemList:
     survey = survey_of(html)
     rows = survey.selector(group.rows)
     links = survey.selector(group.links) if group.links else ""
+    if links and group.rows[0].tag == "tr" and len(survey.matches(rows)) > len(group.rows):
+        rows += f":has({group.links[0].names()[0]})"  # Leaves out the header row.
     nodes = survey.tree.css(links or rows)
     base = base_of(survey.tree, base_url)
     samples = [
@@ -109,7 +113,7 @@ def _alike(survey: Survey) -> Iterator[list[Box]]:
         for child, step in _steps(parent):
             path = path_of[child] = paths.setdefault((path_of.get(parent), child.tag, step), len(paths))
             members[path].append(child)
-    return (boxes for boxes in members.values() if len(boxes) > 1)
+    return (boxes for boxes in members.values() if len(boxes) > 1 or _lone_teaser(boxes[0]))
 
 
 def _steps(parent: Box) -> Iterator[tuple[Box, Hashable]]:
@@ -137,7 +141,7 @@ def _group(boxes: list[Box]) -> _Group | None:
     if boxes[0].tag == "a":
         links = [box for box in boxes if _leads_elsewhere(box)]
         rows = _rows_around(links)
-        score = _link_score(links, rows) if len(links) > 1 else 0
+        score = _link_score(links, rows) if rows else 0
     else:
         links, rows = [], boxes
         score = _plain_score(rows)
@@ -156,6 +160,8 @@ def _leads_elsewhere(link: Box) -> bool:
 
 def _rows_around(links: list[Box]) -> list[Box]:
     """The largest elements that each hold one of the links."""
+    if len(links) == 1:
+        return _lone_teaser(links[0])
     rows = links
     while len(rows) > 1:
         parents = list(dict.fromkeys(row.parent for row in rows if row.parent))
@@ -163,6 +169,17 @@ def _rows_around(links: list[Box]) -> list[Box]:
             break
         rows = parents
     return rows
+
+
+def _lone_teaser(link: Box) -> list[Box]:
+    """The row of a list that has one item today, if the link is its headline."""
+    if link.tag != "a" or not link.parent or link.parent.tag not in HEADINGS:
+        return []
+    row = next((box for box in link.lineage() if box.tag in _ROW_TAGS), None)
+    if not row or row.length > _LEAST_ARTICLE:
+        return []
+    is_listed = any("list" in name.lower() for box in islice(row.lineage(), 1, 3) for name in box.classes)
+    return [row] if is_listed or row.tag == "li" else []
 
 
 def _link_score(links: list[Box], rows: list[Box]) -> float:
@@ -175,11 +192,13 @@ def _link_score(links: list[Box], rows: list[Box]) -> float:
     if count < 3 and not is_heading:
         return 0
     is_titled = is_heading or any(_TITLE_CLASS.search(name) for box in near for name in box.classes)
-    variety = min(len(set(titles)), len({link.node.attrs.get("href") for link in links})) / len(links)
+    places = len({link.node.attrs.get("href") for link in links}) / len(links)
+    wordings = len(set(titles)) / len(links)
     # Bytes, because a Chinese character says as much as several letters.
     title_size = median(min(len(title.encode()), 60) for title in titles)
     detail = median(row.length for row in rows) / median(link.length for link in links)
-    score = math.sqrt(min(count, 40)) * title_size * variety**2
+    # A recurring event repeats its title; "Read more" repeats and is none.
+    score = math.sqrt(min(count, 40)) * title_size * places**2 * max(wordings**2, 0.4 * is_heading)
     if is_titled:
         return score * (3 if is_heading else 2) * (1 + math.log(min(max(detail, 1), 8)))
     if fmean(map(_is_in_sentence, links)) > 0.5:
@@ -217,14 +236,24 @@ def _is_furniture(box: Box) -> bool:
     return any(_FURNITURE.search(name) and not _LAYOUT.search(name) for name in names)
 
 
-def _is_beside_article(group: _Group, survey: Survey) -> bool:
-    """Whether paragraphs outside the list say more than the list does."""
+def _carries_page(group: _Group, survey: Survey) -> bool:
+    """Whether the list is the page's content, not what stands beside an article or is left of a page."""
     inside = set(group.rows)
-    prose = 0
-    for box in survey.boxes.values():
-        own = box.length - (
-            box.link_length if box.tag == "p" else sum(child.length for child in box.children)
+    listed = sum(row.length for row in group.rows)
+    outside = prose = 0
+    pending = survey.matches("body") or [next(iter(survey.boxes.values()))]
+    for box in pending:
+        own = box.length - sum(child.length for child in box.children)
+        sentences = box.length - box.link_length if box.tag == "p" else own
+        outside += own
+        prose += sentences if sentences > 80 else 0
+        pending += (
+            child
+            for child in box.children
+            if child not in inside
+            and (child.length > max(_LEAST_ARTICLE, 0.8 * box.length) or not _is_furniture(child))
         )
-        if own > 80 and inside.isdisjoint(box.lineage()) and not any(map(_is_furniture, _surroundings(box))):
-            prose += own
-    return prose > max(_LEAST_ARTICLE, sum(row.length for row in group.rows))
+    if prose > max(_LEAST_ARTICLE, listed):
+        return False
+    is_numbered = all(re.search(r"\d", link.node.attrs.sget("href")) for link in group.links)
+    return group.score >= _STRONG_SCORE or (listed > outside and (group.score >= _FAIR_SCORE or is_numbered))

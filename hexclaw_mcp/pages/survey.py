@@ -76,6 +76,7 @@ class Survey:
     def __init__(self, html: str) -> None:
         self.tree = parse(html)
         self.boxes: dict[int, Box] = {}
+        self.texts: list[tuple[Box, str]] = []
         if self.tree.root:
             for node in islice(self.tree.root.traverse(include_text=True), _MOST_NODES):
                 self._add(node)
@@ -90,7 +91,9 @@ class Survey:
         parent = self.boxes.get(node.parent.mem_id) if node.parent else None
         if node.is_text_node:
             if parent and parent.tag not in UNSEEN:
-                parent.length += len((node.text_content or "").strip())
+                text = node.text_content or ""
+                parent.length += len(text.strip())
+                self.texts.append((parent, text))
         elif node.is_element_node:
             attributes, tag = node.attributes, node.tag or ""
             box = Box(

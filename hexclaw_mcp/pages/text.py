@@ -1,5 +1,9 @@
 """What a reader sees on a page."""
 
+from itertools import islice
+
+from selectolax.lexbor import LexborNode
+
 from hexclaw_mcp.pages.tree import collapse, parse, text_from, text_of
 
 _HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i], noscript'
@@ -10,9 +14,15 @@ _LONGEST_LABEL = 200
 def html_text(html: str) -> str:
     """All visible text, with a line for each block or table row."""
     tree = parse(html)
-    labels = {node.mem_id for node in tree.css(_HIDDEN) if len(node.text(strip=True)) < _LONGEST_LABEL}
+    labels = {node.mem_id for node in tree.css(_HIDDEN) if _is_label(node)}
     lines = text_from(tree.root, labels).split("\n")
     return "\n".join(filter(None, map(collapse, lines)))
+
+
+def _is_label(node: LexborNode) -> bool:
+    inside = list(islice(node.traverse(include_text=True), _LONGEST_LABEL))
+    length = sum(len((inner.text_content or "").strip()) for inner in inside)
+    return max(len(inside), length) < _LONGEST_LABEL
 
 
 def article_text(html: str) -> str:

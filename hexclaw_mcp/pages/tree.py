@@ -27,7 +27,7 @@ _PARENT = {"td": "tr", "th": "tr", "tr": "tbody", "col": "colgroup"} | dict.from
 _FIRST_TAG = re.compile(r"\s*<([a-zA-Z]+)[\s>]")
 _NESTING_TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)"
-    r"|(/?)(?:div|section|article|aside|main|nav|header|footer|blockquote|center|ul|ol|dl|span)[\s>])",
+    r"|(/?)(?:div|section|article|aside|main|nav|header|footer|blockquote|center|ul|ol|dl)[\s>])",
     re.DOTALL | re.IGNORECASE,
 )
 

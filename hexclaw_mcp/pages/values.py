@@ -17,6 +17,9 @@ _CHINESE_HOUR = re.compile(r"(凌晨|早上|上午|中午|下午|晚上)? ?(\d\d
 _RFC_822 = re.compile(
     r"(?:\w+, ?)?\d\d? \w+ \d{2,4} \d\d?:\d\d(?::\d\d)?(?: (?:[+-]\d{4}|UTC?|GMT|Z|[ECMP][SD]T))?"
 )
+_ELAPSED = re.compile(
+    r"(?:hour|hr|minute|min|second|sec|\d ?[hms])s?(?: ago)?$|(?:小时|分钟|秒)[前后]$", re.I
+)
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)([-/.])(\d\d?)(\2\d{2,4})?(?![\d:])")
 _TIME_LABEL = re.compile(
@@ -87,6 +90,9 @@ def _spoken_time(text: str, now: datetime) -> datetime | None:
     if _YEAR_FIRST.fullmatch(text):  # No such day: do not let its month and day be swapped.
         return None
     import dateparser
+
+    if _ELAPSED.search(text):  # Hours pass evenly, though the local clock may jump.
+        now = now.astimezone(ZoneInfo("UTC"))
 
     def read(parser: str, prefer: str = "current_period") -> datetime | None:
         settings = {

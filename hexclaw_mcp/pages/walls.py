@@ -16,14 +16,15 @@ _CONTENT_TAG = re.compile(r"</(?:a|p|li|tr)>")
 _HTML_START = re.compile(
     r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|!--|html|head|body|meta|title|script|div|form|h1|p\b)", re.I
 )
+_ONE_SENTENCE = re.compile(r"\w[^<\n]{,200}\n?")
 _CHALLENGE_CODE = re.compile(
     r"_cf_chl_opt|cf-browser-verification|captcha-delivery\.com/|px-captcha|Incapsula incident ID"
     r"|acw_sc__v2|__jsl_clearance|aliyun_waf_|anubis_challenge|/errors/validateCaptcha|gokuProps"
 )
 _CHALLENGE_TITLE = re.compile(
     r"(?:just a moment|attention required|(?:robot|bot|security) check|(?:human )?verification(?: required)?"
-    r"|captcha|are you a (?:robot|human)|pardon our interruption|ddos-guard|请稍候|验证码|访问验证|滑动验证"
-    r"|\w{0,4}安全验证|人机验证|安全检查)\W*(?:[|–-] .*)?",
+    r"|captcha|are you a (?:robot|human)|pardon our interruption|ddos-guard|请稍候|验证码"
+    r"|访问验证|滑动验证|\w{0,4}安全验证|人机验证|安全检查)\W*(?:[|–-] .*)?",
     re.I,
 )
 _CHALLENGE_WORDS = re.compile(
@@ -47,7 +48,7 @@ def wall_in(
         return "bot_check"
     if final_url != url and _is_sign_in_address(final_url) and not _is_sign_in_address(url):
         return "login_wall"
-    if not _HTML_START.match(body) or _says_much(body):
+    if not (_HTML_START.match(body) or _ONE_SENTENCE.fullmatch(body)) or _says_much(body):
         return None
     text = html_text(body)
     if len(text) > _MOST_TEXT:
@@ -71,7 +72,9 @@ def _is_challenge(status: int, body: str, text: str) -> bool:
     if _CHALLENGE_TITLE.fullmatch(title_of(body)):
         return True
     # A short post may quote a challenge, and a guarded site may carry its guard's code on every page.
-    is_bare = status >= 400 or (len(text) < 400 and not parse(body).css_first("article, li a"))
+    is_bare = status >= 400 or (
+        len(text) < 400 and not parse(body).css_first("article, :is(li, td, h2, h3) a")
+    )
     return is_bare and bool(
         _CHALLENGE_WORDS.search(text) or (len(text) < 200 and _CHALLENGE_CODE.search(body))
     )
