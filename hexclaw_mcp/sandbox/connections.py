@@ -102,9 +102,7 @@ def tls_context(file: str | None, folder: str | None) -> ssl.SSLContext:
         if file or folder:
             return ssl.create_default_context(cafile=file, capath=folder)
     except OSError as error:
-        raise Refusal(
-            f"The certificates in {file or folder} cannot be read: {error}. Correct SSL_CERT_FILE"
-        ) from None
+        raise Refusal(f"Cannot read {file or folder}: {error}. Correct SSL_CERT_FILE") from None
     return httpx.create_ssl_context(trust_env=False)
 
 

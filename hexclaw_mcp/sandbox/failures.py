@@ -26,7 +26,7 @@ def out_of_time(timeout_s: float, cause: Cause = "limit") -> Failure:
 
 def out_of_memory() -> Failure:
     return Failure(
-        f"Stopped at the memory limit of {limits.MEMORY_BYTES // limits.MIB} MiB. Build smaller lists and strings",
+        f"Stopped at the memory limit of {limits.MEMORY_BYTES // limits.MIB} MiB. Build smaller values",
         "limit",
     )
 

@@ -8,6 +8,7 @@ import re
 import warnings
 
 from hexclaw_mcp.errors import ScriptError
+from hexclaw_mcp.sandbox.hints import SYNTAX_FIX
 
 _FORMAT = 'Write `format(x, ".2f")` or `format(n, "02d")`, and put the text in with `%s`'
 _PERCENT_WIDTH = re.compile(r"%[-+ #.\d(]")
@@ -34,9 +35,7 @@ def python_tree(script: str) -> ast.Module:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(script.removeprefix("\ufeff"))
     except SyntaxError as error:
-        raise ScriptError(
-            f"line {error.lineno or 1}: {error.msg}. Check the brackets, quotes and indentation on this line and the one before"
-        ) from None
+        raise ScriptError(f"line {error.lineno or 1}: {error.msg}. {SYNTAX_FIX}") from None
     except (RecursionError, MemoryError):
         raise ScriptError(
             "The script is over the limit of nesting depth. Split its longest expression"
@@ -58,7 +57,7 @@ def _habit(node: ast.AST) -> str | None:
         case ast.BinOp(op=ast.Pow()) | ast.AugAssign(op=ast.Pow()):
             return "Starlark has no `**`. Write `pow(x, 2)` or `x * x`"
         case ast.GeneratorExp():
-            return "Starlark has no generator expressions. Use a list comprehension: `any([f(x) for x in items])`"
+            return "Starlark has no generator expressions. Write a list: `any([f(x) for x in items])`"
         case ast.Compare(ops=[_, _, *_]):
             return "Starlark has no chained comparisons. Write `a < b and b < c`"
         case ast.Set() | ast.SetComp():
@@ -68,7 +67,7 @@ def _habit(node: ast.AST) -> str | None:
         case ast.Dict(keys=keys) if None in keys:
             return "Starlark has no `{**a}`. Merge dicts with `a | b`"
         case ast.FormattedValue(value=value, format_spec=spec) if spec or not isinstance(value, ast.Name):
-            return f"An f-string takes bare names only. {_FORMAT if spec else 'Assign the value first, or use `%s`'}"
+            return f"An f-string takes bare names only. {_FORMAT if spec else 'Assign the value first'}"
         case ast.BinOp(ast.Constant(str(text)), ast.Mod()) if _PERCENT_WIDTH.search(text.replace("%%", "")):
             return f"`%` takes no width, precision or name, and a percent sign is `%%`. {_FORMAT}"
         case ast.Compare(ast.Call(ast.Name("type")), _, [ast.Name(name)]) if name in _TYPES:

@@ -112,7 +112,7 @@ class Interpreter:
     def _cross(
         self, name: str, args: list[Any], kwargs: dict[str, Any], held_at: int | None
     ) -> tuple[str, Any]:
-        """Call a builtin for the prelude. Starlark turns an exception into text, so it is kept here as well."""
+        """Call a builtin for the prelude. Starlark turns an exception into text, so it is kept here too."""
         if held_at is not None:
             args.insert(held_at, self._held)
         try:

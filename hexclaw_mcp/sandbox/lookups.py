@@ -9,14 +9,14 @@ class Lookups:
         self._script = script
         self._made: dict[str, tuple[str, str]] = {}
         self.found: set[str] = set()
-        self._sources: dict[str, Page] = {}
+        self._items: list[tuple[Page, list[dict[str, str]]]] = []
 
     @property
     def empty(self) -> frozenset[str]:
         return frozenset(self._made.keys() - self.found)
 
     def note(self, builtin: str, query: str, page: Page | None, found: bool) -> None:
-        """A lookup counts across the run, and again for its page if the script names that page and it was up."""
+        """A lookup counts across the run, and again for its page if that is named in the script and up."""
         keys = [f"{builtin}({query!r})" if query else builtin]
         if page and page.ok and page.exchange.url in self._script:
             keys.append(f"{keys[0]} on {page.exchange.url}")
@@ -25,18 +25,19 @@ class Lookups:
             self.found.update(keys)
 
     def keep(self, page: Page, items: list[dict[str, str]]) -> None:
-        self._sources |= {value: page for item in items for value in item.values()}
+        self._items.append((page, items))
 
-    def source_of(self, value: str) -> Page | None:
-        """The page that gave an element or an entry with this value in it."""
-        return self._sources.get(value)
+    def text_from(self, page: Page) -> str:
+        """All that was read from a page, as the script got it: unescaped, and with links made absolute."""
+        items = (item for source, found in self._items if source is page for item in found)
+        return "\n".join(value for item in items for value in item.values())
 
     def check(self, expected: frozenset[str]) -> None:
         if missing := self.empty & expected:
             key = max(sorted(missing), key=len)
             raise Failure(
-                f"line {self._line_of(*self._made[key])}: {key} found nothing, though it always has. The page has "
-                "probably changed. If it may rightly find nothing, pass allow_empty = True",
+                f"line {self._line_of(*self._made[key])}: {key} found nothing, though it always has. "
+                "The page has probably changed. If it may rightly find nothing, pass allow_empty = True",
                 "empty",
             )
 

@@ -15,7 +15,7 @@ def connect(python, names):
 
     def bridge(name):
         def call(*args, **kwargs):
-            at = args.index(held[0]) if held[0] and held[0] in args else None
+            at = list(args).index(held[0]) if held[0] and held[0] in args else None
             form, value = python(name, args if at == None else args[:at] + args[at + 1:], kwargs, at)
             if form == "json":
                 return json.decode(value)

@@ -21,7 +21,7 @@ from hexclaw_mcp.sandbox.messages import Message
 
 NUMBER = struct.Struct("i")
 FORK = 0
-"""The fork server is sent FORK and a socket, and answers a pid; or a pid, and answers how that worker ended."""
+"""The fork server answers FORK and a socket with a pid, and a pid with how that worker ended."""
 
 _ROOT = Path(__file__).parents[2]
 _STACK_OVERFLOW = {-signal.SIGSEGV, -getattr(signal, "SIGBUS", signal.SIGSEGV), 0xC00000FD}

@@ -11,6 +11,7 @@ _STATUSES: dict[int, tuple[Cause, str]] = {
     403: ("forbidden", "access refused"),
     408: ("timeout", "timeout"),
     429: ("rate_limited", "too many requests"),
+    500: ("server_error", "server error"),
 }
 _KINDS: dict[str, Cause] = {cause: cause for cause in OUTAGES} | {"not_granted": "not_granted"}
 
@@ -44,7 +45,7 @@ def outage(exchange: Exchange) -> tuple[Cause, str] | None:
     """The cause and its description, if the request failed through no fault of the script or the page."""
     if exchange.error_kind in _KINDS:
         return _KINDS[exchange.error_kind], exchange.error
-    found = ("server_error", "server error") if exchange.status >= 500 else _STATUSES.get(exchange.status)
+    found = _STATUSES.get(min(exchange.status, 500))
     return found and (found[0], f"{host_of(exchange.final_url)} answered HTTP {exchange.status} ({found[1]})")
 
 

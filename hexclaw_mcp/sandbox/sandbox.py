@@ -1,4 +1,4 @@
-"""The sandbox as the rest of the program sees it. Whatever a script or a page could break happens in a worker."""
+"""The sandbox from outside. Whatever a script or a page could break happens in a worker."""
 
 import os
 import pickle

@@ -17,7 +17,7 @@ class Scope:
         self.seen: dict[str, None] = dict.fromkeys(memory.get("seen", "").split())
         """Fingerprints, the longest absent first."""
         self.down: list[str] = memory.get("down", [])
-        """Pages that were down at first sight and have been since. What they hold on their return is not news."""
+        """Pages that have been down since first sight. What they hold on their return is not news."""
         self.returned: set[str] = set()
         self.present: dict[str, None] = {}
         self.kept = True

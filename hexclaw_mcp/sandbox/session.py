@@ -1,4 +1,4 @@
-"""The requests of one run: grants, redirects, cookies and secrets, hop by hop, and the recording of it all."""
+"""The requests of one run: grants, redirects, cookies and secrets, hop by hop, and their recording."""
 
 import base64
 import hashlib

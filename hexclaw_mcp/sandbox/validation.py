@@ -31,7 +31,8 @@ def validate(script: str) -> Needs:
     _check_calls(uses)
     if not _reached(tree) & {"emit", "wake_agent"}:
         raise ScriptError(
-            f"line {tree.body[-1].lineno if tree.body else 1}: The script never reaches emit or wake_agent. End it with `emit(run())`"
+            f"line {tree.body[-1].lineno if tree.body else 1}: The script never reaches emit or wake_agent. "
+            "End it with `emit(run())`"
         )
     names = {name.id for name, _ in uses}
     return Needs(

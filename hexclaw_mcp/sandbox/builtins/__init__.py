@@ -1,10 +1,11 @@
-"""The table of builtins. Each takes the run, then the script's arguments, which are checked against its annotations."""
+"""The table of builtins. Each takes the run, then the script's arguments, checked against its annotations."""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, get_args
+from types import UnionType
+from typing import Any, get_args, get_origin
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.sandbox.builtins import clock, markup, memory, results, text, web
@@ -32,9 +33,9 @@ class Builtin:
         return signature.replace(parameters=list(signature.parameters.values())[1:])
 
     @cached_property
-    def _types(self) -> dict[str, Any]:
+    def _types(self) -> dict[str, tuple[type, ...]]:
         parameters = self.signature.parameters.values()
-        return {p.name: p.annotation for p in parameters if p.annotation not in (Any, object)}
+        return {p.name: _classes(p.annotation) for p in parameters if p.annotation is not Any}
 
     def usage(self, name: str) -> str:
         parameters = [p.name + "?" * (p.default is not p.empty) for p in self.signature.parameters.values()]
@@ -48,17 +49,17 @@ class Builtin:
 
     def check(self, name: str, arguments: dict[str, Any]) -> None:
         for parameter, value in arguments.items():
-            if not isinstance(value, wanted := self._types.get(parameter, object)):
-                kinds = dict.fromkeys(
-                    _TYPE_NAMES[kind] for kind in get_args(wanted) or [wanted] if kind in _TYPE_NAMES
-                )
+            if (classes := self._types.get(parameter)) and not isinstance(value, classes):
+                wanted = " or ".join(dict.fromkeys(_TYPE_NAMES[c] for c in classes if c in _TYPE_NAMES))
                 given = _TYPE_NAMES.get(type(value), "None")
-                fix = (
-                    'Pass the response\'s ["body"]'
-                    if isinstance(value, dict) and "body" in value
-                    else f"Call it as {self.usage(name)}"
-                )
-                raise Refusal(f"{name}: {parameter} must be {' or '.join(kinds)}, not {given}. {fix}")
+                is_response = isinstance(value, dict) and "body" in value
+                fix = 'Pass its ["body"]' if is_response else f"Call it as {self.usage(name)}"
+                raise Refusal(f"{name}: {parameter} must be {wanted}, not {given}. {fix}")
+
+
+def _classes(annotation: Any) -> tuple[type, ...]:
+    options = get_args(annotation) if isinstance(annotation, UnionType) else [annotation]
+    return tuple(get_origin(option) or option for option in options)
 
 
 BUILTINS = {

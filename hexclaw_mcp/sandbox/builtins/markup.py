@@ -1,5 +1,6 @@
 """Builtins that read pages and feeds."""
 
+import re
 from typing import Any
 
 from hexclaw_mcp.errors import Refusal
@@ -7,17 +8,18 @@ from hexclaw_mcp.pages import elements, feeds, text
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Page
 
-Html = str | dict
+_RELATIVE_LINK = re.compile(r"""(?:href|src)=(?!["']?https?:)""")
+
+Html = str | dict[str, Any]
 """A page, or an element that `select` gave."""
 
 
 def select(run: Run, html: Html, css: str, allow_empty: bool = False) -> list[dict[str, str]]:
     markup = _markup(html)
     page = run.page_of(markup)
-    source = page or run.lookups.source_of(markup) or _latest(run)
-    found = elements.select(markup, css, source.exchange.final_url if source else "")
-    if source:
-        run.lookups.keep(source, found)
+    found = elements.select(markup, css, page.exchange.final_url if page else _base_of_part(run, markup))
+    if page:
+        run.lookups.keep(page, found)
     if not allow_empty:
         run.lookups.note("select", css, page, bool(found))
     return found
@@ -48,11 +50,15 @@ def origin(page: Page | None) -> str:
     return f" (the text is from {page.exchange.url}, HTTP {page.exchange.status})" if page else ""
 
 
-def _latest(run: Run) -> Page | None:
-    return next((page for page in reversed(run.session.pages) if page.ok), None)
+def _base_of_part(run: Run, markup: str) -> str:
+    """The URL of the page that some markup was cut from. An element's own links are absolute already."""
+    pages = [page for page in run.session.pages if page.ok]
+    if len(pages) > 1:
+        pages = [page for page in pages if markup in page.text] if _RELATIVE_LINK.search(markup) else []
+    return pages[-1].exchange.final_url if pages else ""
 
 
-def _markup(html: str | dict[str, Any]) -> str:
+def _markup(html: Html) -> str:
     markup = html if isinstance(html, str) else html.get("html")
     if not isinstance(markup, str):
         raise Refusal('html must be text or an element from select. For a response, pass its ["body"]')

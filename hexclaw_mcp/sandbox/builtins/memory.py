@@ -22,21 +22,17 @@ def state_set(run: Run, key: str, value: Any) -> None:
 
 
 def only_new(
-    run: Run, items: list, key: Any = None, scope: str | int | None = None, first: str | None = None
-) -> list[int]:  # type: ignore[type-arg]
-    """Gives the positions of the new items. The prelude picks them, and turns a key function into {"values": ...}."""
+    run: Run, items: list[Any], key: Any = None, scope: str | int | None = None, first: str | None = None
+) -> list[int]:
+    """Gives positions, which the prelude turns into items. A key function arrives as {"values": [...]}."""
     if first not in (None, "all", "none"):
-        raise Refusal(
-            f'only_new: first is {first!r}. Pass first = "all" to get the items at first sight, or leave it out'
-        )
+        raise Refusal(f'only_new: first is {first!r}. Pass first = "all", or leave it out')
     name = f"seen:{'' if scope is None else scope}"
     memory = run.scopes.get(name) or run.scopes.setdefault(name, Scope(run.memory.get(name)))
     identities = _identities(items, key)
     new = [position for position, identity in enumerate(identities) if memory.admit(fingerprint(identity))]
     if not memory.first_sight:
-        backlog = _backlog(
-            run, memory, {position: [identities[position], items[position]] for position in new}
-        )
+        backlog = _backlog(run, memory, {position: items[position] for position in new})
         return [position for position in new if position not in backlog]
     trial = run.request.mode == "trial"
     if first == "all":
@@ -91,28 +87,27 @@ def _down(run: Run) -> set[str]:
 
 def _backlog(run: Run, memory: Scope, new: dict[int, Any]) -> set[int]:
     """The new items that come from a page that was down at first sight, so that this is its first sight."""
-    down = _down(run)
-    back = {page.exchange.url for page in run.session.pages if page.ok} & set(memory.down)
-    if not memory.seen and not down:
-        back = set(memory.down)  # Its URL may have changed since, as one with a date in it does.
+    up = {page.exchange.url for page in run.session.pages if page.ok}
+    back = up.intersection(memory.down)
+    if memory.down and not (back or memory.seen or _down(run)):
+        back = up.union(memory.down)  # Its URL has changed since, as one with a date in it does.
     memory.returned |= back
     if not back:
         return set()
-    sources = {position: _source(run, item) for position, item in new.items()}
-    return {
-        p
-        for p, url in sources.items()
-        if url in back or (not memory.seen and (url is None or len(run.session.pages) == 1))
+    pages = {
+        page.exchange.url: page.text + run.lookups.text_from(page) for page in run.session.pages if page.ok
     }
+    sources = {position: _sources(item, pages) for position, item in new.items()}
+    # An item that cannot be traced is news, unless the scope has yet to see anything at all.
+    return {position for position, urls in sources.items() if urls <= back and (urls or not memory.seen)}
 
 
-def _source(run: Run, value: Any) -> str | None:
-    """The URL of the page that an item came from, going by its longest text that some page holds."""
-    for text in sorted(filter(None, _texts(value)), key=len, reverse=True):
-        holders = (page for page in run.session.pages if page.ok and text in page.text)
-        if page := run.lookups.source_of(text) or next(holders, None):
-            return page.exchange.url
-    return None
+def _sources(item: Any, pages: dict[str, str]) -> set[str]:
+    """The pages that an item may have come from, going by the longest of its texts that any of them holds."""
+    for text in sorted(filter(None, _texts(item)), key=len, reverse=True):
+        if urls := {url for url, page in pages.items() if text in page}:
+            return urls
+    return set()
 
 
 def _texts(value: Any) -> list[str]:

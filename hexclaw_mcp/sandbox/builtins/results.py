@@ -9,7 +9,7 @@ from hexclaw_mcp.outcomes import Document
 from hexclaw_mcp.sandbox.failures import Failure, too_large
 from hexclaw_mcp.sandbox.run import Run
 
-_SHAPE = 'Write emit({"status": "success", "data": {"title": ..., "content": ...}}), or {"status": "error", "error": ...}'
+_SHAPE = 'Write emit({"status": "success", "data": {"title": ..., "content": ...}})'
 
 
 def trigger(run: Run) -> Any:
@@ -18,14 +18,12 @@ def trigger(run: Run) -> Any:
 
 def emit(run: Run, result: Any) -> None:
     if not isinstance(result, dict) or result.get("status") not in ("success", "error"):
-        raise Refusal(
-            f'emit needs a dict whose status is "success" or "error", not {_text(result)[:80] or "None"}. {_SHAPE}'
-        )
+        raise Refusal(f'emit needs a dict whose status is "success" or "error", not {result!r:.80}. {_SHAPE}')
     if result["status"] == "error":
         raise Failure(_text(result.get("error")) or "The script reported an error and gave no reason")
     if run.emitted:
         raise Refusal(
-            "emit was called twice; it does not end the script. Return the result from a function: emit(run())"
+            "emit was called twice; it does not end the script. Return from a function: emit(run())"
         )
     if "data" not in result and result.keys() & {"title", "content"}:
         raise Refusal(f"emit got a title or content outside data, where nothing would be delivered. {_SHAPE}")

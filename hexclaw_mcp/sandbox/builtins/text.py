@@ -74,7 +74,7 @@ def html_unescape(run: Run, text: str) -> str:
     return html.unescape(text)
 
 
-def url_encode(run: Run, text: str | int | float | dict, encoding: str = "utf-8") -> str:  # type: ignore[type-arg]
+def url_encode(run: Run, text: str | int | float | dict[Any, Any], encoding: str = "utf-8") -> str:
     if isinstance(text, dict):
         return urlencode(text, doseq=True, encoding=known_encoding(encoding), quote_via=quote)
     return quote(str(text), safe="", encoding=known_encoding(encoding))

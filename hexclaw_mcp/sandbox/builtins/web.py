@@ -19,8 +19,8 @@ _READS_STATUS = re.compile(r"""(\[|\.get\()\s*["'](status|error|error_kind)["']"
 
 
 def http_get(
-    run: Run, url: str, headers: dict | None = None, timeout_s: int | float | None = None
-) -> dict[str, Any]:  # type: ignore[type-arg]
+    run: Run, url: str, headers: dict[Any, Any] | None = None, timeout_s: int | float | None = None
+) -> dict[str, Any]:
     return _send(run, Request("GET", url.strip(), _lowered(headers)), timeout_s)
 
 
@@ -28,8 +28,8 @@ def http_post(
     run: Run,
     url: str,
     body: Any = None,
-    headers: dict | None = None,  # type: ignore[type-arg]
-    form: dict | None = None,  # type: ignore[type-arg]
+    headers: dict[Any, Any] | None = None,
+    form: dict[Any, Any] | None = None,
     encoding: str = "utf-8",
     read_only: bool = False,
     timeout_s: int | float | None = None,
@@ -77,8 +77,8 @@ def _clear_to_post(run: Run, request: Request) -> None:
         raise Held(f"POST {request.url}\n\n{request.body}".strip())
     if not run.request.may_post:
         raise Failure(
-            "This job was not confirmed to POST. Update and confirm it, or pass read_only = True if the request "
-            "changes nothing",
+            "This job was not confirmed to POST. Update and confirm it, or pass read_only = True "
+            "if the request changes nothing",
             "not_granted",
         )
     if not run.outcome.posted:
