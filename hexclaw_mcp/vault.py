@@ -87,7 +87,7 @@ def fingerprint(home: Home, value: str) -> str:
 
 
 def host_in(written: str) -> str:
-    """A name's or a URL's host as a request spells it: lower case, with its port unless that is the default."""
+    """A name's or URL's host as a request spells it: lower case, with any port but the default."""
     host = re.split(r"[/?#]", written.strip().lower().split("://", 1)[-1])[0].rpartition("@")[2]
     with suppress(UnicodeError):
         host = re.sub(r"\.?(:80|:443)?$", "", host).encode("idna").decode()

@@ -34,7 +34,7 @@ def target() -> None:
 @click.option("--sender", "--from", "sender", help="email: the From address, if it is not the login.")
 @click.option("--to", multiple=True, help="email: a recipient. May be repeated.")
 @click.pass_obj
-def add(home: Home, name: str, kind: str | None, **given: Any) -> None:
+def add(home: Home, /, name: str, kind: str | None, **given: Any) -> None:
     """Store a target, encrypted."""
     options = {key: value for key, value in given.items() if value}
     if kind and not kind_called(kind):

@@ -118,7 +118,7 @@ class Courier:
             target, letter = targets.load(self._home, delivery.target), self._letter(delivery)
         except targets.UnknownTarget as error:
             return partial(self._fail, delivery, SendError(str(error), "permanent"))
-        except (Refusal, OSError, sqlite3.Error) as error:
+        except Exception as error:  # Such as a config.toml in mid-edit. The claim must not stay open.
             return partial(self._fail, delivery, SendError(str(error)))
         if held_until := self._pace(delivery.target, target):
             return partial(put_back, delivery.parts_sent, due_at=held_until)
@@ -170,7 +170,7 @@ class Courier:
         if not deliveries.exists(db, delivery):  # Its job was deleted meanwhile.
             return
         if error.outlook == "passing" and delivery.waited_s < GIVE_UP_AFTER_S:
-            backoff = min(FIRST_WAIT_S * 2 ** (delivery.attempts - 1), LONGEST_WAIT_S)
+            backoff = min(2 * delivery.backoff_s or FIRST_WAIT_S, LONGEST_WAIT_S)
             deliveries.postpone(db, delivery, reason, now, max(backoff, min(error.retry_after, DAY)))
         else:
             if error.outlook == "passing":

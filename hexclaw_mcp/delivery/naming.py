@@ -10,29 +10,32 @@ from hexclaw_mcp.delivery.kinds.email import ADDRESS
 from hexclaw_mcp.delivery.targets import NewTarget, UnknownTarget
 from hexclaw_mcp.home import Home
 
+_LONGEST_CLAUSE = 1000
 _START, _END = r"(?<![a-z0-9_@-])", r"(?![a-z0-9_@-]|[.'’][a-z])"
 _LINK_OR_QUOTE = r"https?://[!-~]+(?<![,.;!?])|\"[^\"]*\"|“[^”]*”|「[^」]*」|`[^`]*`|(?<!\w)'[^']*'(?!\w)"
 _BREAK = r"(?:[,;!?，。；！？\n]|\.(?!\w))"
 _CLAUSE_START = rf"(?:{_BREAK}|\b(?:and|then)\b|并且?|然后)"
 
-_SEND = r"(?:send|sent|post|push|forward|deliver(?:ed)?|share|report|write|save|append|drop|put)"
+_SEND = r"(?:send|e-?mail|sent|post|push|forward|deliver(?:ed)?|share|report|write|save|append|drop|put)"
 _TELL = r"(?:notify|alert|tell|ping|message|remind|warn|let)"
 _US = r"(?:me|us)\b(?: know)?"
 _IT = r"(?:it|them|(?:the|an?) (?:results?|message|alert|notification|note))\b"
 _SEND_ZH = "(?:发送|推送|转发|投递|同步|通知|提醒|告诉|保存|追加|发|推|写)"
+_PUSH = KINDS["push"].spoken
 _US_ZH = "(?:我们|我|大家)"
 # A noun after it makes a service the subject, as in "changes to Slack pricing".
 _NO_NOUN = (
     r"(?!的|官|状态|博客|文档|公众号|更新|开放|"
-    r"\s+(?!(?:and|or|then|but|when|whenever|if|once|every|each|at|on|in|as|with|for|about|of|that|to|so|the|"
-    r"only|please|too|via|using|from|after|before|daily|hourly|weekly|monthly|tomorrow|today)\b)[a-z])"
+    r"\s+(?!(?:and|or|then|but|when|whenever|if|once|every|each|at|on|in|as|with|for|about|of|that|to|"
+    r"so|the|only|please|too|via|using|from|after|before|daily|hourly|weekly|monthly|"
+    r"tomorrow|today)\b)[a-z])"
 )
 _CHORE = r"remind (?:me|us) (?:.*\b)?to\b|提醒我"
 _CONDITION = r"\b(?:when|whenever|if|whether|about|that|of|to)\b"
 _NOTHING_SENT = rf"^(?!.*\b{_SEND}\b)"
 _EMPTIED_CLAUSE = (
-    rf"(?:^|{_CLAUSE_START}|\s)+(?:{_SEND}(?: {_US})?(?: {_IT})?|把?结果|(?:the )?(?:webhook|url)(?: is)?|"
-    rf"(?:webhook|机器人)?\s*(?:地址)?[是为]?)[\s:：]*\0(?=[\s\0]*(?:$|{_BREAK}))"
+    rf"(?:^|{_CLAUSE_START}|\s){{1,4}}\0?(?:{_SEND}(?: {_US})?(?: {_IT})?|把?结果|(?:the )?(?:webhook|url)(?: is)?|"
+    rf"(?:webhook|机器人)?\s*(?:地址)?[是为]?)[\s:：\0]*\0(?=[\s\0]*(?:$|{_BREAK}))"
 )
 
 
@@ -51,7 +54,7 @@ _PHRASES = (
     ),
     _Phrase(
         rf"{_START}(?:to|into)\s+<list>{_NO_NOUN}",
-        rf"{_CHORE}|\b{_US}.*{_CONDITION}|{_NOTHING_SENT}.*(?:{_CONDITION}|\b(?:changes?|updates?|related)\s*$)",
+        rf"\bremind\b|\b{_US}.*{_CONDITION}|{_NOTHING_SENT}.*(?:{_CONDITION}|\b(?:changes?|updates?|related)\s*$)",
     ),
     _Phrase(
         rf"{_START}(?:on|in|over)\s+<list>{_NO_NOUN}",
@@ -59,15 +62,17 @@ _PHRASES = (
     ),
     _Phrase(rf"{_START}(?:notify|alert|ping|tell)\s+<list>{_NO_NOUN}", leaves="tell me"),
     _Phrase(rf"{_START}send\s+(?:{_US}\s+)?an?\s+<one>(?:\s+(?:message|alert))?{_NO_NOUN}", leaves="tell me"),
-    _Phrase(rf"{_START}<one>(?=\s+{_US})|{_START}(?P<places2>e-?mail)(?=\s+(?:{_IT}|the\b))", leaves="send"),
+    _Phrase(rf"<one>(?=\s+{_US})", leaves="send"),
+    _Phrase(rf"{_START}(?P<places>e-?mail)(?=\s+(?:{_IT}|the\b))", rf"{_CHORE}|{_CONDITION}", "send"),
     _Phrase(rf"(?:通过|使用|用|在|经)\s*<list>[上里中]?\s*(?={_SEND_ZH}(?!布|现|生|出|荐))"),
     _Phrase(rf"{_SEND_ZH}(?:一下|消息|通知|{_US_ZH})?[到给至往进]\s*<list>[上里中]?{_NO_NOUN}"),
     _Phrase(rf"(?:给{_US_ZH})?发送?(?:一?[个封条])?\s*<list>(?:消息)?(?:给{_US_ZH})?{_NO_NOUN}"),
     _Phrase(rf"<list>\s*(?={_SEND_ZH}给?{_US_ZH}|(?:通知|提醒|推送)(?:$|{_BREAK}))"),
+    _Phrase(rf"用?(?P<places>{_PUSH})(?={_US_ZH})", unless="不", leaves="通知"),
     _Phrase(
         rf"(?:{_START}(?:(?:with|as|show(?: me)?|pop up)\s+)?(?:an?\s+)?|用|弹出?个?)?"
-        rf"(?P<places>{KINDS['push'].spoken}){_NO_NOUN}",
-        rf"{_CHORE}|\b(?:no|without|about)\b|不",
+        rf"(?P<places>{_PUSH}){_NO_NOUN}",
+        unless=r"\b(?:no|without|about|off|on|enable|disable)\b|不|关",
     ),
 )
 
@@ -86,10 +91,10 @@ def named_in(home: Home, sentence: str, extra: Iterable[NewTarget] = ()) -> Name
     names = [name for name in known if name not in ("kb", "push")]
     place = _place_pattern(names)
     words: list[str] = []
-    rest = sentence
+    rest = re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", sentence)
     for phrase in _phrases(place, pasted):
         for found in reversed(list(_matches(phrase, rest, names))):
-            places = found[found.lastgroup or 0]
+            places = found["places"]
             words[:0] = [word[0] for word in re.finditer(place, places, re.IGNORECASE)]
             rest = rest[: found.start()] + phrase.leaves + rest[found.end() :]
     if not words:
@@ -113,7 +118,7 @@ def _phrases(place: str, pasted: Sequence[NewTarget]) -> Iterator[_Phrase]:
         pattern = phrase.pattern.replace("<one>", f"(?P<places>{place})")
         yield _Phrase(pattern.replace("<list>", f"(?P<places>{several})"), phrase.unless, phrase.leaves)
     for target in pasted:
-        yield _Phrase(rf"(?:\bto\s+)?{_START}{re.escape(target.name)}{_END}", unless="(?!)")
+        yield _Phrase(rf"(?:\bto\s+)?{_START}(?P<places>{re.escape(target.name)}){_END}", unless="(?!)")
 
 
 def _matches(phrase: _Phrase, sentence: str, names: Sequence[str]) -> Iterator[re.Match[str]]:
@@ -122,7 +127,11 @@ def _matches(phrase: _Phrase, sentence: str, names: Sequence[str]) -> Iterator[r
 
     own_words = re.sub(_LINK_OR_QUOTE, blank, sentence)
     for found in re.finditer(phrase.pattern, own_words, re.IGNORECASE):
-        clause = re.split(_CLAUSE_START, own_words[: found.start()], flags=re.IGNORECASE)[-1]
+        clause = re.split(
+            _CLAUSE_START,
+            own_words[max(0, found.start() - _LONGEST_CLAUSE) : found.start()],
+            flags=re.IGNORECASE,
+        )[-1]
         if not re.search(phrase.unless, " ".join(clause.split()), re.IGNORECASE):
             yield found
 

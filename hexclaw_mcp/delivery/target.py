@@ -86,7 +86,7 @@ class Target(BaseModel):
         hidden = {url, secret, password, *pieces, *map(unquote, pieces), *re.findall(r"//[^/]*(/.{4,})", url)}
         for credential in sorted(hidden - {""}, key=len, reverse=True):
             reason = reason.replace(credential, "…")
-        return " ".join(reason.split())[:ERROR_CHARACTERS]
+        return " ".join(reason.split())[:ERROR_CHARACTERS].encode(errors="replace").decode()
 
     def __repr_args__(self) -> list[tuple[str, object]]:
         return []

@@ -19,9 +19,9 @@ class Delivery:
     job_id: str | None
     run_id: int | None
     target: str
-    attempts: int
     parts_sent: int
     waited_s: float
+    backoff_s: float
     created_at: float
     job: str
     kind: Literal["result", "alert"]
@@ -76,15 +76,16 @@ def exists(db: Database, delivery: Delivery) -> bool:
 
 def release(db: Database, delivery: Delivery, parts_sent: int, due_at: float) -> None:
     """Puts a delivery back at the head of its queue with no attempt spent."""
-    attempts = delivery.attempts - 1
-    db.update(
-        "deliveries", delivery.id, status="pending", parts_sent=parts_sent, due_at=due_at, attempts=attempts
+    db.execute(
+        """UPDATE deliveries SET status = 'pending', attempts = attempts - 1, backoff_s = 0,
+        parts_sent = ?, due_at = ? WHERE id = ?""",
+        (parts_sent, due_at, delivery.id),
     )
 
 
 def postpone(db: Database, delivery: Delivery, error: str, now: float, wait_s: float) -> None:
     """Those in line behind it wait too, so a target that is down for good cannot pile up a backlog."""
-    db.update("deliveries", delivery.id, status="pending", error=error, due_at=now + wait_s)
+    db.update("deliveries", delivery.id, status="pending", error=error, due_at=now + wait_s, backoff_s=wait_s)
     db.execute(
         "UPDATE deliveries SET waited_s = waited_s + ? WHERE finished_at IS NULL AND target = ?",
         (wait_s, delivery.target),

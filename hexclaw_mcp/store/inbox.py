@@ -12,8 +12,8 @@ _PAST_THE_LIMITS = """
     ) WHERE place > ? OR total > ?"""
 
 
-def add(db: Database, *, content: str, **columns: object) -> None:
-    db.insert("inbox", content=content, characters=len(content), **columns)
+def add(db: Database, **columns: object) -> None:
+    db.insert("inbox", characters=len(str(columns["content"])), **columns)
 
 
 def holds(db: Database, message_key: str) -> bool:

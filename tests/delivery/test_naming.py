@@ -147,7 +147,7 @@ def test_a_mistake_in_config_toml_is_refused_when_that_target_is_used(home):
     )
     assert target_names(home) == ["chat", "push", "kb", "good", "bad"]
     assert resolve(home, ["wecom"]) == ["good"]
-    with pytest.raises(Refusal, match="slack target bad. `url`") as refusal:
+    with pytest.raises(Refusal, match=r"slack target bad\. `url`") as refusal:
         resolve(home, ["bad"])
     assert "hidden" not in str(refusal.value)
 

@@ -34,6 +34,7 @@ def _services(url: str) -> "apprise.Apprise":
 
     # Both log the URLs that they are given.
     logging.getLogger("apprise").propagate = False
+    logging.getLogger("apprise").setLevel(logging.WARNING)
     logging.getLogger("urllib3").setLevel(logging.ERROR)
     services = apprise.Apprise()
     # Left alone, a message that is too long is refused or cut by the service.

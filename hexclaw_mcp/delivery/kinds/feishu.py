@@ -4,7 +4,7 @@ from hexclaw_mcp.delivery.chat import ChatService, check_code, json_bytes, signa
 from hexclaw_mcp.delivery.network import post_json
 from hexclaw_mcp.delivery.target import Letter
 
-TOO_MANY_REQUESTS = {9499, 11232, 11233}
+TOO_MANY_REQUESTS = {9499, 11232, 99991400}
 
 
 class Feishu(ChatService):

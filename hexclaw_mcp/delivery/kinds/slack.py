@@ -12,7 +12,10 @@ class Slack(ChatService):
     url_shape = r"/services/T[A-Z0-9]+/B[A-Z0-9]+/\w+"
     limit = 4000
     per_minute = 60
-    size = staticmethod(len)
+
+    @staticmethod
+    def size(text: str) -> int:
+        return len(text)
 
     @staticmethod
     def escape(text: str) -> str:

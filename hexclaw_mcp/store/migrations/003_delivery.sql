@@ -11,6 +11,7 @@ CREATE TABLE deliveries (
     parts_sent INTEGER NOT NULL DEFAULT 0,
     -- The sum of the waits between attempts, so that time asleep does not count towards giving up.
     waited_s REAL NOT NULL DEFAULT 0,
+    backoff_s REAL NOT NULL DEFAULT 0,
     error TEXT,
     created_at REAL NOT NULL,
     due_at REAL NOT NULL DEFAULT 0,
