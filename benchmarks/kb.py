@@ -192,17 +192,17 @@ class Writer:
         return self.space.join(self.random.sample(self.common, 6))
 
 
-def fill(home: Home, writers: list[Writer], count: int) -> list[float]:
-    """Three years of documents from 20 jobs, the languages in turn. Gives the milliseconds for each."""
+def fill(home: Home, writers: list[Writer], count: int) -> list[tuple[float, float]]:
+    """Three years of documents from 20 jobs, the languages in turn. Gives the wall and CPU ms of each."""
     times, now = [], home.now()
     for number in range(count):
         writer, job = writers[number % 2], f"job{number // 2 % 20}"
         title, text = writer.write(30), writer.write(4096)
         tags = ["half"] * (number % 4 < 2) + ["rare"] * (number % 1000 < 2)
         at = now - 1095 * DAY * (1 - number / count)
-        started = time.perf_counter()
+        started, cpu = time.perf_counter(), time.process_time()
         kb.add(home, title, text, tags=tags, job_id=job, job_name=job.upper(), created_at=at)
-        times.append((time.perf_counter() - started) * 1000)
+        times.append(((time.perf_counter() - started) * 1000, (time.process_time() - cpu) * 1000))
     return times
 
 
@@ -215,9 +215,10 @@ def scale(sets: dict[str, Xquad], count: int) -> None:
             for language, xquad in sets.items()
         }
         times = fill(home, list(writers.values()), count)
-        first, last = statistics.mean(times[:1000]), statistics.mean(times[-1000:])
-        row = (count, first, last, max(times), home.db.path.stat().st_size // MIB)
-        table("documents | first thousand, ms each | last thousand | slowest | on disk, MiB", [row])
+        ends = {"first thousand": times[:1000], "last thousand": times[-1000:]}
+        means = [(end, *map(statistics.mean, zip(*part, strict=True))) for end, part in ends.items()]
+        table("ingest | ms a document | CPU ms", means)
+        table("documents | on disk, MiB", [(count, home.db.path.stat().st_size // MIB)])
         rows = [
             (language, *row)
             for language, xquad in sets.items()

@@ -117,7 +117,8 @@ def _read(path: Path) -> Reading:
             f"Cannot read {path.name}: {error}. If it is damaged or has a password, save a fresh copy."
         ) from None
     if not reading.text.strip():
-        raise Refusal(f"{path.name} holds no text. If it is a scan, run OCR on it first.")
+        advice = "If it is a scan, run OCR on it first" if reader is _pdf else "Check that it was saved"
+        raise Refusal(f"{path.name} holds no text. {advice}.")
     return reading._replace(title=storable(reading.title.strip() or path.stem))
 
 

@@ -7,6 +7,7 @@ them. So the index only nominates passages, reading a bounded number of postings
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from hexclaw_mcp.kb.index import prominent
@@ -20,10 +21,12 @@ B = 0.75
 TITLE_WEIGHT = 3
 TYPICAL_PASSAGE_BYTES = 800
 
-SAMPLE = 600
-POSTINGS_READ = 12_000
-TERMS_COMBINED = 8
-SPARE_NOMINEES = 15
+SAMPLE = 800
+POSTINGS_READ = 40_000
+PROMINENT_READ = 1000
+ENOUGH_RARE_TERMS = 3
+TERMS_COMBINED = 6
+SPARE_NOMINEES = 40
 PASSAGES_PER_DOCUMENT = 3
 
 
@@ -31,7 +34,6 @@ class Term(NamedTuple):
     text: str
     frequency: int
     weight: float
-    newest: list[int]
 
 
 class Match(NamedTuple):
@@ -41,29 +43,33 @@ class Match(NamedTuple):
 
 
 def weigh(db: Database, texts: Iterable[str]) -> list[Term]:
-    """The terms that occur at all, rarest first. How common a common one is, is judged from a sample."""
+    """The terms that occur at all, rarest first."""
     total, last_document = postings.size(db)
-    terms = []
-    for text in texts:
-        newest = postings.newest(db, text, SAMPLE)
-        frequency = len(newest)
-        if frequency == SAMPLE:
-            documents_sampled = max(last_document - (newest[-1] >> POSITION_BITS), 0) + 1
-            frequency = min(total, SAMPLE * last_document // documents_sampled + 1)
-        if frequency:
-            terms.append(Term(text, frequency, math.log((total + 1) / (frequency + 0.5)), newest))
+    terms = [
+        Term(text, frequency, math.log((total + 1) / (frequency + 0.5)))
+        for text in texts
+        if (frequency := min(_frequency(db, text, last_document), total))
+    ]
     return sorted(terms, key=lambda term: term.frequency)
+
+
+def _frequency(db: Database, term: str, last_document: int) -> int:
+    """How many passages hold a term: counted if few, else judged by how far a sample reaches from each end."""
+    count, oldest_reach = postings.sample(db, term, SAMPLE, "ASC")
+    if count < SAMPLE:
+        return count
+    _, newest_reach = postings.sample(db, term, SAMPLE, "DESC")
+    # From one end alone, the subject of a large import would pass for a word like "the".
+    documents_sampled = math.sqrt(oldest_reach * max(last_document - newest_reach + 1, 1))
+    return round(SAMPLE * last_document / documents_sampled)
 
 
 def rank(db: Database, terms: list[Term], allowed: set[int] | None, limit: int) -> list[Match]:
     """The best passage of each nominated document, best first and then newest first."""
-    count = limit + SPARE_NOMINEES
-    nominees = {*_first(_by_rare_terms(db, terms), allowed, count)}
-    nominees.update(_by_combined_terms(db, terms, allowed, count))
     weights = {term.text: term.weight for term in terms}
     matches = [
         Match(_bm25(weights, title, text), document_id, text)
-        for document_id, title, text in postings.passages(db, nominees)
+        for document_id, title, text in postings.passages(db, _nominees(db, terms, allowed, limit))
     ]
     best: dict[int, Match] = {}
     for match in sorted(matches, reverse=True):
@@ -71,41 +77,44 @@ def rank(db: Database, terms: list[Term], allowed: set[int] | None, limit: int) 
     return list(best.values())
 
 
-def _by_rare_terms(db: Database, terms: list[Term]) -> list[int]:
-    """Passages in order of the weight of the terms that they hold, as far as the budget reaches."""
+def _nominees(db: Database, terms: list[Term], allowed: set[int] | None, limit: int) -> set[int]:
+    rare = sum(read <= POSTINGS_READ for read in accumulate(term.frequency for term in terms))
+    ranked = _by_weight(db, terms, rare)
+    if rare >= min(len(terms), ENOUGH_RARE_TERMS):
+        nominees = set(_first(ranked, allowed, limit + SPARE_NOMINEES))
+        if rare == len(terms) or len(nominees) >= limit * PASSAGES_PER_DOCUMENT:
+            return nominees
+    count = limit + SPARE_NOMINEES // 3
+    return {*_first(ranked, allowed, count), *_where_terms_meet(db, terms, allowed, count)}
+
+
+def _by_weight(db: Database, terms: list[Term], rare: int) -> list[int]:
+    """Passages by the weight of what they hold: the first `rare` terms anywhere, the next if prominent."""
     scores: defaultdict[int, float] = defaultdict(float)
-    budget = POSTINGS_READ
-    for place, term in enumerate(terms):
-        found = term.newest
-        if SAMPLE < term.frequency <= budget:
-            found = postings.newest(db, term.text, budget)
-        budget -= len(found)
-        weight = term.weight
-        for passage in found:
-            scores[passage] += weight
-        if place < TERMS_COMBINED:
-            for passage in postings.newest(db, prominent(term.text), SAMPLE):
-                scores[passage] += weight / 2 if passage in scores else weight * 1.5
-        if budget <= 0:
-            break
+    for place, (text, _, weight) in enumerate(terms[: max(rare, ENOUGH_RARE_TERMS)]):
+        if place < rare:
+            for passage in postings.newest(db, text, POSTINGS_READ):
+                scores[passage] += weight
+        for passage in postings.newest(db, prominent(text), PROMINENT_READ):
+            scores[passage] += weight / 2 if place < rare else weight * 1.5
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
-def _by_combined_terms(db: Database, terms: list[Term], allowed: set[int] | None, count: int) -> list[int]:
-    """Passages where common terms meet, however old: require one term after another until few are left."""
-    if all(term.frequency < SAMPLE for term in terms):
-        return []
+def _where_terms_meet(db: Database, terms: list[Term], allowed: set[int] | None, count: int) -> list[int]:
+    """Require one term after another, for as long as enough passages are left, however old they are."""
     required: list[str] = []
-    wider: list[int] = []
+    few: list[int] = []
+    enough: list[int] = []
     for term in terms[:TERMS_COMBINED]:
         found = list(_first(postings.holding_all(db, [*required, term.text]), allowed, count))
-        if not found:
-            continue
-        if len(found) < count:
-            return found + wider
-        required.append(term.text)
-        wider = found
-    return wider
+        if len(found) >= count:
+            required.append(term.text)
+            enough = found
+        else:
+            few += found
+            if found and required:
+                break
+    return few + enough
 
 
 def _first(passages: Iterable[int], allowed: set[int] | None, count: int) -> Iterator[int]:

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hexclaw_mcp.store import documents
 from hexclaw_mcp.store.database import Database
@@ -72,6 +72,16 @@ def size(db: Database) -> tuple[int, int]:
 
 def _all_of(terms: Iterable[str]) -> str:
     return " AND ".join(f'"{term}"' for term in terms)
+
+
+def sample(db: Database, term: str, limit: int, order: Literal["ASC", "DESC"]) -> tuple[int, int]:
+    """Read a term's passages from one end: how many there were, and the document that they reached."""
+    count, reach = db.all(
+        f"""SELECT count(*), {"max" if order == "ASC" else "min"}(rowid) >> {POSITION_BITS}
+            FROM (SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid {order} LIMIT ?)""",
+        [_all_of([term]), limit],
+    )[0]
+    return count, reach
 
 
 def newest(db: Database, term: str, limit: int) -> list[int]:

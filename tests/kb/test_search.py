@@ -80,7 +80,9 @@ def test_filters_combine_and_equals_come_newest_first(home, clock, query):
     assert titles(home, query, job="nobody") == []
 
 
-def test_old_documents_are_found_under_thousands_that_share_their_words(home):
+@pytest.mark.parametrize("postings_read", [500, 40_000])
+def test_old_documents_are_found_under_thousands_that_share_their_words(home, monkeypatch, postings_read):
+    monkeypatch.setattr("hexclaw_mcp.kb.ranking.POSTINGS_READ", postings_read)
     with home.db.transaction():
         kb.add(home, "Meeting", "alpha beta gamma")
         kb.add(home, "Alpha", "a page on one subject")
