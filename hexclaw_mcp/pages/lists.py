@@ -10,7 +10,7 @@ from statistics import fmean, median
 
 from hexclaw_mcp.pages.links import absolute
 from hexclaw_mcp.pages.survey import HEADINGS, Box, Survey, survey_of
-from hexclaw_mcp.pages.tree import base_of, text_of
+from hexclaw_mcp.pages.tree import base_of, parse, text_of
 
 _MOST_LISTS = 10
 _SAMPLES = 3
@@ -80,7 +80,7 @@ def _described(group: _Group, html: str, base_url: str) -> ItemList:
     links = survey.selector(group.links) if group.links else ""
     if links and group.rows[0].tag == "tr" and len(survey.matches(rows)) > len(group.rows):
         rows += f":has({group.links[0].names()[0]})"  # Leaves out the header row.
-    nodes = survey.tree.css(links or rows)
+    nodes = parse(html).css(links or rows)
     base = base_of(survey.tree, base_url)
     samples = [
         {"text": text_of(node), "href": absolute(node.attrs.sget("href"), base) if links else ""}

@@ -25,6 +25,8 @@ def html_lines(html: str, url: str, find: str, feeds: list[str]) -> Iterator[str
     main = main_list(html, url)
     yield from found_lines(find, _places(survey, embedded, html, find))
     yield f"HTML page {quote(title_of(html))}, with {len(text)} characters of visible text."
+    if survey.is_partial:
+        yield "It is very long, so only its start was searched for lists, tables and values."
     if len(text) < _MOST_SHELL_TEXT and not main and survey.tree.css_first("script[src]"):
         yield (
             "It looks like an empty shell that JavaScript fills, and scripts run no JavaScript. "
@@ -144,7 +146,11 @@ def _element_lines(label: str, survey: Survey, boxes: Iterable[Box], most: int) 
 
 def _table_lines(survey: Survey) -> Iterator[str]:
     layout = {outer for table in survey.matches("table table") for outer in islice(table.lineage(), 1, None)}
-    tables = (table for table in survey.matches("table") if table not in layout and table.length)
+    tables = (
+        table
+        for table in survey.matches("table")
+        if table not in layout and table.node.css_first("tr + tr, thead")
+    )
     for table in sorted(tables, key=lambda table: -table.length)[:2]:
         rows = table.node.css("tr")
         yield f"Table: select({_address(survey, table)}, 'tr') gives {len(rows)} rows of 'th, td' cells"

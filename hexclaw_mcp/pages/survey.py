@@ -9,12 +9,14 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from hexclaw_mcp.pages.tree import UNSEEN, parse
+from hexclaw_mcp.pages.tree import UNSEEN, parse, too_deep
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 # What repeats in a larger page has shown itself long before this.
-_MOST_NODES = 150_000
+_MOST_TAGS = 100_000
+# Trying a selector costs size times depth.
+_MOST_DEPTH = 512
 _MOST_LEVELS = 40
 _MOST_STEPS = 8
 _STRAYS_SAMPLED = 40
@@ -38,6 +40,7 @@ class Box:
     node: LexborNode
     tag: str
     parent: "Box | None"
+    depth: int
     position: int
     classes: tuple[str, ...]
     id: str
@@ -74,11 +77,13 @@ class Box:
 
 class Survey:
     def __init__(self, html: str) -> None:
-        self.tree = parse(html)
+        cut = next(islice(re.finditer("<", html), _MOST_TAGS, None), None)
+        self.is_partial = cut is not None
+        self.tree = parse(html[: cut.start()] if cut else html)
         self.boxes: dict[int, Box] = {}
         self.texts: list[tuple[Box, str]] = []
         if self.tree.root:
-            for node in islice(self.tree.root.traverse(include_text=True), _MOST_NODES):
+            for node in self.tree.root.traverse(include_text=True):
                 self._add(node)
         for box in reversed(self.boxes.values()):
             if box.tag == "a":
@@ -100,10 +105,13 @@ class Survey:
                 node,
                 tag if _PLAIN_NAME.fullmatch(tag) else "*",
                 parent,
+                parent.depth + 1 if parent else 0,
                 len(parent.children) + 1 if parent else 1,
                 stable_names(attributes.get("class") or ""),
                 "".join(stable_names((attributes.get("id") or "").replace(" ", "?"))),
             )
+            if box.depth > _MOST_DEPTH:
+                raise too_deep(_MOST_DEPTH)
             self.boxes[node.mem_id] = box
             if parent:
                 parent.children.append(box)

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.pages.links import absolute
 
-MAX_DEPTH = 2000
+_MOST_DEPTH = 2000
 
 UNSEEN = frozenset({"script", "style", "template", "head", "title", "iframe", "noembed", "noframes"})
 _BLOCK_NAMES = (
@@ -36,11 +36,15 @@ _NESTING_TAG = re.compile(
 def parse(html: str) -> LexborHTMLParser:
     """The tree of a page or of one element. It is shared between callers, so none may change it."""
     if _is_too_deep(html):
-        raise Refusal(f"The page nests elements over {MAX_DEPTH} deep. Read it with re_findall instead")
+        raise too_deep(_MOST_DEPTH)
     first = _FIRST_TAG.match(html)
     if first and (parent := _PARENT.get(first[1].lower())):
         return LexborHTMLParser(html, is_fragment=True, fragment_tag=parent)
     return LexborHTMLParser(html)
+
+
+def too_deep(limit: int) -> Refusal:
+    return Refusal(f"The page nests elements over {limit} deep. Read it with re_findall instead")
 
 
 def _is_too_deep(html: str) -> bool:
@@ -48,7 +52,7 @@ def _is_too_deep(html: str) -> bool:
     if len(html) < 200_000 or html.count("<") < 20_000:
         return False
     steps = (-1 if tag[1] else 1 for tag in _NESTING_TAG.finditer(html) if tag[1] is not None)
-    return max(accumulate(steps), default=0) > MAX_DEPTH
+    return max(accumulate(steps), default=0) > _MOST_DEPTH
 
 
 def base_of(tree: LexborHTMLParser, url: str) -> str:

@@ -29,7 +29,7 @@ _CHALLENGE_TITLE = re.compile(
 )
 _CHALLENGE_WORDS = re.compile(
     r"checking (?:your browser|if the site connection)|enable javascript and cookies to continue"
-    r"|(?:verify(?:ing)?|confirm|prove|making sure) (?:that )?you(?: are|['’]re) (?:a )?(?:human|not a \w*bot)"
+    r"|(?:verify(?:ing)?|confirm|prove|sure) (?:that )?you(?: are|['’]re) (?:a )?(?:human|not a \w*bot)"
     r"|unusual traffic from your|complete the security check|正在(?:检查|检测|验证)您的浏览器"
     r"|请完成\w{0,4}验证|完成验证后|(?:拖动|按住)\w{0,4}滑块|访问过于频繁|确认您是真人",
     re.I,
