@@ -9,6 +9,7 @@ CORPUS/xquad holds xquad.en.json and xquad.zh.json (XQuAD, by Artetxe, Ruder and
 import argparse
 import asyncio
 import json
+import logging
 import random
 import re
 import statistics
@@ -102,6 +103,8 @@ def by_search_kb(xquad: Xquad, questions: list[str]) -> list[Ranking]:
 def by_bm25s(xquad: Xquad, same_terms: bool) -> list[Ranking]:
     import bm25s
     from Stemmer import Stemmer
+
+    logging.getLogger("bm25s").setLevel(logging.WARNING)
 
     def tokens(texts: list[str]) -> list[list[str]]:
         if same_terms:

@@ -34,7 +34,7 @@ class DocumentPage(Summary):
     content: str
     next_offset: int | None
     total_chars: int
-    run: int | str | None
+    run: int | None
     earlier_versions: list[int]
 
 
@@ -62,8 +62,8 @@ def add(
     tags: Iterable[str] = (),
     job_id: str | None = None,
     job_name: str = "",
-    run_id: int | str | None = None,
-    wake_id: int | str | None = None,
+    run_id: int | None = None,
+    wake_id: str | None = None,
     created_at: float | None = None,
     supersede: bool = True,
 ) -> int:
@@ -83,7 +83,7 @@ def add(
         job_id=job_id or "",
         job_name=job_name,
         run_id=run_id,
-        wake_id="" if wake_id is None else str(wake_id),
+        wake_id=wake_id or "",
         at=home.now() if created_at is None else created_at,
     )
     db = home.db
@@ -109,9 +109,9 @@ def _checked(content: str) -> bytes:
     return body
 
 
-def stored_under(home: Home, wake_id: int | str) -> bool:
+def stored_under(home: Home, wake_id: str) -> bool:
     """Whether any document was stored for this wake-up."""
-    return documents.stored_under(home.db, str(wake_id))
+    return documents.stored_under(home.db, wake_id)
 
 
 def _known(home: Home, id: int) -> sqlite3.Row:

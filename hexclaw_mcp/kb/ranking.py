@@ -28,6 +28,7 @@ ENOUGH_RARE_TERMS = 3
 TERMS_COMBINED = 6
 SPARE_NOMINEES = 40
 PASSAGES_PER_DOCUMENT = 3
+FEW_PASSAGES = 160
 
 
 class Term(NamedTuple):
@@ -54,7 +55,7 @@ def weigh(db: Database, texts: Iterable[str]) -> list[Term]:
 
 
 def _frequency(db: Database, term: str, last_document: int) -> int:
-    """How many passages hold a term: counted if few, else judged by how far a sample reaches from each end."""
+    """How many passages hold a term: counted if few, else judged by a sample from each end."""
     count, oldest_reach = postings.sample(db, term, SAMPLE, "ASC")
     if count < SAMPLE:
         return count
@@ -73,11 +74,16 @@ def rank(db: Database, terms: list[Term], allowed: set[int] | None, limit: int) 
     ]
     best: dict[int, Match] = {}
     for match in sorted(matches, reverse=True):
-        best.setdefault(match.document_id, match)
+        if match.score:
+            best.setdefault(match.document_id, match)
     return list(best.values())
 
 
 def _nominees(db: Database, terms: list[Term], allowed: set[int] | None, limit: int) -> set[int]:
+    if allowed is not None and len(allowed) <= FEW_PASSAGES:
+        everything = postings.passages_of(db, allowed, FEW_PASSAGES + 1)
+        if len(everything) <= FEW_PASSAGES:
+            return everything
     rare = sum(read <= POSTINGS_READ for read in accumulate(term.frequency for term in terms))
     ranked = _by_weight(db, terms, rare)
     if rare >= min(len(terms), ENOUGH_RARE_TERMS):
@@ -102,17 +108,18 @@ def _by_weight(db: Database, terms: list[Term], rare: int) -> list[int]:
 
 def _where_terms_meet(db: Database, terms: list[Term], allowed: set[int] | None, count: int) -> list[int]:
     """Require one term after another, for as long as enough passages are left, however old they are."""
+    documents = (min(allowed), max(allowed)) if allowed else (0, postings.size(db)[1])
     required: list[str] = []
     few: list[int] = []
     enough: list[int] = []
     for term in terms[:TERMS_COMBINED]:
-        found = list(_first(postings.holding_all(db, [*required, term.text]), allowed, count))
+        found = list(_first(postings.holding_all(db, [*required, term.text], *documents), allowed, count))
         if len(found) >= count:
             required.append(term.text)
             enough = found
         else:
             few += found
-            if found and required:
+            if len(few) >= count or (found and required):
                 break
     return few + enough
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from hexclaw_mcp.store.database import Database
 
+# Enough for the largest document cut into the shortest passages.
 POSITION_BITS = 14
 
 
@@ -17,7 +18,7 @@ class Filing(NamedTuple):
     versioned: bool
     job_id: str
     job_name: str
-    run_id: int | str | None
+    run_id: int | None
     wake_id: str
     at: float
 
@@ -98,18 +99,18 @@ def stored_under(db: Database, wake_id: str) -> bool:
 def _conditions(wanted: Filter) -> tuple[str, dict[str, object]]:
     """What a row of `filings` must meet."""
     tags = {f"tag{number}": tag for number, tag in enumerate(wanted.tags)}
-    always = ["superseded = 0"]
+    conditions = ["superseded = 0"]
     if wanted.since is not None:
-        always.append("last_at >= :since")
+        conditions.append("last_at >= :since")
     if wanted.until is not None:
-        always.append("first_at < :until")
-    always += [
+        conditions.append("first_at < :until")
+    conditions += [
         f"EXISTS (SELECT 1 FROM document_tags t WHERE tag = :{name} AND t.document_id = filings.document_id)"
         for name in tags
     ]
     if wanted.job:
-        always.append("(job_id = :job OR job_name = :job)")
-    return " AND ".join(always), wanted._asdict() | tags
+        conditions.append("(job_id = :job OR job_name = :job)")
+    return " AND ".join(conditions), wanted._asdict() | tags
 
 
 def matching(db: Database, wanted: Filter) -> set[int] | None:
@@ -147,7 +148,7 @@ def describe(db: Database, document_id: int, wanted: Filter | None = None) -> sq
     return db.one(
         f"""SELECT filings.*, (SELECT chars FROM documents WHERE id = :id) AS chars,
                    (SELECT json_group_array(tag) FROM document_tags WHERE document_id = :id) AS tags
-            FROM filings INDEXED BY sqlite_autoindex_filings_1 WHERE document_id = :id AND {conditions}
+            FROM filings INDEXED BY filed_once WHERE document_id = :id AND {conditions}
             ORDER BY superseded, last_at DESC, id DESC LIMIT 1""",
         values | {"id": document_id},
     )

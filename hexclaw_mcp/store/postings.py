@@ -11,7 +11,7 @@ from hexclaw_mcp.store.documents import POSITION_BITS, passage_id
 
 PURGE_PAGES = 100
 
-_NEWEST = "SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid DESC"
+_HOLDING = "SELECT rowid FROM postings WHERE postings MATCH ?"
 
 
 class Slice(NamedTuple):
@@ -78,7 +78,7 @@ def sample(db: Database, term: str, limit: int, order: Literal["ASC", "DESC"]) -
     """Read a term's passages from one end: how many there were, and the document that they reached."""
     count, reach = db.all(
         f"""SELECT count(*), {"max" if order == "ASC" else "min"}(rowid) >> {POSITION_BITS}
-            FROM (SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid {order} LIMIT ?)""",
+            FROM ({_HOLDING} ORDER BY rowid {order} LIMIT ?)""",
         [_all_of([term]), limit],
     )[0]
     return count, reach
@@ -86,14 +86,28 @@ def sample(db: Database, term: str, limit: int, order: Literal["ASC", "DESC"]) -
 
 def newest(db: Database, term: str, limit: int) -> list[int]:
     """The newest passages that hold a term. One JSON array crosses into Python far faster than rows do."""
-    array = db.value(f"SELECT json_group_array(rowid) FROM ({_NEWEST} LIMIT ?)", [_all_of([term]), limit])
-    ids: list[int] = json.loads(array)
+    sql = f"SELECT json_group_array(rowid) FROM ({_HOLDING} ORDER BY rowid DESC LIMIT ?)"
+    ids: list[int] = json.loads(db.value(sql, [_all_of([term]), limit]))
     return ids
 
 
-def holding_all(db: Database, terms: Iterable[str]) -> Iterator[int]:
+def holding_all(db: Database, terms: Iterable[str], first_document: int, last_document: int) -> Iterator[int]:
     """The passages that hold every term, newest first, read only as far as they are asked for."""
-    return (row[0] for row in db.execute(_NEWEST, [_all_of(terms)]))
+    rows = db.execute(
+        f"{_HOLDING} AND rowid >= ? AND rowid < ? ORDER BY rowid DESC",
+        [_all_of(terms), passage_id(first_document), passage_id(last_document + 1)],
+    )
+    return (row[0] for row in rows)
+
+
+def passages_of(db: Database, document_ids: Iterable[int], limit: int) -> set[int]:
+    rows = db.all(
+        f"""SELECT passages.id FROM json_each(?) CROSS JOIN passages
+            ON passages.id >= value << {POSITION_BITS} AND passages.id < (value + 1) << {POSITION_BITS}
+            LIMIT ?""",
+        [json.dumps(list(document_ids)), limit],
+    )
+    return {row[0] for row in rows}
 
 
 def passages(db: Database, ids: Iterable[int]) -> list[sqlite3.Row]:

@@ -49,13 +49,13 @@ def test_a_document_knows_its_job_run_source_and_time(home, monkeypatch):
 
 def test_the_same_content_twice_is_one_document_of_both_jobs(home):
     first = kb.add(home, "One", "a\nb\n", tags=["x"], job_id="j1", job_name="Alpha")
-    second = kb.add(home, "Two", "a\r\nb", tags=["y"], job_id="j2", job_name="beta", wake_id=5)
+    second = kb.add(home, "Two", "a\r\nb", tags=["y"], job_id="j2", job_name="beta", wake_id="w5")
     assert found(home) == [first] == [second]
     assert kb.read(home, first).tags == ["x", "y"]
     assert [(hit.title, hit.job) for hit in kb.search(home, "b", job="alpha")] == [("One", "Alpha")]
     assert found(home, "b", job="j2") == found(home, job="j1") == [first]
-    assert kb.stored_under(home, 5)
-    assert not kb.stored_under(home, 6)
+    assert kb.stored_under(home, "w5")
+    assert not kb.stored_under(home, "w6")
 
 
 def test_search_shows_the_latest_version_even_when_a_page_changes_back(home, clock):
@@ -150,6 +150,27 @@ def test_a_deleted_document_is_gone_from_every_index(home, before):
     assert b"wghlm" not in raw_index(home)
     assert home.db.value("SELECT count(*) FROM passages") == 1
     assert kb.add(home, "Next", "pears") > id
+
+
+def test_a_long_purge_is_finished_although_documents_arrive_meanwhile(home, monkeypatch):
+    monkeypatch.setattr("hexclaw_mcp.store.postings.PURGE_PAGES", 1)
+    id = kb.add(home, "Gone", "xyzzyplugh")
+    kb.add(home, "Kept", " ".join(f"word{number}" for number in range(40_000)))
+    kb.delete(home, id)
+    assert b"yzzyplugh" in raw_index(home)
+    for number in range(3):
+        kb.add(home, "Arrival", f"number {number}")
+    while kb.index_pending(home):
+        pass
+    assert b"yzzyplugh" not in raw_index(home)
+
+
+def test_the_largest_document_fits_however_short_its_passages(home):
+    content = ("x" * 700 + " ") * (DOCUMENT_BYTES // 701)
+    with home.db.transaction():
+        first, second = kb.add(home, "Largest", content), kb.add(home, "Next", "next")
+    assert kb.read(home, first, len(content) - 3).content == "xx "
+    assert kb.read(home, second).content == "next"
 
 
 def test_deleting_the_latest_version_deletes_its_history_but_not_the_reverse(home):

@@ -77,7 +77,7 @@ def test_filters_combine_and_equals_come_newest_first(home, clock, query):
     assert titles(home, query, tags=["X", "#y"]) == ["3", "1"]
     assert titles(home, query, since=start + DAY, until=start + 3 * DAY) == ["2", "1"]
     assert titles(home, query, job="a", tags=["x"], since=start + DAY) == ["3"]
-    assert titles(home, query, job="nobody") == []
+    assert titles(home, query, job="nobody") == titles(home, "zebra", job="a") == []
 
 
 @pytest.mark.parametrize("postings_read", [500, 40_000])
@@ -87,6 +87,8 @@ def test_old_documents_are_found_under_thousands_that_share_their_words(home, mo
         kb.add(home, "Meeting", "alpha beta gamma")
         kb.add(home, "Alpha", "a page on one subject")
         kb.add(home, "Filed", "beta and more", job_id="old")
+        for number in range(200):
+            kb.add(home, "Unrelated", f"delta {number}", job_id="old")
         for number in range(2400):
             kb.add(home, "Noise", f"{['alpha beta', 'beta gamma', 'gamma alpha'][number % 3]} {number}")
     assert titles(home, "alpha beta gamma")[0] == "Meeting"

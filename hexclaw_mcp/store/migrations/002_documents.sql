@@ -31,12 +31,12 @@ CREATE TABLE filings (
     superseded INTEGER NOT NULL DEFAULT 0,
     job_id TEXT NOT NULL,
     job_name TEXT NOT NULL COLLATE NOCASE,
-    run_id,
+    run_id INTEGER,
     wake_id TEXT NOT NULL,
     first_at REAL NOT NULL,
-    last_at REAL NOT NULL,
-    UNIQUE (document_id, title, source, versioned, job_id, job_name, wake_id)
+    last_at REAL NOT NULL
 );
+CREATE UNIQUE INDEX filed_once ON filings (document_id, title, source, versioned, job_id, job_name, wake_id);
 CREATE INDEX filings_versions ON filings (source, title, superseded) WHERE versioned;
 CREATE INDEX filings_by_wake_up ON filings (wake_id) WHERE wake_id != '';
 CREATE INDEX filings_by_time ON filings (superseded, last_at, document_id, first_at);
@@ -54,6 +54,8 @@ CREATE INDEX tags_by_document ON document_tags (document_id);
 CREATE VIRTUAL TABLE postings USING fts5 (
     terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '!'"
 );
+-- At the default of 4, three new segments make a 'merge' report no work while a purge is half done.
+INSERT INTO postings (postings, rank) VALUES ('usermerge', 2);
 
 CREATE TABLE index_state (
     passages INTEGER NOT NULL,
