@@ -29,7 +29,7 @@ _SIGNING_SECRET = re.compile(
     r"[\s,，;；(（]{0,4}(?:(?:with|and|the|its)\s){0,3}"
     r"(?:(?:(?:sign(?:ing|ature)?[ _])?secret|sign(?:ing|ature)(?: key)?|"
     r"(?:加签|签名)(?:校验)?(?:[密秘]钥)?|[密秘]钥)"
-    r"\s*(?:is\b|[是为])?[\s:：=]*[\"'“]?|(?=SEC[0-9a-f]{32}))"
+    r"\s?(?:is\b|[是为])?[\s:：=]{0,8}[\"'“]?|(?=SEC[0-9a-f]{32}))"
     r"(?P<value>(?-i:(?=[a-z]*[A-Z0-9]))[A-Za-z0-9]{8,})(?![\w-]*\})[\"'”]?[)）]?",
     re.IGNORECASE,
 )

@@ -1,18 +1,20 @@
 """Finding where a request, in English or Chinese, says that its results should go."""
 
 import re
+import string
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from hexclaw_mcp.delivery import targets
 from hexclaw_mcp.delivery.kinds import KINDS, kind_called
-from hexclaw_mcp.delivery.kinds.email import ADDRESS
+from hexclaw_mcp.delivery.kinds.email import ADDRESS, Email
 from hexclaw_mcp.delivery.targets import NewTarget, UnknownTarget
 from hexclaw_mcp.home import Home
 
 _LONGEST_CLAUSE = 1000
+_NARROW = {ord(letter) + 0xFEE0: letter for letter in string.ascii_letters + string.digits}
 _START, _END = r"(?<![a-z0-9_@-])", r"(?![a-z0-9_@-]|[.'’][a-z])"
-_LINK_OR_QUOTE = r"https?://[!-~]+(?<![,.;!?])|\"[^\"]*\"|“[^”]*”|「[^」]*」|`[^`]*`|(?<!\w)'[^']*'(?!\w)"
+_LINK_OR_QUOTE = r"https?://[!-~]+(?<![,.;!?])|\"[^\"]*\"|“[^“”]*”|「[^「」]*」|`[^`]*`|(?<!\w)'[^']*'(?!\w)"
 _BREAK = r"(?:[,;!?，。；！？\n]|\.(?!\w))"
 _CLAUSE_START = rf"(?:{_BREAK}|\b(?:and|then)\b|并且?|然后)"
 
@@ -31,11 +33,16 @@ _NO_NOUN = (
     r"tomorrow|today)\b)[a-z])"
 )
 _CHORE = r"remind (?:me|us) (?:.*\b)?to\b|提醒我"
-_CONDITION = r"\b(?:when|whenever|if|whether|about|that|of|to)\b"
+_CONDITION = r"\b(?:when|whenever|if|whether)\b"
+_TAKES_TO = r"\b(?:changes?|updates?|related|links?|repl(?:y|ies)|go|subscribe|listen|attention|switch)\s*$"
+_NEGATED = (
+    rf"\b(?:don['’]?t|never|no|not|without)(?: {_SEND})?(?: {_IT}| {_US})?$|(?:不[要用必]?|别|无需)再?$"
+)
 _NOTHING_SENT = rf"^(?!.*\b{_SEND}\b)"
 _EMPTIED_CLAUSE = (
-    rf"(?:^|{_CLAUSE_START}|\s){{1,4}}\0?(?:{_SEND}(?: {_US})?(?: {_IT})?|把?结果|(?:the )?(?:webhook|url)(?: is)?|"
-    rf"(?:webhook|机器人)?\s*(?:地址)?[是为]?)[\s:：\0]*\0(?=[\s\0]*(?:$|{_BREAK}))"
+    rf"(?:^|{_CLAUSE_START}|\s){{1,4}}\0?(?:{_SEND}(?: {_US})?(?: {_IT})?|把?结果|"
+    r"(?:the )?(?:webhook|url)(?: is)?|"
+    rf"(?:webhook|机器人)?\s?(?:地址)?[是为]?)[\s:：\0]{{0,4}}\0(?=[\s\0]*(?:$|{_BREAK}))"
 )
 
 
@@ -54,25 +61,27 @@ _PHRASES = (
     ),
     _Phrase(
         rf"{_START}(?:to|into)\s+<list>{_NO_NOUN}",
-        rf"\bremind\b|\b{_US}.*{_CONDITION}|{_NOTHING_SENT}.*(?:{_CONDITION}|\b(?:changes?|updates?|related)\s*$)",
+        rf"\bremind\b|(?:\b{_US}|{_NOTHING_SENT}).*{_CONDITION}|{_NOTHING_SENT}.*{_TAKES_TO}",
     ),
     _Phrase(
         rf"{_START}(?:on|in|over)\s+<list>{_NO_NOUN}",
-        rf"{_CHORE}|^(?!.*\b(?:{_TELL}|{_SEND}) {_US}(?: {_IT})?\s*$)(?:{_NOTHING_SENT}|.*\b{_US})",
+        rf"{_CHORE}|^(?!.*\b(?:{_TELL}|{_SEND}) {_US}(?: {_IT})?\s*$)(?:{_NOTHING_SENT}|.*\b{_US}.*[^\x01]$)",
     ),
     _Phrase(rf"{_START}(?:notify|alert|ping|tell)\s+<list>{_NO_NOUN}", leaves="tell me"),
     _Phrase(rf"{_START}send\s+(?:{_US}\s+)?an?\s+<one>(?:\s+(?:message|alert))?{_NO_NOUN}", leaves="tell me"),
     _Phrase(rf"<one>(?=\s+{_US})", leaves="send"),
-    _Phrase(rf"{_START}(?P<places>e-?mail)(?=\s+(?:{_IT}|the\b))", rf"{_CHORE}|{_CONDITION}", "send"),
+    _Phrase(
+        rf"{_START}(?P<places>e-?mail)(?=\s+(?:{_IT}|the\b))", rf"{_CHORE}|\b(?:an|the|that|to)$", "send"
+    ),
     _Phrase(rf"(?:通过|使用|用|在|经)\s*<list>[上里中]?\s*(?={_SEND_ZH}(?!布|现|生|出|荐))"),
     _Phrase(rf"{_SEND_ZH}(?:一下|消息|通知|{_US_ZH})?[到给至往进]\s*<list>[上里中]?{_NO_NOUN}"),
     _Phrase(rf"(?:给{_US_ZH})?发送?(?:一?[个封条])?\s*<list>(?:消息)?(?:给{_US_ZH})?{_NO_NOUN}"),
     _Phrase(rf"<list>\s*(?={_SEND_ZH}给?{_US_ZH}|(?:通知|提醒|推送)(?:$|{_BREAK}))"),
-    _Phrase(rf"用?(?P<places>{_PUSH})(?={_US_ZH})", unless="不", leaves="通知"),
+    _Phrase(rf"用?(?P<places>{_PUSH})(?={_US_ZH})", leaves="通知"),
     _Phrase(
         rf"(?:{_START}(?:(?:with|as|show(?: me)?|pop up)\s+)?(?:an?\s+)?|用|弹出?个?)?"
         rf"(?P<places>{_PUSH}){_NO_NOUN}",
-        unless=r"\b(?:no|without|about|off|on|enable|disable)\b|不|关",
+        unless=r"\b(?:about|off|on|enable|disable)$|关[闭掉]?$",
     ),
 )
 
@@ -88,7 +97,7 @@ def named_in(home: Home, sentence: str, extra: Iterable[NewTarget] = ()) -> Name
     """`extra` are the targets lifted from this sentence. They count wherever in it they stand."""
     pasted = tuple(extra)
     known = targets.kinds_by_name(home, pasted)
-    names = [name for name in known if name not in ("kb", "push")]
+    names = [name for name in known if name not in targets.BUILT_IN]
     place = _place_pattern(names)
     words: list[str] = []
     rest = re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", sentence)
@@ -122,17 +131,19 @@ def _phrases(place: str, pasted: Sequence[NewTarget]) -> Iterator[_Phrase]:
 
 
 def _matches(phrase: _Phrase, sentence: str, names: Sequence[str]) -> Iterator[re.Match[str]]:
+    """Links and quotations are blanked first, except a quoted name."""
+
     def blank(found: re.Match[str]) -> str:
         return found[0] if found[0][1:-1] in names else "\1" * len(found[0])
 
-    own_words = re.sub(_LINK_OR_QUOTE, blank, sentence)
+    own_words = re.sub(_LINK_OR_QUOTE, blank, sentence).translate(_NARROW)
     for found in re.finditer(phrase.pattern, own_words, re.IGNORECASE):
         clause = re.split(
             _CLAUSE_START,
             own_words[max(0, found.start() - _LONGEST_CLAUSE) : found.start()],
             flags=re.IGNORECASE,
         )[-1]
-        if not re.search(phrase.unless, " ".join(clause.split()), re.IGNORECASE):
+        if not re.search(f"{phrase.unless}|{_NEGATED}", clause.strip(), re.IGNORECASE):
             yield found
 
 
@@ -144,23 +155,24 @@ def _resolve(
     kind_of = {name.casefold(): kind for name, kind in known.items()}
     named = [word for word in words if word.casefold() in kind_of and not kind_called(word)]
     settled = {kind_of[name.casefold()] for name in named} | {target.kind for target in pasted}
-    if settled - {"chat"}:
+    if settled:
         settled.add("webhook")
     names = [word for word in words if word in named or kind_called(word) not in settled]
     return tuple(targets.resolve(home, names, pasted))
 
 
 def _mailing(home: Home, address: str, known: dict[str, str]) -> str:
-    for name, kind in known.items():
-        if kind == "email" and address.casefold() in re.findall(
-            ADDRESS, str(targets.options_of(home, name).get("to")).casefold().replace("'", " ")
-        ):
+    """The email target that writes to this address."""
+    for name in (name for name, kind in known.items() if kind == "email"):
+        target = targets.load(home, name)
+        if isinstance(target, Email) and address.casefold() in map(str.casefold, target.to):
             return name
     raise UnknownTarget(address, known)
 
 
 def _tidied(rest: str) -> str:
     """A NUL marks each cut. What only led up to one goes with it."""
+    rest = re.sub(rf"就\0(?=$|{_BREAK})", "就通知我", rest)
     rest = re.sub(_EMPTIED_CLAUSE, "", rest, flags=re.IGNORECASE)
     rest = re.sub(rf"{_CLAUSE_START}\s*(?:send|tell) {_US}(?: {_IT})?\W*$", "", rest, flags=re.IGNORECASE)
     rest = re.sub(r"(?<=[^\0-\x7f])\0+|\0+(?=[^\0-\x7f])", "", rest).replace("\0", " ")

@@ -58,10 +58,6 @@ class Answer:
         raise SendError(f"HTTP {self.status} {self.text}", outlook, self.retry_after)
 
 
-def is_loopback(host: str) -> bool:
-    return bool(_LOOPBACK.fullmatch(host))
-
-
 def with_query(url: str, **parameters: str) -> str:
     parts = urlsplit(url)
     return parts._replace(query=urlencode(dict(parse_qsl(parts.query)) | parameters)).geturl()
@@ -100,7 +96,7 @@ def post_json(url: str, body: object, now: float, headers: Mapping[str, str] | N
         elif event.endswith("send_request_body.started"):
             left = details["request"].method == b"POST"  # Not the CONNECT to a proxy.
 
-    by_proxy = not is_loopback(urlsplit(url).hostname or "")
+    by_proxy = not _LOOPBACK.fullmatch(urlsplit(url).hostname or "")
     try:
         with (
             deadline() as watch,
@@ -118,11 +114,14 @@ def post_json(url: str, body: object, now: float, headers: Mapping[str, str] | N
         raise SendError(f"Cannot connect: {str(error) or type(error).__name__}") from None
 
 
-@cache
-def _trust() -> "ssl.SSLContext":
+def tls_context() -> "ssl.SSLContext":
+    """Python's own default trusts nothing on some Macs."""
     import httpx
 
     return httpx.create_ssl_context()
+
+
+_trust = cache(tls_context)  # Loading the certificates takes longer than a request.
 
 
 def _seconds_until(retry_after: str, now: float) -> float:

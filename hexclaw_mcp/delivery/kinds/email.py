@@ -40,13 +40,12 @@ class Email(Target):
 
     def send(self, letter: Letter, part: str) -> None:
         import smtplib
-        import ssl
 
         message, left = self._compose(letter), False
         try:
             with network.deadline() as watch, closing(self._connect(watch)) as server:
                 if not isinstance(server, smtplib.SMTP_SSL):
-                    server.starttls(context=ssl.create_default_context())
+                    server.starttls(context=network.tls_context())
                 if self.user:
                     server.login(self.user, self.password)
                 left = True
@@ -66,7 +65,6 @@ class Email(Target):
 
     def _connect(self, watch: Callable[[socket.socket], None]) -> "SMTP":
         import smtplib
-        import ssl
 
         class Plain(smtplib.SMTP):
             def _get_socket(self, host: str, port: int, timeout: float) -> socket.socket:
@@ -77,7 +75,7 @@ class Email(Target):
             pass
 
         if self.tls == "implicit" or (self.tls is None and self.port == TLS_PORT):
-            trust = ssl.create_default_context()
+            trust = network.tls_context()
             return Encrypted(self.host, self.port, timeout=network.DEADLINE_S, context=trust)
         return Plain(self.host, self.port, timeout=network.DEADLINE_S)
 

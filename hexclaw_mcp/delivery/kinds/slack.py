@@ -9,7 +9,7 @@ from hexclaw_mcp.delivery.target import Letter
 
 class Slack(ChatService):
     spoken = "slack"
-    url_shape = r"/services/T[A-Z0-9]+/B[A-Z0-9]+/\w+"
+    url_shape = r"/services/T\w+/B\w+/\w+"
     limit = 4000
     per_minute = 60
 
