@@ -18,6 +18,7 @@ from hexclaw_mcp.schedules.schedule import Calendar, Once, Schedule
 
 _LISTS = (Kind.CLOCK, Kind.WEEKDAYS, Kind.MONTHDAYS, Kind.MONTHS)
 _TIME = {Kind.CLOCK, Kind.PERIOD}
+_MOST_CLOCKS = 48
 _CENTURY = 36500 * DAY
 
 
@@ -78,12 +79,10 @@ class _Phrase:
         if isinstance(current, Once):
             day = datetime.fromtimestamp(current.moment, ZoneInfo(current.zone)).date()
             return self.at(day, times) if day >= self.today else self.soonest(Days(), times)
-        # An hourly job has no time of day to change, and which of several times is meant is unknown.
         if not isinstance(current, Calendar) or len(current.times) > len(times):
-            raise Unsure(Question.UNCLEAR)
-        if max(times) >= DAY:
-            return self.on(current.days, times)
-        if current.cron and (clock := clock_fields(times)):
+            raise Unsure(Question.RETIME)
+        _require(max(times) < DAY or current.days == Days(), Question.MIDNIGHT)
+        if current.cron and (clock := clock_fields(times)) and max(times) < DAY:
             return read_cron(" ".join((clock, *current.cron[2:])), self.zone)
         _require(not (current.days.weekdays and current.days.monthdays))
         return self.on(current.days, times)
@@ -213,16 +212,18 @@ class _Phrase:
 
     def at(self, day: date, times: list[int]) -> Once:
         _require(len(times) == 1)
-        return once(datetime.combine(day, time.min, self.local.tzinfo) + timedelta(seconds=times[0]), self.zone)
+        return once(
+            datetime.combine(day, time.min, self.local.tzinfo) + timedelta(seconds=times[0]), self.zone
+        )
 
 
 def _with_periods_applied(parts: Sequence[Part]) -> list[tuple[Kind, Any]]:
-    """ "Every evening at 7" and "晚上7点和9点": a period reaches the clocks that have none."""
+    """A period reaches the clocks that have none: "every evening at 7", "晚上7点和9点"."""
     clocks: list[Clock] = [part.value for part in parts if part.kind is Kind.CLOCK]
     periods = {part.value for part in parts if part.kind is Kind.PERIOD}
     if not clocks:
         return [(part.kind, part.value) for part in parts]
-    _require(len(periods) <= 1)
+    _require(len(periods) <= 1 and len(clocks) <= _MOST_CLOCKS)
     period = next(iter(periods), None)
     for index, clock in enumerate(clocks):
         if period and clock.period in (None, "am", "pm"):

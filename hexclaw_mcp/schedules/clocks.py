@@ -33,7 +33,7 @@ _LEAD = r"(?:(?:half|(?:a )?quarter|\d\d? minutes) (?:past|to) )"
 _DIGITS = r"\d\d?:\d\d(?::\d\d)?"
 _SPOKEN = rf"{_LEAD}?{_HOUR}(?:[.:]\d\d| (?:[0-5]\d|fifteen|thirty|forty[ -]five)|[0-5]\d(?={_HALF}))?"
 _NOON = r"(?:12 ?)?(?:noon|midday|midnight)"
-_ZH_MINUTES = rf" ?(?:半|[一三13]刻|{ZH_N} ?分钟?|[0-5]\d(?!\d)|零[一二三四五六七八九]|[二三四五]?十五?)"
+_ZH_MINUTES = rf" ?(?:半|[一三13]刻|{ZH_N} ?分钟?)|(?=[0-5]\d(?!\d)|零|.?十){ZH_N}(?![\d一二三四五六七八九条个篇项张本份名大次])"
 CLOCK = (
     rf"(?:{_NOON}|{_SPOKEN}(?: o'? ?clock)?{_HALF}|{_DIGITS}{_HALF}?|{_HOUR} o'? ?clock|{_LEAD}{_HOUR}"
     rf"|{ZH_N} ?(?:点钟?|时(?![间候区]))(?:{_ZH_MINUTES})?整?)"
@@ -71,10 +71,16 @@ def clock(text: str) -> Clock:
     if lead:
         minutes = 30 if "half" in lead[0] else 15 if "quarter" in lead[0] else int(lead[0].split()[0])
         minute += -minutes if " to " in lead[0] else minutes
-    if hour > 12 or written[0][0] in "0零":
+    if hour > 12 or written[0][0] in "0零" or re.match(r"\d\d:", figures.lstrip("at@ ")):
         style = "24h"
     else:
-        style = "chinese" if re.search("[点时]", text) else "digits" if re.search(r"\d[:.]\d", figures) else "bare"
+        style = (
+            "chinese"
+            if re.search("[点时]", text)
+            else "digits"
+            if re.search(r"\d[:.]\d", figures)
+            else "bare"
+        )
     return Clock(hour, minute * MINUTE + second, period_of(text), style)
 
 
@@ -88,7 +94,7 @@ def times_of_day(clocks: Sequence[Clock], dated: bool) -> list[int]:
 
 
 def window(first: Clock, last: Clock) -> tuple[int, int]:
-    """ "9 to 5" has one reading that runs forwards. Past midnight, the end is on the next day."""
+    """The two ends: "9 to 5" has one reading that runs forwards. Past midnight, the end is on the next day."""
     spans = list(product(_readings(first, True, False), _readings(last, True, False)))
     forwards = [(start, end) for start, end in spans if start < end]
     if len(forwards) == 1:
@@ -102,7 +108,11 @@ def window(first: Clock, last: Clock) -> tuple[int, int]:
 def _readings(clock: Clock, dated: bool, counts_to_24: bool) -> list[int]:
     if clock.period:
         hours = PERIODS[clock.period].hours
-        fits = [hour for hour in hours if hour == clock.hour or (clock.hour <= 12 and not (hour - clock.hour) % 12)]
+        fits = [
+            hour
+            for hour in hours
+            if hour == clock.hour or (clock.hour <= 12 and not (hour - clock.hour) % 12)
+        ]
         # "上午12点" is noon to some and midnight to others.
         return [] if (clock.period, clock.hour) == ("morning", 12) else [clock.at(hour) for hour in fits]
     # Even those who write 24-hour time say "3:30" or "3点" for the afternoon.

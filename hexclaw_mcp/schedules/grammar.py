@@ -11,7 +11,7 @@ from hexclaw_mcp.schedules.cron import CRON
 from hexclaw_mcp.schedules.days import LAST, MONDAY_TO_FRIDAY
 from hexclaw_mcp.schedules.notation import ALIASES, DURATION, UNITS
 from hexclaw_mcp.schedules.parts import Kind, Part
-from hexclaw_mcp.schedules.places import ZONE, zone_of
+from hexclaw_mcp.schedules.places import PLACES, ZONE, zone_of
 from hexclaw_mcp.schedules.vocabulary import (
     AND,
     MONTH,
@@ -57,6 +57,8 @@ _WEEKDAYS = f"(?:{WEEKDAYS_EN}|{WEEKDAYS_ZH})"
 _DATE = r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)"
 _MONTHDAY = rf"(?:{ORDINAL}(?: day)?|(?:first|last) day|first(?= of| and))"
 _MONTHDAYS = rf"{_MONTHDAY}(?:(?:{AND}|{TO})(?:the )?{_MONTHDAY}){{0,30}}"
+# Looking for the unit first keeps a long list of plain numbers from being tried at every length.
+_LIST_START = r"(?=[^点时:号日月]{1,80}+[点时:号日月])"
 _DAY_OF = r"\d\d?(?:st|nd|rd|th)?(?![:.]\d| ?[ap]\.?m\b)"
 
 
@@ -108,7 +110,7 @@ def _one(kind: Kind, value_of: Callable[[str], Any]) -> Reader:
 
 
 RULES = (
-    Rule(rf"(?=(?:\S+ ){{0,4}}\S*[*?]){CRON}(?![*/,-]\S| [*?])", _one(Kind.EXACT, str)),
+    Rule(rf"(?=[\d*])(?=.{{0,200}}[*?]){CRON}(?![*/,-]\S| [*?])", _one(Kind.EXACT, str)),
     Rule(rf"(?:{'|'.join(ALIASES)}|@every ?{DURATION})", lambda m: [(Kind.EXACT, m[0])]),
     Rule(r"\d{4}-\d\d-\d\dt[\d:.]{4,18}(?<!\.)(?:z|[+-]\d\d:?\d\d)?", _one(Kind.EXACT, str)),
     # How often
@@ -134,8 +136,8 @@ RULES = (
     Rule(rf"过? ?({ZH_SPAN}) ?[之以]?后|再?过({ZH_SPAN})", _one(Kind.OFFSET, seconds)),
     Rule(rf"(?:at |@ ?)?(?:{PERIOD} ?)?{CLOCK}", _clocks),
     Rule(rf"(?:at |@ ?){BARE_CLOCK}", _clocks, weak=True),
-    Rule(rf"at (?:{ANY_CLOCK}, ?){{0,23}}{ANY_CLOCK},? (?:and|&) {ANY_CLOCK}", _clocks),
-    Rule(rf"(?:{PERIOD} ?)?(?:{ZH_N}[、和] ?){{1,23}}{CLOCK}", _clocks),
+    Rule(rf"at (?>{ANY_CLOCK}, ?){{0,23}}{ANY_CLOCK},? (?:and|&) {ANY_CLOCK}", _clocks),
+    Rule(rf"(?:{PERIOD} ?)?{_LIST_START}(?:{ZH_N}[、和] ?){{1,23}}{CLOCK}", _clocks),
     Rule(rf"(?:from |从 ?)?({ANY_CLOCK}){TO}((?:{PERIOD} ?)?{CLOCK})(?:之间|期间)?", _window),
     Rule(rf"between ({ANY_CLOCK}) and ({CLOCK})", _window),
     Rule(rf"(?:from|between) ({ANY_CLOCK})(?:{TO}| and )({BARE_CLOCK})", _window, weak=True),
@@ -144,14 +146,14 @@ RULES = (
     Rule(r"at (?:minute |:)(\d\d?)|at (\d\d?)(?: minutes)? past(?: the hour)?", _one(Kind.MINUTE, int)),
     Rule(rf"第? ?({ZH_N}) ?分钟?", _one(Kind.MINUTE, number), weak=True),
     Rule(r"on the hour|整点", [(Kind.MINUTE, 0)], weak=True),
-    Rule(r"at half past|半点", [(Kind.MINUTE, 30)], weak=True),
+    Rule(r"at half past|on the half[ -]hour|半点", [(Kind.MINUTE, 30)], weak=True),
     Rule(r"每个?整点", [(Kind.EVERY, HOUR)]),
     # Which days
     Rule(rf"(?:from |从)?{_WEEKDAYS}", _weekdays),
     Rule(rf"(?:{_EVERY} )?(?:working day in china|chinese working day)s?|每?个?工作日", [(Kind.WORKING, None), *_REPEAT]),
     Rule(rf"(?:{_EVERY} )?(?:work(?:ing)? ?|business )days?", [(Kind.WEEKDAYS, MONDAY_TO_FRIDAY), *_REPEAT]),
     Rule(
-        rf"(?:except(?: for)?|excluding|(?:but )?not|skip(?:ping)?) (?:on |at )?(?:the )?({WEEKDAYS_EN})"
+        rf"(?:except(?: for)?|excluding|(?:but )?not|(?<=day )but|other than|apart from|skip(?:ping)?) (?:on |at )?(?:the )?({WEEKDAYS_EN})"
         rf"|(?:除了?|不含|不包括)({WEEKDAYS_ZH})[以之]?外?|({WEEKDAYS_ZH})除外",
         _one(Kind.EXCEPT, weekdays),
     ),
@@ -159,12 +161,12 @@ RULES = (
     Rule(rf"(?:第({ZH_N})|(最后一))个(?={ZH_WEEK})", _one(Kind.NTH, number)),
     Rule(rf"on the ({_MONTHDAYS})", _one(Kind.MONTHDAYS, monthdays)),
     Rule(rf"(?:the )?({_MONTHDAYS})", _one(Kind.MONTHDAYS, monthdays), weak=True),
-    Rule(rf"(?:{ZH_N} ?[号日]?(?:{AND}|{TO})){{0,30}}{ZH_N} ?[号日]", _one(Kind.MONTHDAYS, monthdays), weak=True),
+    Rule(rf"{_LIST_START}(?:{ZH_N} ?[号日]?(?:{AND}|{TO})){{0,30}}{ZH_N} ?[号日]", _one(Kind.MONTHDAYS, monthdays), weak=True),
     Rule(r"最后一[天日]|(?<=月)[底末]|月[底末]", [(Kind.MONTHDAYS, {LAST})], weak=True),
     Rule(r"(?<=[月的])第一天", [(Kind.MONTHDAYS, {1})], weak=True),
     Rule(r"of (?:the|a) month", _cycle("month"), weak=True),
     Rule(rf"(?:in|of|during) ({MONTH}(?:(?:{AND}|{TO}){MONTH}){{0,11}})(?! \d\d?\b)", _one(Kind.MONTHS, months)),
-    Rule(rf"(?:{ZH_N} ?月?(?:{AND}|{TO})){{0,11}}{ZH_N} ?月份?", _one(Kind.MONTHS, months), weak=True),
+    Rule(rf"{_LIST_START}(?:{ZH_N} ?月?(?:{AND}|{TO})){{0,11}}{ZH_N} ?月份?", _one(Kind.MONTHS, months), weak=True),
     Rule(rf"(?P<month>{MONTH})\.? (?:the )?(?P<day>{_DAY_OF})(?:,? (?P<year>\d{{4}}))?", _day_and_month),
     Rule(rf"(?:the )?(?P<day>{_DAY_OF})(?: of)? (?P<month>{MONTH})(?:,? (?P<year>\d{{4}}))?", _day_and_month),
     Rule(_DATE, _date),
@@ -181,6 +183,7 @@ RULES = (
     Rule(r"(?:starting|beginning|from)(?: on| from)? (\d{4}-\d\d-\d\d)|从 ?(\d{4}-\d\d-\d\d) ?(?:起|开始)", _one(Kind.START, str)),
     Rule(r"starting(?: from)? (today)|(?:starting|beginning|from)(?: from)? (tomorrow)|从?(今|明|后)天(?:起|开始)", _one(Kind.START, _AHEAD.get)),
     Rule(ZONE, _one(Kind.ZONE, zone_of)),
+    Rule(rf"(?:(?<=[ap]m )|(?<=:\d\d ))in (?:{PLACES})", [(Kind.ZONE, None)], weak=True),
     Rule(rf"bi-?(?:weekly|monthly)|quarterly|\d\d?/\d\d?(?:/\d{{2,4}})?|早晚|月初|[明今后]年|[本这下]个?(?!{WEEKDAYS_ZH}){ZH_WEEK}|隔[天日]", _VAGUE, weak=True),
 )  # fmt: skip
 

@@ -70,6 +70,11 @@ class Question(Enum):
         "无法从“{words}”确定唯一的运行时间。具体什么时候运行？请用 `schedule` 写明，例如“周一到周五9点和17点”"
         "或“9点到17点每15分钟”。每个任务只有一个时间表，暂停前会一直运行。",
     )
+    RETIME = (
+        'This job has no single time of day to move to "{words}". What should its whole schedule be? '
+        'For example "every day at 10am".',
+        "这个任务不是每天固定一个时间运行，无法只改成“{words}”。完整的时间表是什么？例如“每天上午10点”。",
+    )
     ZONE = (
         'Which time zone does "{words}" mean? Pass `timezone`, such as Asia/Shanghai, and leave it out here.',
         "“{words}”指哪个时区？请用 `timezone` 指定（例如 Asia/Shanghai），时间里不再写时区。",

@@ -23,12 +23,12 @@ _NICKNAMES = {
 }
 _ZONES = {zone.rpartition("/")[2].replace("_", " "): _IANA[zone] for zone in sorted(_IANA)} | _IANA
 _ZONES |= {name: zone for zone, names in _NICKNAMES.items() for name in names.split("|")}
-_PLACES = "|".join(name for name in _ZONES if "/" not in name)
+PLACES = "|".join(name for name in _ZONES if "/" not in name)
 
 ZONE = (
     rf"(?:in )?(?:(?:utc|gmt)(?: ?[+-]\d\d?(?::?\d\d)?)?|(?:{_REGIONS})/[a-z_/-]{{2,30}}|eastern|pacific"
     r"|[ecp]t|[ecmpbijk][sd]t|ces?t|ae[sd]t|hkt|sgt)(?: time| ?时间)?"
-    rf"|(?:in |按)?(?=.{{2,24}}(?:time|时间))(?:{_PLACES})(?: (?:standard )?time|时间)"
+    rf"|(?:in |按)?(?=.{{2,24}}(?:time|时间))(?:{PLACES})(?: (?:standard )?time|时间)"
 )
 
 

@@ -17,6 +17,7 @@ from hexclaw_mcp.schedules.schedule import Schedule
 from hexclaw_mcp.schedules.vocabulary import FOLD
 
 _LONGEST_PHRASE = 1000
+_LONGEST_SENTENCE = 5000
 _NEARBY = 40
 _TIMING = {Kind.EXACT, Kind.EVERY, Kind.OFFSET, Kind.CLOCK}
 _RECURRING = {Kind.EXACT, Kind.EVERY, Kind.CYCLE, Kind.REPEAT}
@@ -94,6 +95,10 @@ def read_whole(text: str, zone: str, now: float, current: Schedule | None) -> Sc
 
 def split(sentence: str, zone: str, now: float) -> tuple[Schedule, str]:
     """The schedule, and the sentence without it."""
+    if len(sentence) > _LONGEST_SENTENCE:
+        raise Refusal(
+            f"A schedule is read from at most {_LONGEST_SENTENCE} characters of prompt. Pass `schedule`"
+        )
     masked = cues.VERBATIM.sub(lambda match: "\0" * len(match[0]), sentence).translate(FOLD)
     # Runs of white space become one space; `places` leads back to the sentence.
     places = [match.start() for match in re.finditer(r"\s+|.", masked)] + [len(sentence)]
@@ -101,7 +106,9 @@ def split(sentence: str, zone: str, now: float) -> tuple[Schedule, str]:
     with _asking(sentence):
         chosen = _choose([_trimmed(cluster) for cluster in _clusters(text)])
         spans = [cluster.span() for cluster in chosen]
-        _refuse_qualifiers(text, spans)
+        _ask_about(cues.QUALIFIER, Question.UNCLEAR, text, spans)
+        if not any(cluster.kinds & (_DAYS | _RECURRING) for cluster in chosen):
+            _ask_about(cues.SOME_DAY, Question.DAY, text, spans)
     with _asking(sentence, " … ".join(sentence[places[each.start] : places[each.end]] for each in chosen)):
         schedule = assemble([part for cluster in chosen for part in _checked(cluster)], zone, now)
     return schedule, _tidied(_outside(sentence, [(places[start], places[end]) for start, end in spans]))
@@ -130,15 +137,17 @@ def _clusters(text: str) -> list[Cluster]:
 
 def _trimmed(cluster: Cluster) -> Cluster:
     """Without words at its edges that belong to the task: "China Daily every hour", "8点今天的新闻"."""
-    first, *_, last = cluster.parts[0], *cluster.parts
-    head, tail = Cluster(cluster.text, cluster.parts[:-1]), Cluster(cluster.text, cluster.parts[1:])
+    first, last = cluster.parts[0], cluster.parts[-1]
+    head = Cluster(cluster.text, cluster.parts[:-1])
     if head.kinds & _TIMING and last.kind not in _TIMING | _ADJUSTING:
         spare = last.kind is not Kind.CYCLE or head.kinds & _RECURRING
         adjective = last.weak and last.kind in (Kind.PERIOD, Kind.CYCLE) and re.match(r" ?\w", cluster.after)
         if cues.POSSESSIVE.match(cluster.after) or (spare and adjective):
             return head
-    if first.weak and first.kind is Kind.CYCLE and tail.parts and tail.words.startswith("every"):
-        return tail
+    if (first.weak and first.kind is Kind.CYCLE) or _is_mention(cluster):
+        for index, part in enumerate(cluster.parts):
+            if cluster.text.startswith("every", part.start):
+                return Cluster(cluster.text, cluster.parts[index:])
     return cluster
 
 
@@ -180,7 +189,8 @@ def _belongs(cluster: Cluster, main: Cluster) -> bool:
     fills_a_gap = cluster.start < main.start or Kind.EVERY in main.kinds or not main.kinds & _DAYS
     adds = cluster.start < main.start or cluster.kinds & {*_RECURRING, Kind.WINDOW} or apart
     trails = cluster.start > main.start and not apart and not cluster.words.isascii()
-    if cluster.kinds & {*_TIMING, Kind.ZONE} or trails or not (fills_a_gap and adds):
+    negated = cues.NEGATION.search(cluster.before + cluster.after)
+    if cluster.kinds & {*_TIMING, Kind.ZONE} or trails or negated or not (fills_a_gap and adds):
         raise Unsure(Question.UNCLEAR, f"{main.words} … {cluster.words}")
     return True
 
@@ -199,7 +209,7 @@ def _is_content(later: Cluster, main: Cluster) -> bool:
 
 
 def _checked(cluster: Cluster) -> list[Part]:
-    """ "And" joins like with like: "every day at 9am and every Friday" is two schedules."""
+    """Conjunctions join like with like: "every day at 9am and every Friday" is two schedules."""
     for left, right in pairwise(cluster.parts):
         between = cluster.text[left.end : right.start]
         unlike = left.kind is not right.kind and (left.kind, right.kind) != (Kind.WEEKDAYS, Kind.REPEAT)
@@ -208,13 +218,13 @@ def _checked(cluster: Cluster) -> list[Part]:
     return cluster.parts
 
 
-def _refuse_qualifiers(text: str, spans: Sequence[tuple[int, int]]) -> None:
+def _ask_about(cue: re.Pattern[str], question: Question, text: str, spans: Sequence[tuple[int, int]]) -> None:
     """Words that change the timing, but that no rule understood, are asked about."""
     rest = cues.GAP.join(_outside(text, spans))
-    if match := cues.QUALIFIER.search(rest):
+    if match := cue.search(rest):
         words = [text[start:end] for start, end in spans]
         nearest = words[min(rest.count(cues.GAP, 0, match.start()), len(words) - 1)]
-        raise Unsure(Question.UNCLEAR, match[0].replace(cues.GAP, nearest))
+        raise Unsure(question, match[0].replace(cues.GAP, nearest))
 
 
 def _outside(text: str, spans: Sequence[tuple[int, int]]) -> list[str]:

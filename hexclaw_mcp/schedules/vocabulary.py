@@ -75,7 +75,9 @@ def seconds(span: str) -> float:
     total = 0.0
     for amount in re.findall(f"{_AMOUNT}|{_ZH_AMOUNT}", span):
         digits = re.match(rf"(\d+\.\d+)|{N}|{ZH_N}", amount)
-        whole = float(digits[1] or number(digits[0])) if digits else float(bool(re.match("an? (?!q)", amount)))
+        whole = (
+            float(digits[1] or number(digits[0])) if digits else float(bool(re.match("an? (?!q)", amount)))
+        )
         fraction = 0.5 if re.search("half|半", amount) else 0.25 if "quarter" in amount else 0
         unit = re.findall(rf"(?<![a-z]){_UNIT}|{_ZH_UNIT}", amount[digits.end() if digits else 0 :])[-1]
         total += (whole + fraction) * (_ZH_UNITS.get(unit) or UNITS[unit[0]])

@@ -43,7 +43,7 @@ def interval(seconds: int, language: Language) -> str:
 
 def calendar(days: Days, times: tuple[int, ...], language: Language, cron: tuple[str, ...] = ()) -> str:
     dates = _chinese_days(days) if language == "zh" else _english_days(days)
-    rhythm = _rhythm(times, language) or _unusual_rhythm(times, language, cron)
+    rhythm = _rhythm(times, language, days == Days()) or _unusual_rhythm(times, language, cron)
     if rhythm and days == Days():
         return rhythm
     if language == "zh":
@@ -55,14 +55,18 @@ def calendar(days: Days, times: tuple[int, ...], language: Language, cron: tuple
     return f"{dates} at {_listed(map(_clock, times))}{start}"
 
 
-def _rhythm(times: tuple[int, ...], language: Language) -> str | None:
-    """Words for many evenly spaced times."""
-    steps = {later - earlier for earlier, later in pairwise(times)}
-    if len(times) < 4 or len(steps) > 1:
+def _rhythm(times: tuple[int, ...], language: Language, daily: bool) -> str | None:
+    """Words for many evenly spaced times. Daily ones may run on past midnight."""
+    if len(times) < 4 or any(time % MINUTE for time in times):
         return None
-    step = steps.pop()
+    gaps = [(time - times[index - 1]) % DAY for index, time in enumerate(times)]
+    begin = gaps.index(max(gaps)) if daily else 0
+    steps = set(gaps[:begin] + gaps[begin + 1 :])
+    if len(steps) > 1:
+        return None
+    step, times = steps.pop(), times[begin:] + times[:begin]
     every, first, last = interval(step, language), _clock(times[0]), _clock(times[-1])
-    if step * len(times) == DAY and times[0] == 0:
+    if step * len(times) == DAY and times[0] == 0 and not (HOUR % step and step % HOUR):
         return every
     if step == HOUR and len(times) == 24:
         minute = times[0] // MINUTE
@@ -96,7 +100,7 @@ def _english_days(days: Days) -> str:
         dates = f"On the {_listed(map(_ordinal, _last_at_end(days.monthdays)))} {of_months}"
         if days.either:
             return f"{dates}, and also {'on' if days.nth else 'every'} {weekdays}{within}"
-        return f"{dates}, if it is one of {weekdays}," if weekdays else dates
+        return f"{dates}, if it is a {weekdays.replace(' and ', ' or ')}," if weekdays else dates
     if days.nth:
         return f"On {weekdays} {of_months}"
     if days.working:
