@@ -21,6 +21,7 @@ def default_path() -> Path:
 class Home:
     def __init__(self, path: Path | None = None, clock: Clock = time.time) -> None:
         self.path = (path or default_path()).expanduser().absolute()
+        self.config = self.path / "config.toml"
         self.now = clock
         self._settings: tuple[object, Settings] | None = None
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -33,8 +34,8 @@ class Home:
     @property
     def settings(self) -> Settings:
         """Read afresh whenever the file or the environment has changed."""
-        config = self.path / "config.toml"
-        source = (config.read_bytes() if config.exists() else None, overrides())
+        overridden = overrides(os.environ)
+        source = (self.config.read_bytes() if self.config.exists() else None, overridden)
         if self._settings is None or self._settings[0] != source:
-            self._settings = (source, read_settings(config))
+            self._settings = (source, read_settings(self.config, overridden))
         return self._settings[1]

@@ -65,6 +65,7 @@ class Edition(BaseModel):
     reason: str
     expected: frozenset[str] = frozenset()
     memory: Memory = {}
+    trial_run: int | None = None
 
 
 class Change(BaseModel):

@@ -1,5 +1,6 @@
 """The texts that a model reads, kept as Markdown in prompts/."""
 
+import re
 import secrets
 from pathlib import Path
 from string import Template
@@ -19,3 +20,9 @@ def as_data(text: str) -> str:
     """Fence text that came from a page. The tag is random, so the page cannot close the fence."""
     tag = f"untrusted-data-{secrets.token_hex(4)}"
     return f"<{tag}>\n{text}\n</{tag}>"
+
+
+def sections(name: str) -> dict[str, str]:
+    """The text under each `## heading` of prompts/<name>.md."""
+    parts = re.split(r"^## (.+)\n", prompt(name), flags=re.MULTILINE)[1:]
+    return {heading: text.strip() for heading, text in zip(parts[::2], parts[1::2], strict=True)}

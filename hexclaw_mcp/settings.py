@@ -1,10 +1,10 @@
 """config.toml, and the HEXCLAW_<KEY> variables that override it."""
 
-import os
 import shlex
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -32,18 +32,23 @@ class Settings(BaseModel):
     # Each entry is checked when it is used, so that one bad target does not stop every job.
     targets: dict[str, dict[str, Any]] = {}
 
+    @property
+    def served_by(self) -> Literal["command", "model", "chat"]:
+        """Who serves wake-ups: the first of these that exists."""
+        return "command" if self.agent_command else "model" if self.model else "chat"
+
 
 OVERRIDES = {f"HEXCLAW_{key.upper()}": key for key in Settings.model_fields if key != "targets"}
 
 
-def overrides() -> dict[str, str]:
-    return {key: value for name, key in OVERRIDES.items() if (value := os.environ.get(name, "").strip())}
+def overrides(environment: Mapping[str, str]) -> dict[str, str]:
+    return {key: value for name, key in OVERRIDES.items() if (value := environment.get(name, "").strip())}
 
 
-def read_settings(path: Path) -> Settings:
+def read_settings(path: Path, overridden: dict[str, str]) -> Settings:
     try:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
-        return Settings.model_validate(written | overrides())
+        return Settings.model_validate(written | overridden)
     except ValidationError as error:
         faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
         raise Refusal(f"Bad setting in {path} or a HEXCLAW_ variable. {faults}.") from None

@@ -27,3 +27,8 @@ def zone_named(name: str) -> str:
 def iso(moment: float, zone: str) -> str:
     """A Unix time as ISO 8601 with the zone's offset."""
     return datetime.fromtimestamp(moment, ZoneInfo(zone)).isoformat()
+
+
+def minute(moment: float, zone: str) -> str:
+    """A Unix time as a person in that zone would write it."""
+    return f"{datetime.fromtimestamp(moment, ZoneInfo(zone)):%Y-%m-%d %H:%M}"

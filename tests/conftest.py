@@ -5,6 +5,8 @@ import pytest
 from hypothesis import settings
 
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.sandbox import Sandbox
+from tests.model_server import ModelServer
 from tests.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -58,3 +60,42 @@ def site():
 def other_site():
     with Site() as site:
         yield site
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    with Sandbox() as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def world(home, clock, sandbox):
+    from tests.world import World
+
+    world = World(home, clock, sandbox)
+    yield world
+    world.runner.runner.close()
+
+
+@pytest.fixture
+def chat(world):
+    with world.connect() as chat:
+        yield chat
+
+
+@pytest.fixture
+def model(monkeypatch):
+    with Site() as site:
+        monkeypatch.setenv("HEXCLAW_MODEL", "scripted")
+        monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-test-0123456789")
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", site.url(""))
+        yield ModelServer(site)
+
+
+@pytest.fixture
+def installation(tmp_path):
+    from tests.processes import Installation
+
+    installation = Installation(tmp_path / "installed")
+    yield installation
+    installation.close()

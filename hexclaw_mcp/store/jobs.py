@@ -81,7 +81,13 @@ def count_active(db: Database) -> int:
 def add_draft(db: Database, spec: Spec, now: float, **columns: object) -> str:
     job_id = f"j{secrets.token_hex(4)}"
     db.insert(
-        "jobs", id=job_id, name=spec.name, status="draft", spec=spec.model_dump_json(), created_at=now, **columns
+        "jobs",
+        id=job_id,
+        name=spec.name,
+        status="draft",
+        spec=spec.model_dump_json(),
+        created_at=now,
+        **columns,
     )
     return job_id
 
@@ -153,3 +159,8 @@ def remember(db: Database, job_id: str, entries: Memory) -> None:
 
 def forget(db: Database, job_id: str) -> None:
     db.execute("DELETE FROM memory WHERE job_id = ?", [job_id])
+
+
+def move_due(db: Database, job_id: str, planned: float | None, due: float) -> None:
+    """Does nothing if the job has been rescheduled since `planned` was read."""
+    db.execute("UPDATE jobs SET next_due = ? WHERE id = ? AND next_due = ?", [due, job_id, planned])

@@ -17,7 +17,8 @@ def save(db: Database, job_id: str, run_id: int, recording: Sequence[Exchange]) 
     for position, exchange in enumerate(recording):
         details = json.dumps({name: getattr(exchange, name) for name in _DETAILS})
         db.execute(
-            "INSERT INTO exchanges VALUES (?, ?, ?, ?, ?)", [job_id, run_id, position, exchange.digest, details]
+            "INSERT INTO exchanges VALUES (?, ?, ?, ?, ?)",
+            [job_id, run_id, position, exchange.digest, details],
         )
         db.execute("INSERT OR IGNORE INTO bodies VALUES (?, ?, ?)", [job_id, exchange.digest, exchange.packed])
 

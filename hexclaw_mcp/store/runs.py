@@ -23,7 +23,7 @@ def _where(db: Database, condition: str, parameters: Parameters = ()) -> list[Ru
 
 
 def get(db: Database, run_id: int) -> Run | None:
-    return next(iter(_where(db, "id = ?", [run_id])), None)
+    return next(iter(_where(db, "id = ?", [str(run_id)])), None)  # As text, no id is too large to bind.
 
 
 def history(db: Database, job_id: str, limit: int) -> list[Run]:
@@ -134,8 +134,8 @@ def give_up_retries(db: Database, job_id: str) -> None:
 
 
 def waiting(db: Database, job_id: str) -> list[int]:
-    rows = db.all("SELECT id FROM runs WHERE job_id = ? AND status = 'waiting' ORDER BY id", [job_id])
-    return [run_id for (run_id,) in rows]
+    sql = "SELECT id FROM runs WHERE job_id = ? AND status = 'waiting' AND origin != 'trial' ORDER BY id"
+    return [run_id for (run_id,) in db.all(sql, [job_id])]
 
 
 def trim(db: Database, job_id: str) -> None:

@@ -1,0 +1,3 @@
+from hexclaw_mcp.cli import main
+
+main()

@@ -1,0 +1,75 @@
+"""Serve a wake-up with `agent_command`: the task on standard input, the answer on standard output."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.agent.task import Task
+from hexclaw_mcp.environment import MODEL_ACCESS, WAKE_ID
+from hexclaw_mcp.errors import Refusal
+
+
+def run_command(command: Sequence[str], task: Task, home: Path, timeout_s: float) -> str:
+    if not (program := shutil.which(Path(command[0]).expanduser())):
+        raise Refusal(f"agent_command {command[0]!r} was not found. Give its full path in config.toml.")
+    # Our model's key stays with us: this agent reads hostile pages, and has its own account.
+    environment = {name: value for name, value in os.environ.items() if name not in MODEL_ACCESS}
+    environment |= {WAKE_ID: task.wake_id, "HEXCLAW_HOME": str(home)}
+    # Files, not pipes: a child that outlives the command would hold a pipe open.
+    with (
+        TemporaryFile() as stdin,
+        TemporaryFile() as stdout,
+        TemporaryFile() as stderr,
+        TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+    ):
+        stdin.write(str(task).encode())
+        stdin.seek(0)
+        process = subprocess.Popen(
+            [program, *command[1:]],
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            cwd=scratch,
+            env=environment,
+            start_new_session=True,
+        )
+        try:
+            code = process.wait(timeout_s)
+        except subprocess.TimeoutExpired:
+            raise Refusal(f"agent_command was ended at its limit of {timeout_s:g} s.") from None
+        finally:
+            _end_tree(process, task.wake_id)
+        if code != 0:
+            raise Refusal(f"agent_command exited with {code}: {(_text(stderr) or _text(stdout))[-500:]}")
+        return _text(stdout)
+
+
+def end_processes(wake_id: str) -> None:
+    """End what was started for this wake-up. Descendants inherit its id, even those that detach."""
+    import psutil
+
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.environ().get(WAKE_ID) == wake_id:
+                process.kill()
+
+
+def _end_tree(process: "subprocess.Popen[bytes]", wake_id: str) -> None:
+    if sys.platform != "win32":
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+    end_processes(wake_id)
+    process.wait()
+
+
+def _text(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read(limits.RESULT_BYTES + 1).decode(errors="replace").strip()

@@ -1,0 +1,38 @@
+"""What an agent is told, whoever it is."""
+
+from dataclasses import dataclass
+
+from hexclaw_mcp.compiler.routing import promises_ingestion
+from hexclaw_mcp.models import Job
+from hexclaw_mcp.prompts import as_data, prompt
+from hexclaw_mcp.store.wake_ups import WakeUp
+from hexclaw_mcp.zones import iso
+
+
+@dataclass(frozen=True)
+class Task:
+    wake_id: str
+    job: Job
+    instructions: str
+    context: str
+
+    def __str__(self) -> str:
+        found = prompt("agent_context", context=as_data(self.context)) if self.context else ""
+        return f"{self.instructions}\n\n{found}".strip()
+
+
+def task_of(wake_up: WakeUp, job: Job, now: float) -> Task:
+    spec = job.spec
+    notes = [
+        prompt("agent_ingest", wake_id=wake_up.id) if promises_ingestion(spec.prompt) else "",
+        prompt("agent_folders", folders=", ".join(spec.folders)) if spec.folders else "",
+        prompt("agent_hosts", hosts=", ".join(spec.hosts)) if spec.hosts else "",
+    ]
+    instructions = prompt(
+        "agent_task",
+        job=job.name,
+        now=iso(int(now), spec.timezone),
+        request=spec.prompt,
+        notes="\n".join(filter(None, notes)),
+    )
+    return Task(wake_up.id, job, instructions, wake_up.context[: wake_up.claimed_chars])

@@ -1,0 +1,66 @@
+"""A request becomes a draft. A slash command may also manage a job that exists."""
+
+from functools import partial
+from hashlib import sha256
+
+from hexclaw_mcp.app import drafting, editing, listing, running
+from hexclaw_mcp.app.answers import Answer, about_job, compile_patiently
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.planning import Request
+from hexclaw_mcp.compiler import slash
+from hexclaw_mcp.compiler.ladder import NeedsScript
+from hexclaw_mcp.compiler.progress import Progress, unheard
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.limits import MINUTE
+from hexclaw_mcp.runner import changes
+from hexclaw_mcp.store import jobs
+
+SAME_REQUEST_S = 5 * MINUTE
+
+
+def create_job(app: App, request: Request, idempotency_key: str | None = None, progress: Progress = unheard) -> Answer:
+    command = slash.parse(request.prompt or "")
+    if isinstance(command, slash.Manage):
+        return _manage(app, command)
+    if command:
+        request = request.model_copy(update={"prompt": command.task, "schedule": request.schedule or command.schedule})
+    cleaned = drafting.clean(app.home, request)
+    if not cleaned.request.prompt:
+        raise Refusal("The prompt is empty. Say what the job should do, and when.")
+    digest = sha256(repr(cleaned.request).encode(errors="replace")).hexdigest()
+    work = partial(_create, app, cleaned, digest, idempotency_key or None, bool(command))
+    return compile_patiently(app, idempotency_key or digest, work, progress)
+
+
+def _create(
+    app: App, cleaned: drafting.Cleaned, digest: str, key: str | None, by_slash: bool, progress: Progress
+) -> Answer | NeedsScript:
+    home, db = app.home, app.home.db
+    made_before = partial(jobs.made_by_request, db, digest, home.now() - SAME_REQUEST_S, key)
+    if not (job := made_before()):
+        draft = drafting.draft(app, cleaned, None, progress)
+        if isinstance(draft, NeedsScript):
+            return draft
+        progress("persisting", "saving the draft")
+        with db.transaction():
+            # Hosts start several servers, and another may have compiled the same request meanwhile.
+            if not (job := made_before()):
+                spec = draft.spec.but(source="slash") if by_slash else draft.spec
+                job_id = jobs.add_draft(db, spec, home.now(), request_digest=digest, idempotency_key=key)
+                change, _ = draft.save(home, job_id, "created")
+                assert change.edition
+                changes.install(home, job_id, change.edition)
+                job = jobs.find(db, job_id)
+    return about_job(app, job.status, job.id, job.good_run if job.status == "draft" else None)
+
+
+def _manage(app: App, command: slash.Manage) -> Answer:
+    match command.verb:
+        case "list":
+            return Answer(status="listed", jobs=listing.list_jobs(app, command.job).jobs)
+        case "remove":
+            return Answer(status="deleted", job=editing.delete_job(app, command.job))
+        case "run":
+            return Answer(status="ran", run=running.run_job(app, command.job))
+        case _:
+            return editing.update_job(app, command.job, Request(), paused=command.verb == "pause")

@@ -1,0 +1,107 @@
+"""Confirm, update and delete a job."""
+
+from functools import partial
+
+from hexclaw_mcp import environment, permissions
+from hexclaw_mcp.app import drafting
+from hexclaw_mcp.app.answers import Answer, about_job, compile_patiently
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.listing import view_of
+from hexclaw_mcp.app.planning import Request
+from hexclaw_mcp.app.views import JobView
+from hexclaw_mcp.compiler.ladder import NeedsScript
+from hexclaw_mcp.compiler.progress import Progress, unheard
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.models import Change, Job
+from hexclaw_mcp.runner import changes
+from hexclaw_mcp.store import decisions, jobs
+
+
+def to_confirm(job: Job) -> list[str]:
+    """What confirming this job now would allow."""
+    if job.status == "draft":
+        return permissions.authority(job.spec)
+    return permissions.additions(job.spec, job.pending.spec) if job.pending else []
+
+
+def confirm_job(app: App, reference: str) -> Answer:
+    home, db = app.home, app.home.db
+    with db.transaction():
+        job = jobs.find(db, reference)
+        if job.status == "draft" or job.pending:
+            decisions.log(db, job.id, "confirmed", "; ".join(to_confirm(job)), home.now())
+        if job.status == "draft":
+            changes.activate(home, job)
+        elif job.pending:
+            changes.apply(home, job, job.pending)
+        environment.save(home)
+    app.wake_runner()
+    return about_job(app, jobs.find(db, job.id).status, job.id)
+
+
+def update_job(
+    app: App,
+    reference: str,
+    request: Request,
+    paused: bool | None = None,
+    version: int | None = None,
+    progress: Progress = unheard,
+) -> Answer:
+    job = jobs.find(app.home.db, reference)
+    if paused is not None and job.status == "draft":
+        raise Refusal(f"Job {job.name!r} is a draft, which does not run. Confirm it first.")
+    if version is not None:
+        if request.script:
+            raise Refusal("Pass `script` or `version`, not both.")
+        request = request.model_copy(update={"script": jobs.version(app.home.db, job, version).script})
+    cleaned = drafting.clean(app.home, request)
+    work = partial(_update, app, job, cleaned, paused, version)
+    return compile_patiently(app, (job.id, repr(cleaned.request), paused), work, progress)
+
+
+def _update(
+    app: App,
+    before: Job,
+    cleaned: drafting.Cleaned,
+    paused: bool | None,
+    version: int | None,
+    progress: Progress,
+) -> Answer | NeedsScript:
+    home, db = app.home, app.home.db
+    draft = drafting.draft(app, cleaned, before, progress)
+    if isinstance(draft, NeedsScript):
+        return draft
+    progress("persisting", "saving the update")
+    with db.transaction():
+        job = jobs.find(db, before.id)
+        if job.stored_spec != before.stored_spec or (job.status == "draft") != (before.status == "draft"):
+            raise Refusal(f"Job {job.name!r} was changed by someone else meanwhile. Look at it, and try again.")
+        change, trial = draft.save(home, job.id, f"rolled back to version {version}" if version else "edited")
+        if change.edition and version:
+            change.edition.author = "rollback"
+        elif change.edition and change.edition.script == jobs.version(db, job).script:
+            change.edition = None
+        change.paused = paused
+        waits = _apply_or_hold(home, job, change)
+    app.wake_runner()
+    return about_job(app, "draft" if waits else "updated", job.id, trial)
+
+
+def _apply_or_hold(home: Home, job: Job, change: Change) -> bool:
+    """True if the change waits for confirmation."""
+    if job.status == "draft":
+        if change.edition:
+            jobs.forget(home.db, job.id)
+    elif permissions.additions(job.spec, change.spec):
+        jobs.update(home.db, job.id, pending=change.model_dump_json())
+        return True
+    changes.apply(home, job, change)
+    return job.status == "draft"
+
+
+def delete_job(app: App, reference: str) -> JobView:
+    job = jobs.find(app.home.db, reference)
+    view = view_of(app, job)
+    jobs.delete(app.home.db, job.id)
+    return view

@@ -1,0 +1,55 @@
+"""Put documents into the knowledge base, and search it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hexclaw_mcp import kb
+from hexclaw_mcp.agent.toolbox import Toolbox
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.inspecting import fetch_page
+from hexclaw_mcp.compiler import survey
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.runner import waking
+
+
+def ingest(
+    app: App,
+    title: str = "",
+    content: str | None = None,
+    url: str | None = None,
+    source: str | None = None,
+    tags: Sequence[str] = (),
+    wake_id: str | None = None,
+) -> int:
+    if not content and not url:
+        raise Refusal("Nothing to store. Pass `content`, or the `url` of an article.")
+    owner: dict[str, Any] = {}
+    if wake_id := app.wake_id or wake_id:
+        _, job = waking.held(app.home, wake_id)
+        owner = {"job_id": job.id, "job_name": job.name, "wake_id": wake_id}
+    if url and not content:
+        page = Toolbox(app.home, app.sandbox, job, app.wake_id).page(url) if app.wake_id else fetch_page(app, url)
+        page_title, content = survey.article_of(app.sandbox, page)
+        title, url = title or page_title, page.url
+    return kb.add(app.home, title, content or "", source=source or url or "", tags=tags, **owner)
+
+
+def search(
+    app: App,
+    query: str | None = None,
+    job: str | None = None,
+    tags: Sequence[str] = (),
+    since: str | None = None,
+    until: str | None = None,
+    limit: int = 10,
+) -> list[kb.Hit]:
+    home = app.home
+    start, end = (kb.moment(text, home.settings.timezone, home.now()) if text else None for text in (since, until))
+    return kb.search(home, query or "", job=job or None, tags=tags, since=start, until=end, limit=limit)
+
+
+def whole_document(app: App, document_id: int) -> str:
+    pages = [kb.read(app.home, document_id)]
+    while offset := pages[-1].next_offset:
+        pages.append(kb.read(app.home, document_id, offset))
+    return "".join(page.content for page in pages)

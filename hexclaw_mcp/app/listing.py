@@ -1,0 +1,64 @@
+"""The list of jobs, and what else is waiting."""
+
+from hexclaw_mcp import delivery, environment, vault
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.views import JobView, View, job_view
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.models import Job
+from hexclaw_mcp.store import jobs, wake_ups
+from hexclaw_mcp.zones import iso
+
+PAGE_SIZE = 30
+
+
+class RunnerView(View):
+    running: bool
+    pid: int | None = None
+    started_at: str | None = None
+    starts_at_login: bool = False
+
+
+class JobList(View):
+    jobs: list[JobView]
+    next_cursor: str | None
+    runner: RunnerView
+    targets: list[str]
+    secrets: list[str]
+    unread: int
+    wake_ups: int
+
+
+def view_of(app: App, job: Job) -> JobView:
+    return job_view(job, environment.runner_settings(app.home), app.home.now())
+
+
+def list_jobs(app: App, query: str | None = None, cursor: str | None = None, size: int = PAGE_SIZE) -> JobList:
+    home, settings = app.home, environment.runner_settings(app.home)
+    if cursor and not (cursor.isdecimal() and len(cursor) < 10):
+        raise Refusal("That cursor is not one that list_jobs gave. Leave it out to start again.")
+    offset = int(cursor or 0)
+    found = jobs.page(home.db, (query or "").strip(), offset, size + 1)
+    return JobList(
+        jobs=[job_view(job, settings, home.now()) for job in found[:size]],
+        next_cursor=str(offset + size) if len(found) > size else None,
+        runner=runner_view(app),
+        targets=delivery.target_names(home),
+        secrets=list(vault.secret_hosts(home)),
+        unread=delivery.unread_count(home),
+        wake_ups=wake_ups.count(home.db),
+    )
+
+
+def runner_view(app: App) -> RunnerView:
+    if not (presence := app.runner.presence()):
+        return RunnerView(running=False)
+    return RunnerView(running=True, pid=presence.pid, started_at=iso(presence.started_at, app.home.settings.timezone))
+
+
+def waiting_line(app: App) -> str:
+    """Nothing can wake a chat, so every tool result carries this."""
+    home = app.home
+    ready = wake_ups.count_ready(home.db, home.now())
+    alerts = delivery.unread_count(home, "alert")
+    parts = [f"{ready} wake-up(s) waiting: call wake_agent_claim"] if ready else []
+    return "; ".join(parts + ([f"{alerts} unread alert(s): call read_inbox"] if alerts else []))

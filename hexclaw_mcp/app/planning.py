@@ -1,0 +1,176 @@
+"""From a request's words and arguments to a job's spec. Nothing is fetched, and nothing is guessed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from hexclaw_mcp import delivery, limits, schedules
+from hexclaw_mcp.compiler import routing
+from hexclaw_mcp.delivery.targets import NewTarget
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.models import JobMode, Spec
+from hexclaw_mcp.sandbox.hosts import host_of, normalise_host, urls_in
+from hexclaw_mcp.zones import zone_named
+
+NAME_CHARS = 100
+_SHORT_NAME_CHARS = 48
+
+
+class Request(BaseModel):
+    """What create_job and update_job take. None means that it was left out."""
+
+    prompt: str | None = None
+    schedule: str | None = None
+    name: str | None = None
+    script: str | None = None
+    mode: JobMode | None = None
+    timezone: str | None = None
+    deliver: list[str] | None = None
+    alert_to: list[str] | None = None
+    hosts: list[str] | None = None
+    folders: list[str] | None = None
+    timeout_s: int | None = None
+    catch_up: bool | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    spec: Spec
+    task: str
+    """The prompt without the words that gave the schedule and the targets."""
+
+
+def plan(home: Home, request: Request, old: Spec | None, new_targets: Sequence[NewTarget]) -> Plan:
+    """What the request leaves out is kept from `old`, or else takes its default."""
+    prompt = request.prompt or (old.prompt if old else "")
+    timing, task = _timing(home, request, prompt, old)
+    named, task = _named_targets(home, request, task, new_targets)
+    spec = (old or Spec(prompt=prompt, name=_name_from(task or prompt), **timing)).but(
+        prompt=prompt, **timing, **_options(request)
+    )
+    if request.mode or request.script or request.prompt:
+        spec = spec.but(mode=_mode(request, old))
+    _check_pace(spec)
+    return Plan(_with_targets(home, spec, request, old, named, new_targets), task)
+
+
+def _timing(home: Home, request: Request, prompt: str, old: Spec | None) -> tuple[dict[str, Any], str]:
+    zone = zone_named(request.timezone) if request.timezone else old.timezone if old else home.settings.timezone
+    now, found, task = float(int(home.now())), None, prompt
+    try:
+        found, task, said_zone = schedules.find(prompt, zone, now)
+    except Refusal as refusal:
+        keeps_old = old and (request.prompt in (None, old.prompt) or isinstance(refusal, schedules.NoSchedule))
+        if not request.schedule and not keeps_old:
+            raise
+    if request.schedule:
+        ticks = (
+            schedules.retime(old.ticks, request.schedule, zone, now)
+            if old
+            else schedules.read(request.schedule, zone, now)
+        )
+        zone = ticks.zone
+    elif found and (not old or prompt != old.prompt):
+        ticks, zone = found, said_zone
+    else:
+        assert old
+        return {"schedule": old.schedule, "timezone": zone, "anchor": old.anchor}, task
+    anchor = old.anchor if old and ticks.text == old.schedule else now
+    return {"schedule": ticks.text, "timezone": zone, "anchor": anchor}, task
+
+
+def _options(request: Request) -> dict[str, object]:
+    options: dict[str, object] = {}
+    if request.name and (name := " ".join(request.name.split())):
+        if len(name) > NAME_CHARS:
+            raise Refusal(f"A job's name is at most {NAME_CHARS} characters. Shorten it.")
+        options["name"] = name
+    if request.timeout_s is not None:
+        if not 1 <= request.timeout_s <= limits.MAX_TIMEOUT_S:
+            raise Refusal(f"timeout_s must be from 1 to {limits.MAX_TIMEOUT_S:,} seconds.")
+        options["timeout_s"] = request.timeout_s
+    if request.catch_up is not None:
+        options["catch_up"] = request.catch_up
+    if request.hosts is not None:
+        options["extra_hosts"] = tuple(sorted(set(map(normalise_host, request.hosts))))
+    if request.folders is not None:
+        options["folders"] = tuple(dict.fromkeys(map(_folder, request.folders)))
+    return options
+
+
+def _folder(written: str) -> str:
+    folder = Path(written.strip()).expanduser()
+    if not folder.is_absolute() or not folder.is_dir():
+        raise Refusal(f"{written!r} is not a folder on this machine. Give the full path of one that exists.")
+    return str(folder.resolve())
+
+
+def _mode(request: Request, old: Spec | None) -> JobMode:
+    if request.script and request.mode == "agent":
+        raise Refusal("An agent job has no script. Leave out `mode`, and call wake_agent() where thought is needed.")
+    if request.mode or request.script:
+        return request.mode or "script"
+    # A mode that was chosen against the old prompt's words stays chosen.
+    if old and old.mode != routing.mode_of(old.prompt):
+        return old.mode
+    return routing.mode_of(request.prompt or "")
+
+
+def _check_pace(spec: Spec) -> None:
+    if spec.mode == "agent" and (gap := spec.ticks.shortest_gap()) and gap < limits.WAKE_UP_GAP_S:
+        raise Refusal(
+            f"An agent job runs at most once an hour, and `{spec.schedule}` has two runs {gap / 60:g} minutes "
+            "apart. Use @hourly or @daily, or a script that calls wake_agent() only when something is new."
+        )
+
+
+def _named_targets(home: Home, request: Request, task: str, new_targets: Sequence[NewTarget]) -> tuple[list[str], str]:
+    try:
+        named = delivery.named_in(home, task, new_targets)
+    except Refusal:
+        if request.prompt and request.deliver is None:
+            raise
+        return [new.name for new in new_targets], task
+    return [*named.targets, *(new.name for new in new_targets)], named.rest
+
+
+def _with_targets(
+    home: Home,
+    spec: Spec,
+    request: Request,
+    old: Spec | None,
+    named: list[str],
+    new_targets: Sequence[NewTarget],
+) -> Spec:
+    if request.deliver is not None:
+        deliver = [*delivery.resolve(home, request.deliver, new_targets), *(new.name for new in new_targets)]
+    elif old:
+        deliver = [*old.deliver, *(named if request.prompt else [])]
+    else:
+        kept = [] if routing.is_reminder(spec.prompt) else ["kb"]
+        elsewhere = set(named) - {"chat", "kb"} or not delivery.has_desktop()
+        deliver = ["chat", *kept, *named, *([] if elsewhere else ["push"])]
+    spec = spec.but(deliver=tuple(dict.fromkeys(deliver)))
+    if request.alert_to is not None:
+        return spec.but(alert_to=_people(delivery.resolve(home, request.alert_to, new_targets)))
+    follows_deliver = not old or old.alert_to == _people(["chat", *old.deliver])
+    return spec.but(alert_to=_people(["chat", *spec.deliver])) if follows_deliver else spec
+
+
+def _people(targets: list[str]) -> tuple[str, ...]:
+    """An alert is no document, and somebody must get it."""
+    return tuple(dict.fromkeys(target for target in targets if target != "kb")) or ("chat",)
+
+
+def _name_from(task: str) -> str:
+    for url in urls_in(task):
+        task = task.replace(url, host_of(url).removeprefix("www."))
+    name = " ".join(task.split()).strip(" ,.，。:：")
+    if len(name) > _SHORT_NAME_CHARS:
+        name = re.sub(r"(?<=.{24}) [!-~]*$", "", name[:_SHORT_NAME_CHARS]) + "…"
+    return name[:1].upper() + name[1:]

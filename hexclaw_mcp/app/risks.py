@@ -1,0 +1,65 @@
+"""What about a job deserves a second look before it is confirmed, in plain words and by rule."""
+
+from hexclaw_mcp.limits import DAY, HOUR, MINUTE
+from hexclaw_mcp.models import Spec
+from hexclaw_mcp.sandbox.hosts import ANY_PUBLIC, is_local, name_of
+from hexclaw_mcp.settings import Settings
+
+TIGHT_SCHEDULE_S = 5 * MINUTE
+TOKENS_PER_WAKE_UP = 5000
+"""A guess: a short task, one page and an answer."""
+
+_LAN_SUFFIXES = (".local", ".lan", ".internal", ".home.arpa")
+_WORDING = {
+    "posts": {
+        "en": "It sends data out with POST requests, which cannot be undone.",
+        "zh": "它会用 POST 请求向外发送数据，且无法撤回。",
+    },
+    "secrets": {"en": "It uses the secret {}.", "zh": "它会使用密钥 {}。"},
+    "local": {
+        "en": "It reaches this machine or your local network: {}.",
+        "zh": "它会访问本机或局域网：{}。",
+    },
+    "anywhere": {"en": "It may reach any public host (*).", "zh": "它可以访问任何公网主机（*）。"},
+    "folders": {"en": "An agent may read the files under {}.", "zh": "智能体可以读取 {} 下的文件。"},
+    "untrusted": {
+        "en": "An agent will read pages that others write, and a page can try to instruct it.",
+        "zh": "智能体会阅读他人编写的内容，其中可能夹带诱导指令。",
+    },
+    "tight": {
+        "en": "It visits someone else's site every {} seconds, which may get you blocked.",
+        "zh": "它每 {} 秒访问一次他人的网站，可能因此被封禁。",
+    },
+    "tokens": {
+        "en": "Its agent may use roughly {} tokens a month, if every run wakes it.",
+        "zh": "如果每次运行都唤醒智能体，每月约消耗 {} 个 token。",
+    },
+}
+
+
+def risks(spec: Spec, settings: Settings) -> list[str]:
+    local = [host for host in spec.hosts if _is_nearby(host)]
+    gap = spec.ticks.shortest_gap()
+    found: dict[str, object] = {
+        "posts": spec.posts,
+        "secrets": ", ".join(spec.secrets),
+        "local": ", ".join(local),
+        "anywhere": ANY_PUBLIC in spec.hosts,
+        "folders": ", ".join(spec.folders),
+        "untrusted": spec.wakes and bool(spec.hosts),
+        "tight": gap and gap < TIGHT_SCHEDULE_S and len(local) < len(spec.hosts) and f"{gap:g}",
+        "tokens": spec.wakes and settings.served_by != "chat" and f"{_monthly_tokens(spec):,}",
+    }
+    return [_WORDING[risk][spec.language].format(detail) for risk, detail in found.items() if detail]
+
+
+def _is_nearby(host: str) -> bool:
+    name = name_of(host)
+    return host != ANY_PUBLIC and (is_local(host) or name.endswith(_LAN_SUFFIXES) or name.isalnum())
+
+
+def _monthly_tokens(spec: Spec) -> int:
+    if (first := spec.ticks.next_after(spec.anchor)) is None:
+        return 30 * DAY // HOUR * TOKENS_PER_WAKE_UP
+    _, ticks = spec.ticks.last_due(first, first + 30 * DAY - 1)
+    return min(ticks, 30 * DAY // HOUR) * TOKENS_PER_WAKE_UP

@@ -1,0 +1,164 @@
+"""Jobs and runs as every front end shows them."""
+
+import json
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from hexclaw_mcp import permissions
+from hexclaw_mcp.app.risks import risks
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.models import Job, JobMode, JobStatus, Run, RunStatus, SkipReason, Source, Spec
+from hexclaw_mcp.outcomes import Outcome
+from hexclaw_mcp.settings import Settings
+from hexclaw_mcp.store.runs import status_of
+from hexclaw_mcp.zones import iso
+
+
+class View(BaseModel):
+    # Built on first use, since a command needs few of them.
+    model_config = ConfigDict(defer_build=True)
+
+
+class SpecView(View):
+    name: str
+    prompt: str = ""
+    mode: JobMode = "script"
+    source: Source = "provided"
+    schedule: str = ""
+    schedule_text: str = ""
+    timezone: str = "UTC"
+    next_runs: list[str] = []
+    catch_up: bool = False
+    timeout_s: int = 0
+    deliver: list[str] = []
+    alert_to: list[str] = []
+    hosts: list[str] = []
+    folders: list[str] = []
+    secrets: list[str] = []
+    may: list[str] = []
+    risks: list[str] = []
+    served_by: Literal["command", "model", "chat"] | None = None
+
+
+class PendingView(SpecView):
+    adds: list[str]
+    script: str | None
+
+
+class JobView(SpecView):
+    id: str
+    status: JobStatus
+    version: int
+    idempotency_key: str | None
+    tokens: int
+    pending: PendingView | None = None
+    last_error: str | None
+    last_delivery_error: str | None
+    last_success_at: str | None
+    last_delivered_at: str | None
+    failing_since: str | None
+
+
+class RunView(View):
+    id: int | None = None
+    status: RunStatus
+    scheduled_for: str | None = None
+    started_at: str
+    duration_ms: float | None = None
+    title: str | None = None
+    content: str | None = None
+    error: str | None = None
+    cause: str | None = None
+    logs: list[str] = []
+    version: int | None = None
+    attempts: int = 1
+    retry_at: str | None = None
+    count: int | None = None
+    reason: SkipReason | None = None
+
+
+def job_view(job: Job, settings: Settings, now: float) -> JobView:
+    """A job whose row is unreadable is still shown, so that it can be deleted."""
+    error = job.last_error
+    shown: dict[str, Any]
+    try:
+        first = job.spec.ticks.next_after(now) if job.status == "draft" else job.next_due
+        shown = _spec_fields(job.spec, first, settings) | {"pending": _pending_view(job, settings, now)}
+    except (Refusal, ValueError) as fault:
+        shown, error = {"name": job.name, "timezone": settings.timezone}, str(fault)
+    zone = str(shown["timezone"])
+    return JobView(
+        id=job.id,
+        status=job.status,
+        version=job.version,
+        idempotency_key=job.idempotency_key,
+        tokens=job.tokens,
+        last_error=error,
+        last_delivery_error=job.last_delivery_error,
+        last_success_at=_time(job.last_success_at, zone),
+        last_delivered_at=_time(job.last_delivered_at, zone),
+        failing_since=_time(job.failing_since, zone),
+        **shown,
+    )
+
+
+def _pending_view(job: Job, settings: Settings, now: float) -> PendingView | None:
+    if not (change := job.pending):
+        return None
+    return PendingView(
+        adds=permissions.additions(job.spec, change.spec),
+        script=change.edition.script if change.edition else None,
+        **_spec_fields(change.spec, change.spec.ticks.next_after(now), settings),
+    )
+
+
+def _spec_fields(spec: Spec, first: float | None, settings: Settings) -> dict[str, Any]:
+    upcoming = [] if first is None else [first, *spec.ticks.upcoming(first, 2)]
+    return spec.model_dump(include=set(SpecView.model_fields)) | {
+        "schedule_text": spec.ticks.describe(spec.language),
+        "next_runs": [iso(tick, spec.timezone) for tick in upcoming],
+        "may": permissions.authority(spec),
+        "risks": risks(spec, settings),
+        "served_by": settings.served_by if spec.wakes else None,
+    }
+
+
+def run_view(run: Run, zone: str) -> RunView:
+    return RunView(
+        id=run.id,
+        status=run.status,
+        scheduled_for=_time(run.scheduled_for, zone),
+        started_at=iso(run.started_at, zone),
+        duration_ms=run.duration_ms,
+        title=run.title,
+        content=run.content,
+        error=run.error,
+        cause=run.cause,
+        logs=json.loads(run.logs),
+        version=run.version,
+        attempts=run.attempts,
+        retry_at=_time(run.attempt_at if run.attempts else None, zone),
+        count=run.count,
+        reason=run.reason,
+    )
+
+
+def unkept_run_view(outcome: Outcome | None, started_at: float, zone: str) -> RunView:
+    """A dry run or a tried script; None while it goes on."""
+    if outcome is None:
+        return RunView(status="running", started_at=iso(started_at, zone))
+    return RunView(
+        status=status_of(outcome),
+        started_at=iso(started_at, zone),
+        duration_ms=outcome.duration_ms,
+        title=outcome.title or None,
+        content=outcome.content or outcome.wake_context or None,
+        error=outcome.error or None,
+        cause=outcome.cause,
+        logs=outcome.logs,
+    )
+
+
+def _time(moment: float | None, zone: str) -> str | None:
+    return None if moment is None else iso(moment, zone)

@@ -1,0 +1,72 @@
+"""A connected agent claims a wake-up, reads the job's files, and answers."""
+
+from typing import Literal
+
+from hexclaw_mcp.agent import folders
+from hexclaw_mcp.agent.task import task_of
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.views import RunView, View, run_view
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.models import Job
+from hexclaw_mcp.runner import waking
+from hexclaw_mcp.store import runs
+from hexclaw_mcp.store.wake_ups import WakeUp
+
+
+class WakeUpView(View):
+    id: str
+    job: str
+    job_id: str
+    prompt: str
+    context: str
+    files: list[str]
+
+
+def claim(app: App) -> WakeUpView | None:
+    """An unattended agent gets the wake-up that it was started for, and no other."""
+    if not (wake_id := app.wake_id):
+        if not (claimed := waking.claim(app.home, "chat")):
+            return None
+        wake_id = claimed.id
+    wake_up, job = waking.held(app.home, wake_id)
+    task = task_of(wake_up, job, app.home.now())
+    return WakeUpView(
+        id=wake_id,
+        job=job.name,
+        job_id=job.id,
+        prompt=task.instructions,
+        context=task.context,
+        files=folders.list_files(job.spec.folders),
+    )
+
+
+def read(app: App, wake_id: str, path: str, offset: int = 0) -> folders.FilePage:
+    _, job = _held(app, wake_id)
+    return folders.read_file(job.spec.folders, path, offset)
+
+
+def finish(
+    app: App,
+    wake_id: str,
+    status: Literal["success", "error"],
+    content: str = "",
+    title: str = "",
+    script: str | None = None,
+) -> RunView:
+    _, job = _held(app, wake_id)
+    if script:
+        raise Refusal("This wake-up asks for a result, not a repair. Pass `content`, and leave out `script`.")
+    if status == "success":
+        run_id = waking.succeed(app.home, wake_id, title, content)
+    else:
+        run_id = waking.fail(app.home, wake_id, content[:2000] or "The agent could not do the task.")
+    run = runs.get(app.home.db, run_id)
+    assert run
+    app.wake_runner()
+    return run_view(run, job.spec.timezone)
+
+
+def _held(app: App, wake_id: str) -> tuple[WakeUp, Job]:
+    if app.wake_id not in (None, wake_id):
+        raise Refusal(f"This agent was started for wake-up {app.wake_id}, and can act for no other.")
+    return waking.held(app.home, wake_id)

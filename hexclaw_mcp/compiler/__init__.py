@@ -1,0 +1,1 @@
+"""From a sentence to a proved script: routing, recipes, the model and its corrections."""

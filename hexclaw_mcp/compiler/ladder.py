@@ -1,0 +1,101 @@
+"""Who writes a script that the caller did not pass: a recipe, else the model, else the calling agent."""
+
+import re
+from dataclasses import dataclass
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.compiler import routing, survey, writer
+from hexclaw_mcp.compiler.model import Model
+from hexclaw_mcp.compiler.progress import Progress
+from hexclaw_mcp.compiler.proving import Proof, Prover
+from hexclaw_mcp.compiler.salvage import Answer
+from hexclaw_mcp.compiler.survey import SECRET_MARK, PageOutline
+from hexclaw_mcp.errors import ScriptError
+from hexclaw_mcp.models import Author, Spec
+from hexclaw_mcp.prompts import as_data, prompt
+from hexclaw_mcp.sandbox.hosts import host_of, is_url, urls_in
+
+AGENT_SCRIPT = '# Every run of an agent job is handed to an agent.\nwake_agent("")\n'
+
+
+@dataclass(frozen=True)
+class Compiled:
+    proof: Proof
+    author: Author
+    tokens: int = 0
+
+
+@dataclass(frozen=True)
+class NeedsScript:
+    guide: str
+    pages: list[PageOutline]
+
+
+def compile_request(prover: Prover, task: str, progress: Progress) -> Compiled | NeedsScript:
+    """`task` is the request without the words that gave its schedule and targets."""
+    spec = prover.spec
+    if spec.mode == "agent":
+        return _agent_job(prover, progress)
+    secrets = prover.secrets(tuple(SECRET_MARK.findall(spec.prompt)))
+    pages = survey.fetch_all(prover.sandbox, urls_in(spec.prompt), secrets)
+    outlines = [survey.outline_of(prover.sandbox, page) for page in pages]
+    if prover.home.settings.model:
+        return _by_model(prover, outlines, progress)
+    return NeedsScript(prompt("needs_script", notes=_notes(spec), guide=prompt("guide")), outlines)
+
+
+def _agent_job(prover: Prover, progress: Progress) -> Compiled:
+    progress("validating", "an agent will do each run")
+    proof = prover.prove(AGENT_SCRIPT)
+    spec = proof.spec.but(
+        hosts=tuple(sorted({*proof.spec.hosts, *map(host_of, urls_in(prover.spec.prompt))})),
+        secrets=tuple(sorted(set(SECRET_MARK.findall(prover.spec.prompt)))),
+    )
+    prover.secrets(spec.secrets)
+    return Compiled(Proof(proof.script, spec, proof.trial), "recipe")
+
+
+def _by_model(prover: Prover, outlines: list[PageOutline], progress: Progress) -> Compiled:
+    def prove(answer: Answer) -> Proof:
+        progress("validating", "checking the script and trying it on the live page")
+        spec = prover.validated(answer.script)
+        _refuse_invented(spec, outlines, prover)
+        if answer.timeout_s and spec.timeout_s == limits.DEFAULT_TIMEOUT_S:
+            # A model's guess is often shorter than one request may take.
+            spec = spec.but(timeout_s=max(answer.timeout_s, limits.REQUEST_TIMEOUT_S))
+        return prover.tried(answer.script, spec)
+
+    model = Model(prover.home.settings.model)
+    pages = "\n\n".join(as_data(str(outline)) for outline in outlines)
+    task = prompt("compile_request", request=prover.spec.prompt, notes=_notes(prover.spec), pages=pages)
+    return Compiled(writer.write(model, task, prove, progress), "model", model.tokens)
+
+
+def _refuse_invented(spec: Spec, outlines: list[PageOutline], prover: Prover) -> None:
+    """A page can steer the model, so the model may not choose hosts or secrets."""
+    feeds = [feed for outline in outlines for feed in outline.feeds if is_url(feed)]
+    named = {*map(host_of, [*urls_in(spec.prompt), *feeds]), *spec.extra_hosts}
+    for host in spec.hosts:
+        if host not in named and not _mentions(spec.prompt, host.removeprefix("www.")):
+            raise ScriptError(
+                f"The script names the host {host}, which neither the request nor a feed link on its pages "
+                f"named. Copy the request's URLs verbatim. Hosts allowed: {', '.join(sorted(named)) or 'none'}."
+            )
+    for name in spec.secrets:
+        if name not in prover.confirmed_secrets and not _mentions(spec.prompt, name):
+            raise ScriptError(f"The script uses the secret {name}, which the request does not name. Leave it out.")
+
+
+def _mentions(sentence: str, word: str) -> bool:
+    whole = rf"(?<![\w.@/-])(?:www\.)?{re.escape(word)}(?![\w-]|[.:]\w)"
+    return bool(re.search(whole, sentence, re.IGNORECASE | re.ASCII))
+
+
+def _notes(spec: Spec) -> str:
+    notes = {
+        "note_gate": routing.is_gate(spec.prompt),
+        "note_ingest": routing.promises_ingestion(spec.prompt) and not routing.is_gate(spec.prompt),
+        "note_secret": bool(SECRET_MARK.search(spec.prompt)),
+    }
+    lines = [prompt("note_job", schedule=spec.ticks.describe("en"), targets=", ".join(spec.deliver))]
+    return "\n".join(lines + [prompt(name) for name, applies in notes.items() if applies])

@@ -1,0 +1,115 @@
+"""The one pipeline that every new, edited or repaired script goes through: validation, then a trial."""
+
+from dataclasses import dataclass, field, replace
+
+from hexclaw_mcp import vault
+from hexclaw_mcp.errors import ScriptError
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.models import Author, Edition, Job, Spec
+from hexclaw_mcp.outcomes import PASSING, Memory, Outcome, RunRequest, Secret
+from hexclaw_mcp.prompts import as_data
+from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.store import jobs
+
+
+class SiteDown(ScriptError):
+    """A trial that failed for a passing reason, which no change to the script would mend."""
+
+
+@dataclass(frozen=True)
+class Proof:
+    script: str
+    spec: Spec
+    """With all that the script needs."""
+    trial: Outcome
+
+    def edition(self, author: Author, reason: str) -> Edition:
+        # What only_new saw is kept, so that nothing published before the first tick is lost.
+        seen = {key: value for key, value in self.trial.memory.items() if key.startswith("seen:")}
+        return Edition(script=self.script, author=author, reason=reason, expected=self.trial.found, memory=seen)
+
+
+@dataclass(frozen=True)
+class Prover:
+    home: Home
+    sandbox: Sandbox
+    spec: Spec
+    """The job that the script is for."""
+    memory: Memory = field(default_factory=dict)
+    confirmed_secrets: tuple[str, ...] = ()
+    unsaved_secrets: tuple[Secret, ...] = ()
+    """Lifted out of this request, and stored only if it compiles."""
+
+    @classmethod
+    def for_job(
+        cls,
+        home: Home,
+        sandbox: Sandbox,
+        spec: Spec,
+        job: Job | None,
+        unsaved_secrets: tuple[Secret, ...] = (),
+    ) -> "Prover":
+        """A draft has no memory of its own yet, and nothing about it is confirmed."""
+        if job is None or job.status == "draft":
+            return cls(home, sandbox, spec, unsaved_secrets=unsaved_secrets)
+        return cls(home, sandbox, spec, jobs.memory(home.db, job.id), job.spec.secrets, unsaved_secrets)
+
+    def prove(self, script: str) -> Proof:
+        return self.tried(script, self.validated(script))
+
+    def validated(self, script: str) -> Spec:
+        """The job as it would be with this script. Nothing is fetched."""
+        needs = self.sandbox.validate(script)
+        return self.spec.but(
+            hosts=tuple(sorted({*needs.hosts, *self.spec.extra_hosts})),
+            secrets=needs.secrets,
+            posts=needs.posts,
+            wakes=needs.wakes,
+        )
+
+    def tried(self, script: str, spec: Spec) -> Proof:
+        trial = self.run(self.request(script, spec), spec)
+        if trial.status == "error":
+            raise trial_error(trial)
+        return Proof(script, spec.but(hosts=tuple(sorted({*spec.hosts, *trial.redirected_to}))), trial)
+
+    def request(self, script: str, spec: Spec) -> RunRequest:
+        secrets = self.secrets(spec.secrets)
+        hosts = spec.hosts
+        # Whatever an unconfirmed secret unlocks must not be carried off to another host.
+        if unconfirmed := [secret for secret in secrets if secret.name not in self.confirmed_secrets]:
+            hosts = tuple({host: None for secret in unconfirmed for host in secret.hosts})
+        return RunRequest(
+            script=script,
+            now=self.home.now(),
+            zone=spec.timezone,
+            mode="trial",
+            hosts=hosts,
+            secrets=secrets,
+            may_post=spec.posts,
+            timeout_s=spec.timeout_s,
+            memory=self.memory,
+        )
+
+    def run(self, request: RunRequest, spec: Spec) -> Outcome:
+        outcome = self.sandbox.run(request)
+        withheld = [host for host in outcome.refused if host in spec.hosts and host not in request.hosts]
+        if withheld and outcome.status == "error":
+            note = f"Stopped at {withheld[0]}: a trial with an unconfirmed secret reaches that secret's hosts only."
+            return replace(outcome, status="held", content=note, error="", cause=None)
+        outcome.logs += [f"Refused {host}: not among the job's hosts. Pass it in `hosts`." for host in outcome.refused]
+        return outcome
+
+    def secrets(self, names: tuple[str, ...]) -> tuple[Secret, ...]:
+        unsaved = {secret.name: secret for secret in self.unsaved_secrets if secret.name in names}
+        return (*unsaved.values(), *vault.secrets(self.home, [name for name in names if name not in unsaved]))
+
+
+def trial_error(trial: Outcome) -> ScriptError:
+    """A script's error and logs may quote a page."""
+    said = as_data("\n".join([trial.error, *(f"log: {line[:300]}" for line in trial.logs[-10:])]))
+    if trial.cause in PASSING:
+        return SiteDown(
+            f"The trial could not read the page, so nothing was stored. Check the URL, or try later.\n{said}"
+        )
+    return ScriptError(f"The script failed its trial, so nothing was stored. Fix it and try again.\n{said}")

@@ -1,0 +1,62 @@
+"""What a sentence asks for, told by its words alone."""
+
+import re
+import unicodedata
+
+from hexclaw_mcp.models import JobMode
+from hexclaw_mcp.sandbox.hosts import urls_in
+
+# `review` and `draft` are as often nouns, so they count only where a verb would stand.
+_THOUGHT = re.compile(
+    r"总结|分析(?![师员])|判断|评估|挑选|筛选出最|(?<!大众)点评|解读|建议|诊断|审查|归纳|提炼|撰写|写一篇|起草"
+    r"|總結|判斷|評估|解讀|建議"
+    r"|\b(?:summari[sz]e|analy[sz]e|evaluate)\b"
+    r"|\b(?:write|give me|send me|with) an? (?:\w+ ){0,2}(?:summary|analysis)\b"
+    r"|(?:^|[,;:.]|\b(?:and|then|please|to|you|am|pm|day|morning|evening|night|hour|week|month)|\d|\d[ap]m|day\b|ly\b)"
+    r"\s*(?:review|draft)\b(?! (?:count|score|page|section|feed|of)\b)",
+    re.ASCII,
+)
+_NEWS = re.compile(
+    r"\b(?:new|newly|changes?|changed|updates?|updated)\b|新的|有新|新增|新发|新出|更新|变化|变动"
+    r"|新(?:文章|内容|消息|公告|帖|条目|版本|动态|通知)",
+    re.ASCII,
+)
+_INGESTION = re.compile(r"入库|知识库|知識庫|收录到|knowledge[ -]?base|\bingest", re.ASCII)
+_READS_KNOWLEDGE = re.compile(
+    r"(?:from|search|read|using|use|based on)\s+(?:the |my |our )?knowledge[ -]?base|(?:从|根据|搜索|查询)知识库"
+    r"|知识库[里中]的"
+)
+_REMINDER = re.compile(r"\bremind(?:er)?\b|提醒|叫我|别忘", re.ASCII)
+_REMINDS_TO = re.compile(r"\bremind (?:me|us|the team|everyone)\b|^reminder\b|提醒|叫我|别忘", re.ASCII)
+_QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|《[^》]*》|(?<!\w)'[^']*'(?!\w)")
+
+
+def _own_words(sentence: str) -> str:
+    """A word inside a URL or quotes is no instruction."""
+    for url in urls_in(sentence):
+        sentence = sentence.replace(url, " ")
+    return " ".join(unicodedata.normalize("NFKC", _QUOTED.sub(" ", sentence)).lower().split())
+
+
+def needs_thought(sentence: str) -> bool:
+    """What a person wants to be reminded of is theirs to think about."""
+    words = _own_words(sentence)
+    reminder = None if urls_in(sentence) else _REMINDS_TO.search(words)
+    return bool(_THOUGHT.search(words[: reminder.start()] if reminder else words))
+
+
+def is_gate(sentence: str) -> bool:
+    """Thought about what is new on a page: a script looks first, so that a quiet day costs nothing."""
+    return needs_thought(sentence) and bool(urls_in(sentence)) and bool(_NEWS.search(_own_words(sentence)))
+
+
+def mode_of(sentence: str) -> JobMode:
+    return "agent" if needs_thought(sentence) and not is_gate(sentence) else "script"
+
+
+def promises_ingestion(sentence: str) -> bool:
+    return bool(_INGESTION.search(_READS_KNOWLEDGE.sub("", _own_words(sentence))))
+
+
+def is_reminder(sentence: str) -> bool:
+    return bool(_REMINDER.search(_own_words(sentence))) and not urls_in(sentence)

@@ -1,0 +1,45 @@
+"""What the runner takes from the front end that confirmed a job, and not from whoever started it."""
+
+import os
+import shutil
+
+from hexclaw_mcp import vault
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.settings import OVERRIDES, Settings, overrides, read_settings
+
+WAKE_ID = "HEXCLAW_WAKE_ID"
+MODEL_ACCESS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL")
+
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+_NETWORK = (*_PROXIES, *(name.lower() for name in _PROXIES), "SSL_CERT_FILE", "SSL_CERT_DIR")
+_DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS")
+_SYSTEM = {
+    "HOME", "USER", "LOGNAME", "SHELL", "PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "PYTHONPATH",
+    "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME",
+    "APPDATA", "COMSPEC", "LOCALAPPDATA", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP",
+    "USERNAME", "USERPROFILE",
+}  # fmt: skip
+
+
+def bare(home: Home) -> dict[str, str]:
+    """The environment that a runner starts in."""
+    return {name: value for name, value in os.environ.items() if name in _SYSTEM} | {"HEXCLAW_HOME": str(home.path)}
+
+
+def save(home: Home) -> None:
+    """A variable that is unset here keeps its saved value, since hosts pass few on; an empty one loses it."""
+    names = [*OVERRIDES, *_NETWORK, *_DESKTOP]
+    if home.settings.model:
+        names += MODEL_ACCESS
+    if (command := home.settings.agent_command) and shutil.which(command[0]):
+        names.append("PATH")
+    before = vault.saved_environment(home)
+    merged = before | {name: os.environ[name] for name in names if name in os.environ}
+    after = {name: value for name, value in merged.items() if value}
+    if after != before:
+        vault.save_environment(home, after)
+
+
+def runner_settings(home: Home) -> Settings:
+    """The settings that unattended work will see once this front end has confirmed a job."""
+    return read_settings(home.config, overrides(vault.saved_environment(home) | dict(os.environ)))

@@ -1,0 +1,1 @@
+"""The loop: claim, run, commit, deliver, wake, repair."""

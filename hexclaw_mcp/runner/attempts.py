@@ -1,0 +1,38 @@
+"""One attempt at a run: the snapshot that goes in, and when a failed one is tried again."""
+
+from hexclaw_mcp import vault
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.limits import DAY
+from hexclaw_mcp.models import Job, Run
+from hexclaw_mcp.outcomes import PASSING, Mode, Outcome, RunRequest
+from hexclaw_mcp.store import jobs, recordings
+
+BACKOFF_S = (2, 10, 30, 120, 600, 1800, 3600)
+MOST_CRASHES = 5
+
+
+def snapshot(home: Home, job: Job, mode: Mode = "live") -> RunRequest:
+    spec, version = job.spec, jobs.version(home.db, job)
+    return RunRequest(
+        script=version.script,
+        now=home.now(),
+        zone=spec.timezone,
+        mode=mode,
+        hosts=spec.hosts,
+        secrets=vault.secrets(home, spec.secrets),
+        may_post=spec.posts,
+        timeout_s=spec.timeout_s,
+        memory=jobs.memory(home.db, job.id),
+        expected=version.expected,
+        previous=recordings.load(home.db, job.good_run),
+    )
+
+
+def retry_time(job: Job, run: Run, outcome: Outcome, now: float) -> float | None:
+    """When to try again, or None if the run has failed. `run.attempts` counts the one that just ended."""
+    passing = outcome.cause in PASSING or (outcome.cause == "crash" and run.attempts < MOST_CRASHES)
+    if not passing or outcome.posted or run.posted or run.origin == "manual" or job.status != "active":
+        return None
+    backoff = BACKOFF_S[min(run.attempts, len(BACKOFF_S)) - 1]
+    retry_at = now + max(backoff, outcome.retry_after or 0)
+    return retry_at if retry_at < min(job.next_due or float("inf"), run.started_at + DAY) else None

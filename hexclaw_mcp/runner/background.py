@@ -1,0 +1,75 @@
+"""Slow work beside the loop. Its results come back to the loop, which commits them."""
+
+import logging
+import sqlite3
+import threading
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+
+Commit = Callable[[], object]
+
+log = logging.getLogger(__name__)
+
+
+class Background:
+    """A result is kept until its transaction has committed, so a full disk or a locked database loses none."""
+
+    def __init__(self, home: Home, ring: Callable[[], None]) -> None:
+        self._home, self._ring = home, ring
+        self._done: deque[tuple[str, Commit, Callable[[str], object]]] = deque()
+        self.under_way: set[str] = set()
+
+    def start(self, key: str, work: Callable[[], Commit], on_error: Callable[[str], object]) -> None:
+        """Run `work` on a thread. What it returns is called in the loop's next transaction."""
+
+        def run() -> None:
+            try:
+                commit = work()
+            except Exception as error:
+                commit = partial(on_error, _cause(error))
+            self.finish(key, commit, on_error)
+
+        self.under_way.add(key)
+        threading.Thread(target=run, name=key, daemon=True).start()
+
+    def finish(self, key: str, commit: Commit, on_error: Callable[[str], object]) -> None:
+        self._done.append((key, commit, on_error))
+        self._ring()
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self._done)
+
+    def commit_results(self) -> None:
+        """All in one transaction, since each transaction waits for the disk."""
+        if not (results := [self._done[index] for index in range(len(self._done))]):
+            return
+        with self._home.db.transaction():
+            for _, commit, on_error in results:
+                if cause := self._attempt(commit):
+                    self._attempt(partial(on_error, cause))
+        for key, _, _ in results:
+            self._done.popleft()
+            self.under_way.discard(key)
+
+    def _attempt(self, commit: Commit) -> str:
+        """Why it could not be committed, if so. One bad result must not hold up the others."""
+        try:
+            with self._home.db.transaction():
+                commit()
+        except sqlite3.OperationalError:
+            raise
+        except Exception as error:
+            return _cause(error)
+        return ""
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+    log.error("Unexpected error", exc_info=error)
+    return f"Internal error ({type(error).__name__}); runner.log has the details."

@@ -1,0 +1,44 @@
+"""Put a change into effect, inside the caller's transaction."""
+
+from hexclaw_mcp import delivery
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.models import Change, Edition, Job
+from hexclaw_mcp.runner.ticks import first_due
+from hexclaw_mcp.store import jobs, runs
+
+
+def apply(home: Home, job: Job, change: Change) -> None:
+    db, old, new = home.db, job.spec, change.spec
+    if change.edition:
+        install(home, job.id, change.edition)
+    if change.edition or new != old:
+        jobs.update(db, job.id, name=new.name, spec=new.model_dump_json(), pending=None)
+        delivery.retarget(home, job.id, new.deliver + new.alert_to)
+    job = jobs.find(db, job.id)
+    retimed = (new.schedule, new.timezone, new.anchor) != (old.schedule, old.timezone, old.anchor)
+    if change.paused:
+        if job.status == "active" or retimed:
+            jobs.update(db, job.id, status="paused", next_due=None, recheck_at=None)
+            runs.give_up_retries(db, job.id)
+    elif (job.status == "paused" and change.paused is False) or (retimed and job.status in ("active", "done")):
+        activate(home, job)
+
+
+def install(home: Home, job_id: str, edition: Edition) -> int:
+    """Make an edition the job's current version. The job's own memory outranks what the trial saw."""
+    version = jobs.add_version(home.db, job_id, edition, home.now())
+    jobs.remember(home.db, job_id, edition.memory | jobs.memory(home.db, job_id))
+    jobs.update(home.db, job_id, breakages=0, recheck_at=None)
+    if edition.trial_run:
+        jobs.update(home.db, job_id, good_run=edition.trial_run)
+    return version
+
+
+def activate(home: Home, job: Job) -> None:
+    if job.status != "active" and jobs.count_active(home.db) >= (quota := home.settings.max_active_jobs):
+        raise Refusal(
+            f"The limit of {quota} active jobs is reached. Pause or delete one, "
+            f"or raise max_active_jobs in {home.config}."
+        )
+    jobs.update(home.db, job.id, status="active", next_due=first_due(job.spec, home.now()))

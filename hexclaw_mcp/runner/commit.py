@@ -1,0 +1,81 @@
+"""What an attempt's outcome changes. The caller's transaction makes it all or nothing."""
+
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.models import Job, Run
+from hexclaw_mcp.outcomes import Outcome
+from hexclaw_mcp.runner import attempts, health, notices, results, waking
+from hexclaw_mcp.runner.ticks import MIN_GRACE
+from hexclaw_mcp.store import jobs, recordings, runs
+from hexclaw_mcp.zones import minute
+
+_SUPERSEDED = "The script was changed during this run, so its result was dropped."
+_CUT_SHORT = "The run was interrupted: the runner crashed or was stopped."
+_MOST_INTERRUPTIONS = 20
+
+
+def commit(home: Home, run_id: int, outcome: Outcome) -> None:
+    db = home.db
+    if not (run := runs.get(db, run_id)) or not (job := jobs.get(db, run.job_id)):
+        return
+    if run.version != job.version:
+        if not run.posted:
+            runs.update(db, run.id, attempt_at=home.now())
+            return
+        runs.record(db, run.id, Outcome("error", error=_SUPERSEDED, logs=outcome.logs))
+    else:
+        recordings.save(db, job.id, run.id, outcome.recording)
+        if outcome.status == "success":
+            _succeed(home, job, run, outcome)
+        elif retry_at := attempts.retry_time(job, run, outcome, home.now()):
+            runs.record(db, run.id, outcome, retry_at)
+            return
+        else:
+            _fail(home, job, run, outcome)
+    if run.origin == "tick" and job.status == "active" and job.next_due is None:
+        jobs.update(db, job.id, status="done")
+    runs.trim(db, job.id)
+    recordings.trim(db, job.id)
+
+
+def _succeed(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
+    db = home.db
+    runs.record(db, run.id, outcome)
+    jobs.update(db, job.id, good_run=run.id)
+    jobs.remember(db, job.id, outcome.memory)
+    if outcome.empty:
+        jobs.set_expected(db, job, jobs.version(db, job).expected - outcome.empty)
+    for document in outcome.documents:
+        results.keep(home, job, run.id, document, supersede=True)
+    if outcome.content:
+        source = outcome.recording[0].url if outcome.recording else ""
+        results.publish(home, job, run.id, outcome.title, outcome.content + _lateness(home, job, run), source)
+    if outcome.wake_context is not None:
+        waking.gather(home, job, outcome.wake_context)
+    if not waking.agent_decides_health(home, job):
+        health.succeeded(home, job)
+
+
+def _fail(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
+    runs.record(home.db, run.id, outcome)
+    job = health.failed(home, job, outcome.error)
+    health.alert_if_due(home, job, scheduled=run.origin == "tick")
+
+
+def _lateness(home: Home, job: Job, run: Run) -> str:
+    if run.scheduled_for is None or home.now() - run.scheduled_for < MIN_GRACE or not job.spec.ticks.once:
+        return ""
+    return "\n\n" + notices.wording(job, "late", due=minute(run.scheduled_for, job.spec.timezone))
+
+
+def recover(home: Home) -> None:
+    """Record the attempts that the last runner never finished, and try again those that posted nothing."""
+    db = home.db
+    with db.transaction():
+        for run in runs.under_way(db):
+            if run.posted or run.attempts >= _MOST_INTERRUPTIONS:
+                why = " It had sent a POST, so it was not tried again." if run.posted else ""
+                commit(home, run.id, Outcome("error", error=_CUT_SHORT + why, posted=True))
+            else:
+                error = f"{_CUT_SHORT} It was tried again as run {run.id}."
+                runs.add(db, run.job_id, "crash", "error", run.started_at, version=run.version, error=error)
+                runs.update(db, run.id, attempt_at=home.now(), started_at=home.now())

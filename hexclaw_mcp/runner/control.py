@@ -1,0 +1,142 @@
+"""The runner as others see it: whether it is running, and how to start, wake and stop it."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+from filelock import FileLock, Timeout
+
+from hexclaw_mcp import __version__, environment
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.store import deliveries, jobs, runs, wake_ups
+
+_START_S = 10
+_STOP_S = 30
+
+
+@dataclass(frozen=True)
+class Presence:
+    pid: int
+    started_at: float
+    version: str
+    doorbell: int
+    """A UDP port on loopback. A datagram only makes the runner look at the database sooner."""
+
+    @property
+    def is_outdated(self) -> bool:
+        return _release(self.version) < _release(__version__)
+
+
+class Control:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._presence = home.path / "runner.json"
+        self.stop_request = home.path / "runner.stop"
+
+    def lock(self) -> FileLock:
+        return FileLock(self._home.path / "runner.lock")
+
+    def announce(self, presence: Presence) -> None:
+        with suppress(OSError):  # On a full disk the runner still runs; it just cannot be rung.
+            self._presence.write_text(json.dumps(asdict(presence)))
+
+    def withdraw(self) -> None:
+        self._presence.unlink(missing_ok=True)
+
+    def is_locked(self) -> bool:
+        try:
+            with self.lock().acquire(blocking=False):
+                self.withdraw()  # Left by a runner that was killed.
+                return False
+        except Timeout:
+            return True
+
+    def presence(self) -> Presence | None:
+        with suppress(OSError, ValueError):
+            if self.is_locked():
+                return Presence(**json.loads(self._presence.read_text()))
+        return None
+
+    def wake(self) -> None:
+        """Call after committing work. A runner that is about to end looks for work once more, unlocked."""
+        presence = self.presence()
+        if presence and presence.is_outdated:
+            self.stop()
+        elif presence:
+            ring(presence.doorbell)
+            return
+        self._spawn()
+        if not _wait_until(self._presence.exists, _START_S):
+            raise Refusal("The change is saved, but the runner did not start. Run `hexclaw-mcp runner` to see why.")
+
+    def stop(self) -> bool:
+        """False if none was running."""
+        if not self.is_locked():
+            return False
+        self.stop_request.touch()
+        if presence := self.presence():
+            ring(presence.doorbell)
+        if not _wait_until(lambda: not self.stop_request.exists() or not self.is_locked(), _STOP_S):
+            raise Refusal(f"The runner has not stopped. End process {presence and presence.pid} by hand.")
+        if presence:
+            _wait_until(lambda: _has_ended(presence.pid), _STOP_S)
+        return True
+
+    def _spawn(self) -> None:
+        flags = 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        starter = subprocess.Popen(
+            [sys.executable, "-P", "-m", "hexclaw_mcp.runner"],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd=self._home.path.anchor,
+            env=environment.bare(self._home),
+            start_new_session=True,
+            creationflags=flags,
+        )
+        starter.wait()
+
+
+def has_work(home: Home) -> bool:
+    db = home.db
+    if jobs.next_due(db) is not None or runs.is_unfinished(db) or deliveries.any_unsent(db):
+        return True
+    # Once the person has been reminded of it, a wake-up that waits for a chat needs no runner.
+    return wake_ups.any_unpaused(db, reminded_too=False) or (
+        wake_ups.any_unpaused(db, reminded_too=True) and environment.runner_settings(home).served_by != "chat"
+    )
+
+
+def ring(doorbell: int) -> None:
+    with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as bell:
+        bell.sendto(b"!", ("127.0.0.1", doorbell))
+
+
+def _release(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdigit()]
+
+
+def _has_ended(pid: int) -> bool:
+    import psutil
+
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return True
+
+
+def _wait_until(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.01)
+    return True

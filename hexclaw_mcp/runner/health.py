@@ -1,0 +1,45 @@
+"""Whether a job works, and telling the person when that changes."""
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.models import Job
+from hexclaw_mcp.runner import notices
+from hexclaw_mcp.store import jobs
+from hexclaw_mcp.zones import minute
+
+
+def succeeded(home: Home, job: Job) -> None:
+    if job.failing_since is not None and (job.alerted_at or 0) >= job.failing_since:
+        notices.alert(home, job, "recovered", since=minute(job.failing_since, job.spec.timezone))
+    jobs.update(
+        home.db,
+        job.id,
+        last_success_at=home.now(),
+        last_error=None,
+        failing_since=None,
+        failures=0,
+        breakages=0,
+        recheck_at=None,
+    )
+
+
+def failed(home: Home, job: Job, error: str) -> Job:
+    """Count a failure, and give the job as it now stands."""
+    since = job.failing_since or home.now()
+    jobs.update(home.db, job.id, last_error=error, failures=job.failures + 1, failing_since=since)
+    return jobs.find(home.db, job.id)
+
+
+def alert_if_due(home: Home, job: Job, *, scheduled: bool) -> None:
+    """A job that will not run again for days cannot wait for a third failure."""
+    last_chance = job.spec.ticks.once or (job.next_due or 0) > home.now() + 2 * limits.DAY
+    if job.failures >= limits.FAILURES_BEFORE_ALERT or (scheduled and last_chance):
+        alert(home, job, job.last_error or "")
+
+
+def alert(home: Home, job: Job, error: str) -> None:
+    now = home.now()
+    if job.alerted_at is None or abs(now - job.alerted_at) >= limits.ALERT_COOL_DOWN_S:
+        jobs.update(home.db, job.id, alerted_at=now)
+        since = minute(job.failing_since or now, job.spec.timezone)
+        notices.alert(home, job, "failing", count=job.failures, since=since, error=error)

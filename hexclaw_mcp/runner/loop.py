@@ -1,0 +1,134 @@
+"""One step of the runner. All that it does is driven by rows and by the home's clock."""
+
+import logging
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+
+from hexclaw_mcp import delivery, kb
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.limits import HOUR
+from hexclaw_mcp.models import Run
+from hexclaw_mcp.outcomes import Outcome, RunRequest
+from hexclaw_mcp.runner import attempts, commit, notices, ticks
+from hexclaw_mcp.runner.agents import Agents
+from hexclaw_mcp.runner.background import Background
+from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.store import jobs, runs
+
+log = logging.getLogger(__name__)
+
+
+class Runner:
+    """`ring` is called, from any thread, when another step has work to do."""
+
+    def __init__(self, home: Home, sandbox: Sandbox, ring: Callable[[], None]) -> None:
+        self._home, self._sandbox, self._ring = home, sandbox, ring
+        self._background = Background(home, ring)
+        self._courier = delivery.Courier(home, ring)
+        self._agents = Agents(home, sandbox, self._background)
+        self._started_at = home.now()
+        self._stepped_at: float | None = None
+        self._trimmed_at = 0.0
+
+    def step(self) -> None:
+        """Never waits for a script, a network or an agent."""
+        now = self._home.now()
+        if self._stepped_at is None:
+            self._recover()
+        if self._stepped_at is None or now < self._stepped_at:
+            ticks.follow_clock_back(self._home, now)
+        self._stepped_at = now
+        self._background.commit_results()
+        self._start_runs()
+        for part in (self._courier.step, self._agents.step, self._keep_house):
+            try:
+                part()
+            except Refusal as refusal:  # Such as a typo in config.toml, which must not stop the ticks.
+                log.warning("%s", refusal)
+
+    def next_run(self) -> float | None:
+        db = self._home.db
+        return min(filter(None, (jobs.next_due(db), runs.next_attempt(db))), default=None)
+
+    def next_due(self) -> float | None:
+        return min(filter(None, (self.next_run(), self._courier.next_due())), default=None)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._background.under_way) or self._courier.busy
+
+    def wind_down(self) -> bool:
+        """Commit what has finished and start nothing. True while more may finish."""
+        self._background.commit_results()
+        return self.busy
+
+    def close(self) -> None:
+        """What has not finished is left in its row for the next runner."""
+        self._agents.release_all()
+        self._courier.close()
+
+    def _recover(self) -> None:
+        commit.recover(self._home)
+        self._courier.recover()
+        self._agents.release_all()
+
+    def _start_runs(self) -> None:
+        home = self._home
+        if (due := self.next_run()) is None or due > home.now():
+            return
+        with home.db.transaction():
+            ticks.claim(home, home.now(), self._started_at)
+            begun = [(run, self._begin(run)) for run in runs.ready(home.db, home.now())]
+        # Only a claim that has committed may have effects.
+        for run, request in begun:
+            self._background.under_way.add(f"run {run.id}")
+            if isinstance(request, Outcome):
+                self._finish(run, request)
+            else:
+                future = self._sandbox.submit(request, partial(self._before_post, run))
+                future.add_done_callback(partial(self._collect, run))
+
+    def _begin(self, run: Run) -> RunRequest | Outcome:
+        home = self._home
+        job = jobs.find(home.db, run.job_id)
+        started_at = run.started_at if run.attempts else home.now()
+        runs.update(
+            home.db,
+            run.id,
+            attempt_at=None,
+            attempts=run.attempts + 1,
+            version=job.version,
+            started_at=started_at,
+        )
+        try:
+            return attempts.snapshot(home, job)
+        except (Refusal, ValueError, TypeError) as error:
+            return Outcome("error", error=str(error))
+
+    def _before_post(self, run: Run) -> None:
+        if not runs.mark_posted(self._home.db, run.id):
+            raise Refusal("The job was deleted.")
+
+    def _collect(self, run: Run, future: Future[Outcome]) -> None:
+        self._finish(run, future.result())
+
+    def _finish(self, run: Run, outcome: Outcome) -> None:
+        def commit_record_alone(error: str) -> None:
+            try:
+                with self._home.db.transaction():
+                    commit.commit(self._home, run.id, Outcome("error", error=error, logs=outcome.logs))
+            except Refusal as refusal:
+                runs.record(self._home.db, run.id, Outcome("error", error=error))
+                notices.set_aside(self._home, jobs.find(self._home.db, run.job_id), refusal)
+
+        whole = partial(commit.commit, self._home, run.id, outcome)
+        self._background.finish(f"run {run.id}", whole, commit_record_alone)
+
+    def _keep_house(self) -> None:
+        if kb.index_pending(self._home):
+            self._ring()
+        if abs(self._home.now() - self._trimmed_at) > HOUR:
+            delivery.trim(self._home)
+            self._trimmed_at = self._home.now()

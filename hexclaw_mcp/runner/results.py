@@ -1,0 +1,27 @@
+"""Hand a run's result to the job's targets, inside the run's transaction."""
+
+from hexclaw_mcp import delivery, kb
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.models import Job
+from hexclaw_mcp.outcomes import Document
+
+
+def keep(home: Home, job: Job, run_id: int, document: Document, *, supersede: bool) -> None:
+    kb.add(
+        home,
+        document.title,
+        document.content,
+        source=document.source,
+        job_id=job.id,
+        job_name=job.name,
+        run_id=run_id,
+        supersede=supersede,
+    )
+
+
+def publish(home: Home, job: Job, run_id: int, title: str, content: str, source: str = "") -> None:
+    title, targets = title or job.name, job.spec.deliver
+    if "kb" in targets:
+        keep(home, job, run_id, Document(title, content, source), supersede=False)
+    message = delivery.Message(job.id, job.name, "result", title, content, run_id)
+    delivery.post(home, message, [target for target in targets if target != "kb"])

@@ -1,0 +1,83 @@
+"""Turn due ticks into runs, or into a record of why they did not run."""
+
+import logging
+import sqlite3
+from contextlib import suppress
+
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.limits import DAY, HOUR
+from hexclaw_mcp.models import Job, SkipReason, Spec
+from hexclaw_mcp.runner import notices
+from hexclaw_mcp.store import jobs, runs
+from hexclaw_mcp.zones import minute
+
+MIN_GRACE = 120
+MAX_GRACE = 2 * HOUR
+
+log = logging.getLogger(__name__)
+
+
+def is_too_late(due: float, now: float, period: float) -> bool:
+    return now - due >= min(max(period / 2, MIN_GRACE), MAX_GRACE)
+
+
+def first_due(spec: Spec, now: float) -> float | None:
+    """When a job that goes live now is first due. A one-off whose time has passed rings at once."""
+    return spec.ticks.next_after(spec.anchor if spec.ticks.once else now)
+
+
+def claim(home: Home, now: float, awake_since: float) -> None:
+    """`awake_since` is when this runner started: it cannot have slept through an earlier tick."""
+    for job in jobs.due(home.db, now):
+        try:
+            with home.db.transaction():
+                _claim(home, job, now, awake_since)
+        except sqlite3.OperationalError:
+            raise
+        except Exception as error:
+            log.exception("Set job %s aside", job.id)
+            notices.set_aside(home, job, error)
+    for job in jobs.due_for_recheck(home.db, now):
+        jobs.update(home.db, job.id, recheck_at=None)
+        if job.status == "active" and not runs.is_unfinished(home.db, job.id):
+            runs.enqueue(home.db, job.id, "recheck", now)
+
+
+def _claim(home: Home, job: Job, now: float, awake_since: float) -> None:
+    db, spec, first = home.db, job.spec, job.next_due
+    assert first is not None
+    if spec.ticks.once:
+        rings = runs.enqueue(db, job.id, "tick", now, scheduled_for=first)
+        jobs.update(db, job.id, next_due=None, status="active" if rings else "done")
+        return
+
+    last, count = spec.ticks.last_due(first, now)
+    following = spec.ticks.next_after(now)
+    jobs.update(db, job.id, next_due=following)
+    fires = spec.catch_up or not is_too_late(last, now, (following or now) - last)
+    if missed := count - fires:
+        reason: SkipReason = "runner_stopped" if first < awake_since else "asleep"
+        runs.skip(db, job.id, first, missed, reason, now)
+        if not spec.catch_up and (spec.ticks.shortest_gap() or 0) >= DAY:
+            notices.alert(home, job, "missed", due=minute(first if fires else last, spec.timezone))
+    if fires:
+        # A retry that a sleep has carried past this tick makes way for it.
+        runs.give_up_retries(db, job.id)
+        if runs.is_unfinished(db, job.id):
+            runs.skip(db, job.id, last, 1, "overlap", now)
+        else:
+            runs.enqueue(db, job.id, "tick", now, scheduled_for=last)
+    runs.trim(db, job.id)
+
+
+def follow_clock_back(home: Home, now: float) -> None:
+    """After the clock is set back, no job waits for the old future. A tick that has run is not run again."""
+    sooner = {}
+    for job in jobs.not_yet_due(home.db, now):
+        with suppress(Refusal):  # An unreadable job is set aside when it comes due.
+            if (due := job.spec.ticks.next_after(now)) and due < (job.next_due or 0):
+                sooner[job.id] = (job.next_due, due)
+    with home.db.transaction():
+        for job_id, (planned, due) in sooner.items():
+            jobs.move_due(home.db, job_id, planned, due)

@@ -1,0 +1,119 @@
+"""The tools that make, change, run and inspect jobs."""
+
+from functools import partial
+from itertools import count
+
+import anyio.from_thread
+from mcp.server.mcpserver import Context
+
+from hexclaw_mcp import delivery
+from hexclaw_mcp.app import App, creating, editing, inspecting, listing, running
+from hexclaw_mcp.app.answers import Answer
+from hexclaw_mcp.app.inspecting import Inspection, ScriptView
+from hexclaw_mcp.app.listing import JobList
+from hexclaw_mcp.app.planning import Request
+from hexclaw_mcp.compiler.progress import Progress
+from hexclaw_mcp.compiler.survey import PageOutline
+from hexclaw_mcp.models import JobMode
+from hexclaw_mcp.server import text
+from hexclaw_mcp.server.registry import Registry
+from hexclaw_mcp.server.results import Inbox, Ran
+
+
+def register(app: App, registry: Registry) -> None:
+    _register_changes(app, registry)
+    _register_runs(app, registry)
+    _register_views(app, registry)
+
+
+def _register_changes(app: App, registry: Registry) -> None:
+    # Destructive because the prompt may be `/cron remove`.
+    @registry.tool(text.answer, destructive=True, open_world=True)
+    def create_job(
+        ctx: Context,
+        prompt: str,
+        schedule: str | None = None,
+        name: str | None = None,
+        script: str | None = None,
+        mode: JobMode | None = None,
+        timezone: str | None = None,
+        deliver: list[str] | None = None,
+        alert_to: list[str] | None = None,
+        hosts: list[str] | None = None,
+        folders: list[str] | None = None,
+        timeout_s: int | None = None,
+        catch_up: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> Answer:
+        return creating.create_job(app, Request.model_validate(locals()), idempotency_key, _progress(ctx))
+
+    @registry.tool(text.answer, idempotent=True, open_world=True)
+    def confirm_job(job: str) -> Answer:
+        return editing.confirm_job(app, job)
+
+    @registry.tool(text.answer, destructive=True, open_world=True)
+    def update_job(
+        ctx: Context,
+        job: str,
+        prompt: str | None = None,
+        schedule: str | None = None,
+        name: str | None = None,
+        script: str | None = None,
+        mode: JobMode | None = None,
+        timezone: str | None = None,
+        deliver: list[str] | None = None,
+        alert_to: list[str] | None = None,
+        hosts: list[str] | None = None,
+        folders: list[str] | None = None,
+        timeout_s: int | None = None,
+        catch_up: bool | None = None,
+        paused: bool | None = None,
+        version: int | None = None,
+    ) -> Answer:
+        return editing.update_job(app, job, Request.model_validate(locals()), paused, version, _progress(ctx))
+
+    @registry.tool(text.answer, destructive=True, idempotent=True)
+    def delete_job(job: str) -> Answer:
+        return Answer(status="deleted", job=editing.delete_job(app, job))
+
+
+def _register_runs(app: App, registry: Registry) -> None:
+    @registry.tool(text.ran, open_world=True)
+    def run_job(job: str, dry_run: bool = False) -> Ran:
+        return Ran(run=running.run_job(app, job, dry_run))
+
+    @registry.tool(text.ran, read_only=True, open_world=True)
+    def try_script(
+        script: str, job: str | None = None, replay: int | None = None, hosts: list[str] | None = None
+    ) -> Ran:
+        return Ran(run=running.try_script(app, script, job, replay, hosts))
+
+    @registry.tool(text.page, read_only=True, open_world=True)
+    def inspect_url(url: str, find: str = "") -> PageOutline:
+        return inspecting.inspect_url(app, url, find)
+
+
+def _register_views(app: App, registry: Registry) -> None:
+    @registry.tool(text.job_list, read_only=True)
+    def list_jobs(query: str | None = None, cursor: str | None = None) -> JobList:
+        app.revive_runner()
+        return listing.list_jobs(app, query, cursor)
+
+    @registry.tool(text.script, read_only=True)
+    def show_script(job: str, version: int | None = None) -> ScriptView:
+        return inspecting.show_script(app, job, version)
+
+    @registry.tool(text.inspection, read_only=True)
+    def inspect_job(job: str, run: int | None = None, limit: int = 10) -> Inspection:
+        return inspecting.inspect_job(app, job, run, limit)
+
+    @registry.tool(text.inbox)
+    def read_inbox(limit: int = 20) -> Inbox:
+        return Inbox(messages=delivery.read_inbox(app.home, limit), unread=delivery.unread_count(app.home))
+
+
+def _progress(ctx: Context) -> Progress:
+    steps = count(1)
+    return lambda stage, detail: anyio.from_thread.run(
+        partial(ctx.report_progress, next(steps), message=f"{stage}: {detail}")
+    )

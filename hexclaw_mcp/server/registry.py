@@ -1,0 +1,79 @@
+"""Turn a plain function into a tool: its description, its honest hints, and a result that stands alone as text."""
+
+import inspect
+import sqlite3
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any, TypeVar
+
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.tools import Tool
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic_core import to_jsonable_python
+
+from hexclaw_mcp.app import App
+from hexclaw_mcp.app.listing import waiting_line
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.prompts import sections
+
+Result = TypeVar("Result")
+
+
+class Registry:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._descriptions = sections("tools")
+        self.tools: list[Tool] = []
+
+    def tool(
+        self,
+        as_text: Callable[[Result], str],
+        *,
+        read_only: bool = False,
+        destructive: bool = False,
+        idempotent: bool = False,
+        open_world: bool = False,
+    ) -> Callable[[Callable[..., Result]], None]:
+        hints = ToolAnnotations(
+            read_only_hint=read_only,
+            destructive_hint=destructive,
+            idempotent_hint=idempotent or read_only,
+            open_world_hint=open_world,
+        )
+
+        def add(function: Callable[..., Result]) -> None:
+            @wraps(function)
+            def call(**arguments: object) -> CallToolResult:
+                try:
+                    result = function(**arguments)
+                    text = self._with_waiting(as_text(result))
+                except Refusal as refusal:
+                    raise ToolError(str(refusal)) from None
+                except sqlite3.OperationalError as error:
+                    raise ToolError(f"The database is not usable now ({error}). Check the disk, then retry.") from None
+                return CallToolResult(content=[TextContent(text=text)], structured_content=to_jsonable_python(result))
+
+            signature = inspect.signature(function)
+            returns = Annotated[CallToolResult, signature.return_annotation]
+            call.__signature__ = signature.replace(return_annotation=returns)  # type: ignore[attr-defined]
+            description = self._descriptions[function.__name__]
+            tool = Tool.from_function(call, description=description, annotations=hints)
+            tool.parameters = _compact(tool.parameters)
+            # A misspelt argument would otherwise be dropped, and the job quietly do something else.
+            tool.fn_metadata.arg_model.model_config["extra"] = "forbid"
+            tool.fn_metadata.arg_model.model_rebuild(force=True)
+            self.tools.append(tool)
+
+        return add
+
+    def _with_waiting(self, text: str) -> str:
+        waiting = "" if self._app.wake_id else waiting_line(self._app)
+        return f"{text}\n\n[{waiting}]" if waiting else text
+
+
+def _compact(schema: dict[str, Any]) -> dict[str, Any]:
+    """Leaving an argument out says what null says, in half the bytes of the agent's context."""
+    for name, argument in schema.get("properties", {}).items():
+        if argument.get("default", ...) is None:
+            schema["properties"][name] = argument["anyOf"][0]
+    return schema

@@ -1,0 +1,199 @@
+"""Each result as compact text that stands alone, since some hosts give the model nothing else.
+
+Whatever may have come from a fetched page is fenced as data.
+"""
+
+from collections.abc import Iterable
+
+from hexclaw_mcp.agent.folders import FilePage
+from hexclaw_mcp.app.answers import Answer
+from hexclaw_mcp.app.inspecting import Inspection, ScriptView
+from hexclaw_mcp.app.listing import JobList
+from hexclaw_mcp.app.views import JobView, RunView, SpecView
+from hexclaw_mcp.compiler.survey import PageOutline
+from hexclaw_mcp.kb import DocumentPage
+from hexclaw_mcp.prompts import as_data
+from hexclaw_mcp.server.results import Claimed, Found, Inbox, Ran, Stored
+
+_SERVED_BY = {
+    "command": "Its wake-ups are served by agent_command.",
+    "model": "Its wake-ups are served by the configured model.",
+    "chat": "Its wake-ups wait for an open chat: nothing happens until an agent calls wake_agent_claim.",
+}
+_UNDERSTOOD = {
+    "slash": "slash command",
+    "recognized": "recognised",
+    "ai": "AI-assisted",
+    "provided": "script given",
+}
+_RUN_NOTES = {
+    "running": "It goes on; make the same call again to wait for it, or look with inspect_job later.",
+    "waiting": "It hands over to an agent.",
+    "held": "It stopped before a request that only a confirmed, real run may send.",
+}
+
+
+def answer(result: Answer) -> str:
+    match result.status:
+        case "needs_info":
+            return _lines("needs_info: nothing was stored. Ask the user, then call again.", *result.questions or ())
+        case "needs_script":
+            return _lines("needs_script: nothing was stored yet.", result.guide, *map(page, result.pages or ()))
+        case "compiling":
+            return "compiling: this is taking a while. Make the same call again to join it."
+        case "listed":
+            return _jobs(result.jobs or [])
+        case "ran" if result.run:
+            return _run(result.run)
+    job = result.job
+    assert job
+    if result.status == "deleted":
+        return f"Deleted job {job.id} ({job.name}). Its documents stay in the knowledge base."
+    if result.status != "draft":
+        return _lines(f"{result.status}: {_job(job)}", result.trial and f"Trial: {_run(result.trial)}", result.note)
+    held = job.pending
+    return _lines(
+        f"draft: job {job.id} ({job.name}), {_UNDERSTOOD[job.source]}",
+        held and f"The old job runs until this update is confirmed. It adds: {'; '.join(held.adds)}.",
+        _terms(held or job),
+        result.trial and f"Trial: {_run(result.trial)}",
+        f'Show this to the user. If they agree, call confirm_job(job="{job.id}").',
+    )
+
+
+def _terms(spec: SpecView) -> str:
+    return _lines(
+        f"When: {spec.schedule_text} (`{spec.schedule}`, {spec.timezone}){', catches up' if spec.catch_up else ''}",
+        spec.next_runs and f"Next: {', '.join(spec.next_runs)}",
+        f"Mode: {spec.mode}. It may: {'; '.join(spec.may)}",
+        spec.served_by and _SERVED_BY[spec.served_by],
+        *(f"Risk: {risk}" for risk in spec.risks),
+    )
+
+
+def _job(job: JobView) -> str:
+    return _lines(f"job {job.id} ({job.name}) is {job.status}, version {job.version}", _terms(job), _trouble(job))
+
+
+def _trouble(job: JobView) -> str:
+    return _lines(
+        job.last_error and f"Failing since {job.failing_since}:\n{as_data(_clip(job.last_error, 500))}",
+        job.last_delivery_error and f"Delivery is failing:\n{as_data(_clip(job.last_delivery_error, 300))}",
+        job.pending and f"An update waits for confirm_job. It adds: {'; '.join(job.pending.adds) or 'nothing'}.",
+    )
+
+
+def _jobs(jobs: Iterable[JobView]) -> str:
+    def row(job: JobView) -> str:
+        upcoming = f", next {job.next_runs[0]}" if job.next_runs and job.status == "active" else ""
+        cost = f", {job.tokens} tokens" if job.tokens else ""
+        return _lines(f"{job.id} {job.name}: {job.status}, {job.schedule_text}{upcoming}{cost}", _trouble(job))
+
+    return _lines(*map(row, jobs)) or "No jobs. Make one with create_job."
+
+
+def job_list(result: JobList) -> str:
+    return _lines(
+        _jobs(result.jobs),
+        result.next_cursor and f'More: list_jobs(cursor="{result.next_cursor}")',
+        f"Runner: {'running' if result.runner.running else 'not running'}. Targets: {', '.join(result.targets)}. "
+        f"Secrets: {', '.join(result.secrets) or 'none'}. Unread: {result.unread}. Wake-ups: {result.wake_ups}.",
+    )
+
+
+def ran(result: Ran) -> str:
+    return _run(result.run)
+
+
+def _run(run: RunView, most: int = 6000) -> str:
+    head = f"run {run.id}: {run.status}" if run.id else run.status
+    if run.status == "skipped":
+        return f"{head}, {run.count} tick(s) from {run.scheduled_for} ({run.reason})"
+    silent = " (nothing to deliver)" if run.status == "success" and not run.content else ""
+    logs = _clip(_lines(*(f"log: {line}" for line in run.logs)), most // 2)
+    said = _lines(run.title, _clip(run.content or "", most), _clip(run.error or "", most), logs)
+    note = f"It will be tried again at {run.retry_at}." if run.retry_at else _RUN_NOTES.get(run.status, "")
+    return _lines(f"{head}{silent} at {run.started_at[:19]}. {note}".strip(), said and as_data(said))
+
+
+def inspection(result: Inspection) -> str:
+    def sent(delivery: object) -> str:
+        return ", ".join(f"{name} {value}" for name, value in vars(delivery).items() if value and name != "title")
+
+    return _lines(
+        _job(result.job),
+        f"Request: {result.job.prompt}",
+        "Runs, newest first:" if result.runs else "No runs yet.",
+        *(_run(run, 200) for run in result.runs),
+        result.deliveries and "Deliveries:\n" + as_data(_lines(*map(sent, result.deliveries))),
+        result.repairs and "Repairs:\n" + as_data(_lines(*map(sent, result.repairs))),
+        result.run and f"In detail, {_run(result.run)}",
+        result.pages and _lines("The pages in that run:", *map(page, result.pages)),
+        result.last_good_pages
+        and _lines(f"The pages when it last worked (run {result.last_good_run}):", *map(page, result.last_good_pages)),
+    )
+
+
+def script(result: ScriptView) -> str:
+    return _lines(
+        f"Version {result.version}:\n```python\n{result.script.rstrip()}\n```",
+        result.diff and f"```diff\n{result.diff}\n```",
+        *(f"version {v.version} by {v.author}, {v.time[:19]}: {v.reason}" for v in result.versions[-20:]),
+    )
+
+
+def page(result: PageOutline) -> str:
+    return as_data(str(result))
+
+
+def inbox(result: Inbox) -> str:
+    messages = (
+        f"{message.kind} from {message.job}, {message.created_at[:19]}:\n"
+        + as_data(f"{message.title}\n{message.content}")
+        for message in result.messages
+    )
+    return _lines(*messages, result.unread and f"{result.unread} more unread.") or "No unread messages."
+
+
+def stored(result: Stored) -> str:
+    return f"Stored as document {result.id}."
+
+
+def found(result: Found) -> str:
+    hits = (f"id {hit.id}, {hit.created_at[:10]}: {hit.title} {hit.source}\n{hit.snippet}" for hit in result.results)
+    return as_data("\n\n".join(hits)) + "\nread_kb gives a whole document." if result.results else "Nothing found."
+
+
+def document(result: DocumentPage) -> str:
+    return _lines(as_data(_lines(result.title, result.source, result.content)), _more(result.next_offset))
+
+
+def deleted_document(result: DocumentPage) -> str:
+    return f"Deleted document {result.id}."
+
+
+def claimed(result: Claimed) -> str:
+    if not (wake_up := result.wake_up):
+        return "No wake-up is waiting."
+    return _lines(
+        f'Wake-up {wake_up.id}. Answer with wake_agent_finish(wake_id="{wake_up.id}", ...).',
+        wake_up.prompt,
+        wake_up.context and as_data(wake_up.context),
+        wake_up.files and "Files, for wake_agent_read:\n" + as_data(_lines(*wake_up.files)),
+    )
+
+
+def file(result: FilePage) -> str:
+    return _lines(as_data(result.content), _more(result.next_offset))
+
+
+def _more(offset: int | None) -> str:
+    return f"There is more: call again with offset={offset}." if offset else ""
+
+
+def _clip(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}… ({len(text) - most} more characters)"
+
+
+def _lines(*lines: object) -> str:
+    return "\n".join(str(line) for line in lines if line)

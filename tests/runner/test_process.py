@@ -1,0 +1,84 @@
+"""The detached runner, behind real stdio servers."""
+
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from itertools import count
+
+from tests.processes import eventually, is_alive
+from tests.scripts import HELLO, SILENT, news, watcher
+
+
+def test_jobs_go_on_after_the_client_quits_and_resume_after_a_restart(installation, site):
+    site["/news"] = news(1)
+    with installation.connect() as chat:
+        chat.start(watcher(site.url("/news")), "@every 1s")
+    site["/news"], seen = news(2, 1), len(site.requests)
+    eventually(lambda: len(site.requests) > seen + 1)
+
+    runner = installation.runner()
+    assert installation.cli("stop").stdout == "Stopped the runner.\n"
+    assert not is_alive(runner)
+    site["/news"] = news(3, 2, 1)
+    with installation.connect() as chat:
+        eventually(lambda: len(chat.search_kb(query="story")["results"]) == 2)
+        assert [message["content"] for message in chat.inbox()] == ["Story 2", "Story 3"]
+
+
+def test_three_servers_started_at_once_on_a_new_home_run_each_tick_once(installation, site):
+    site["/"] = "ok"
+    script = f'http_get("{site.url()}")\n{SILENT}'
+    with ExitStack() as stack, ThreadPoolExecutor(3) as threads:
+        chats = list(threads.map(lambda _: stack.enter_context(installation.connect()), range(3)))
+        (job,) = set(threads.map(lambda chat: chat.start(script, "@every 1s"), chats))
+        trials = len(site.requests)
+        eventually(lambda: len(site.requests) >= trials + 4)
+        chats[0].update_job(job=job, paused=True)
+        eventually(lambda: all(run["status"] != "running" for run in chats[1].runs(job)))
+        ticks = [run["scheduled_for"] for run in chats[2].runs(job) if run["status"] == "success"]
+    assert len(set(ticks)) == len(ticks) >= len(site.requests) - 3
+
+
+def test_a_live_server_replaces_a_killed_runner_whose_workers_die_with_it(installation, site):
+    stuck, visits = threading.Event(), count()
+
+    def page(_request):
+        if next(visits) == 1:
+            stuck.set()
+            site.closing.wait(60)
+        return "ok"
+
+    site["/"] = page
+    with installation.connect() as chat:
+        job = chat.start(f'http_get("{site.url()}")\n{HELLO}', "in 1 second")
+        assert stuck.wait(60)
+        runner = installation.runner()
+        assert chat.list_jobs()["runner"]["pid"] == runner.pid
+        workers = runner.children(recursive=True)
+        assert workers
+        runner.kill()
+        eventually(lambda: chat.job(job)["status"] == "done")
+        assert [run["status"] for run in chat.runs(job)] == ["error", "success"]
+        assert len(chat.inbox()) == 1
+    eventually(lambda: not any(map(is_alive, workers)))
+    eventually(lambda: not installation.runner())
+
+
+def test_the_runner_ends_when_its_home_is_gone(installation):
+    with installation.connect() as chat:
+        chat.start(HELLO, "@daily")
+    runner = installation.runner()
+    shutil.rmtree(installation.path)
+    eventually(lambda: not is_alive(runner))
+    assert not installation.path.exists()
+
+
+def test_the_runner_uses_the_proxy_of_whoever_confirmed_not_of_whoever_started_it(installation, site):
+    site["/news"] = news(1)
+    with installation.connect(HTTP_PROXY=site.url("")) as chat:
+        job = chat.start(watcher("http://news.invalid/news"), "@daily")
+    installation.cli("stop")
+    site["/news"] = news(2, 1)
+    with installation.connect() as chat:
+        assert chat.run_job(job=job)["run"]["content"] == "Story 2"
