@@ -97,7 +97,9 @@ class _Phrase:
         else:
             first, last = self.take(Kind.MINUTE, 0) * MINUTE, DAY - 1
             _require(step % MINUTE == 0 and DAY % step == 0 and first < min(step, HOUR) and step < DAY)
-        self.has(Kind.REPEAT)
+        # "Every hour on Monday" may mean just the coming one.
+        repeats = self.has(Kind.REPEAT) or Kind.CYCLE in self.left
+        _require(repeats or not {Kind.WEEKDAYS, Kind.MONTHDAYS} & set(self.left), Question.DAY)
         times = range(first, last + 1, step)
         return self.on(self.days(times), times)
 
@@ -212,9 +214,7 @@ class _Phrase:
 
     def at(self, day: date, times: list[int]) -> Once:
         _require(len(times) == 1)
-        return once(
-            datetime.combine(day, time.min, self.local.tzinfo) + timedelta(seconds=times[0]), self.zone
-        )
+        return once(datetime.combine(day, time.min, self.local.tzinfo) + timedelta(seconds=times[0]), self.zone)
 
 
 def _with_periods_applied(parts: Sequence[Part]) -> list[tuple[Kind, Any]]:

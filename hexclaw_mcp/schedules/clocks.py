@@ -33,7 +33,10 @@ _LEAD = r"(?:(?:half|(?:a )?quarter|\d\d? minutes) (?:past|to) )"
 _DIGITS = r"\d\d?:\d\d(?::\d\d)?"
 _SPOKEN = rf"{_LEAD}?{_HOUR}(?:[.:]\d\d| (?:[0-5]\d|fifteen|thirty|forty[ -]five)|[0-5]\d(?={_HALF}))?"
 _NOON = r"(?:12 ?)?(?:noon|midday|midnight)"
-_ZH_MINUTES = rf" ?(?:半|[一三13]刻|{ZH_N} ?分钟?)|(?=[0-5]\d(?!\d)|零|.?十){ZH_N}(?![\d一二三四五六七八九条个篇项张本份名大次])"
+_ZH_MINUTES = (
+    rf" ?(?:半|[一三13]刻|{ZH_N} ?分钟?)"
+    rf"|(?=[0-5]\d(?!\d)|零|.?十){ZH_N}(?![\d一二三四五六七八九条个篇项张本份名大次])"
+)
 CLOCK = (
     rf"(?:{_NOON}|{_SPOKEN}(?: o'? ?clock)?{_HALF}|{_DIGITS}{_HALF}?|{_HOUR} o'? ?clock|{_LEAD}{_HOUR}"
     rf"|{ZH_N} ?(?:点钟?|时(?![间候区]))(?:{_ZH_MINUTES})?整?)"
@@ -59,8 +62,8 @@ def period_of(text: str) -> str | None:
 
 
 def clock(text: str) -> Clock:
-    if re.fullmatch(_NOON, text):
-        return Clock(24, 0, None, "midnight") if "night" in text else Clock(12, 0, None, "24h")
+    if re.search(_NOON, text):
+        return Clock(24, 0, None, "midnight") if "midnight" in text else Clock(12, 0, None, "24h")
     lead = re.search(_LEAD, text)
     figures = re.sub(r"(?<!\d)(\d\d?)(\d\d)(?!\d)", r"\1:\2", re.sub(f"{_LEAD}|{PERIOD}", "", text))
     written = re.findall(rf"^ ?{HOUR_WORD}|{N}|{ZH_N}", figures)
@@ -71,16 +74,10 @@ def clock(text: str) -> Clock:
     if lead:
         minutes = 30 if "half" in lead[0] else 15 if "quarter" in lead[0] else int(lead[0].split()[0])
         minute += -minutes if " to " in lead[0] else minutes
-    if hour > 12 or written[0][0] in "0零" or re.match(r"\d\d:", figures.lstrip("at@ ")):
+    if hour > 12 or written[0][0] in "0零" or re.match(r"\d\d:", figures):
         style = "24h"
     else:
-        style = (
-            "chinese"
-            if re.search("[点时]", text)
-            else "digits"
-            if re.search(r"\d[:.]\d", figures)
-            else "bare"
-        )
+        style = "chinese" if re.search("[点时]", text) else "digits" if re.search(r"\d[:.]\d", figures) else "bare"
     return Clock(hour, minute * MINUTE + second, period_of(text), style)
 
 
@@ -94,7 +91,7 @@ def times_of_day(clocks: Sequence[Clock], dated: bool) -> list[int]:
 
 
 def window(first: Clock, last: Clock) -> tuple[int, int]:
-    """The two ends: "9 to 5" has one reading that runs forwards. Past midnight, the end is on the next day."""
+    """The reading that runs forwards, as in "9 to 5". An end past midnight is on the next day."""
     spans = list(product(_readings(first, True, False), _readings(last, True, False)))
     forwards = [(start, end) for start, end in spans if start < end]
     if len(forwards) == 1:
@@ -108,11 +105,7 @@ def window(first: Clock, last: Clock) -> tuple[int, int]:
 def _readings(clock: Clock, dated: bool, counts_to_24: bool) -> list[int]:
     if clock.period:
         hours = PERIODS[clock.period].hours
-        fits = [
-            hour
-            for hour in hours
-            if hour == clock.hour or (clock.hour <= 12 and not (hour - clock.hour) % 12)
-        ]
+        fits = [hour for hour in hours if hour == clock.hour or (clock.hour <= 12 and not (hour - clock.hour) % 12)]
         # "上午12点" is noon to some and midnight to others.
         return [] if (clock.period, clock.hour) == ("morning", 12) else [clock.at(hour) for hour in fits]
     # Even those who write 24-hour time say "3:30" or "3点" for the afternoon.

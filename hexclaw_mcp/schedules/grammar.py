@@ -118,7 +118,10 @@ RULES = (
     Rule(rf"(?:每隔?|间?隔) ?({ZH_SPAN})", _every),
     Rule(rf"({ZH_SPAN}) ?一次", _every),
     Rule(rf"{_EVERY} (?:single )?(second|minute|min|hour|day|week|month|year)", lambda m: _cycle(m[1])),
-    Rule(rf"每一?个?(秒|分|小时|钟头|天|月|年|{ZH_WEEK}(?!末|[一二三四五六日天1-7](?![次点:\d])))钟?", lambda m: _cycle(m[1])),
+    Rule(
+        rf"每一?个?(秒|分|小时|钟头|天|月|年|{ZH_WEEK}(?!末|[一二三四五六日天1-7](?![次点:\d])))钟?",
+        lambda m: _cycle(m[1]),
+    ),
     Rule(r"every ?day|天天", _cycle("day")),
     Rule(r"(hourly|daily|weekly|monthly|yearly|annually)", lambda m: _cycle(m[1]), weak=True),
     Rule(r"每日", _cycle("day"), weak=True),
@@ -132,7 +135,10 @@ RULES = (
     Rule(rf"({N}) times (?:a day|daily|per day)", lambda m: [*_cycle("day"), (Kind.COUNT, number(m[1]))]),
     Rule(rf"[每一]天({ZH_N})次", lambda m: [*_cycle("day"), (Kind.COUNT, number(m[1]))]),
     # What time
-    Rule(rf"(?:in|after) ({SPAN})(?:'? time| from now)?|({SPAN}) (?:from now|later)", _one(Kind.OFFSET, seconds)),
+    Rule(
+        rf"(?:in|after) ({SPAN})(?:'? time| from now)?|({SPAN}) (?:from now|later)",
+        _one(Kind.OFFSET, seconds),
+    ),
     Rule(rf"过? ?({ZH_SPAN}) ?[之以]?后|再?过({ZH_SPAN})", _one(Kind.OFFSET, seconds)),
     Rule(rf"(?:at |@ ?)?(?:{PERIOD} ?)?{CLOCK}", _clocks),
     Rule(rf"(?:at |@ ?){BARE_CLOCK}", _clocks, weak=True),
@@ -150,23 +156,38 @@ RULES = (
     Rule(r"每个?整点", [(Kind.EVERY, HOUR)]),
     # Which days
     Rule(rf"(?:from |从)?{_WEEKDAYS}", _weekdays),
-    Rule(rf"(?:{_EVERY} )?(?:working day in china|chinese working day)s?|每?个?工作日", [(Kind.WORKING, None), *_REPEAT]),
+    Rule(
+        rf"(?:{_EVERY} )?(?:working day in china|chinese working day)s?|每?个?工作日",
+        [(Kind.WORKING, None), *_REPEAT],
+    ),
     Rule(rf"(?:{_EVERY} )?(?:work(?:ing)? ?|business )days?", [(Kind.WEEKDAYS, MONDAY_TO_FRIDAY), *_REPEAT]),
     Rule(
-        rf"(?:except(?: for)?|excluding|(?:but )?not|(?<=day )but|other than|apart from|skip(?:ping)?) (?:on |at )?(?:the )?({WEEKDAYS_EN})"
+        r"(?:except(?: for)?|excluding|(?:but )?not|(?<=day )but|other than"
+        rf"|apart from|skip(?:ping)?) (?:on |at )?(?:the )?({WEEKDAYS_EN})"
         rf"|(?:除了?|不含|不包括)({WEEKDAYS_ZH})[以之]?外?|({WEEKDAYS_ZH})除外",
         _one(Kind.EXCEPT, weekdays),
     ),
-    Rule(rf"(?:the )?(first|second|third|fourth|fifth|last|[1-5](?:st|nd|rd|th))(?= {WEEKDAY}\b)", _one(Kind.NTH, number)),
+    Rule(
+        rf"(?:the )?(first|second|third|fourth|fifth|last|[1-5](?:st|nd|rd|th))(?= {WEEKDAY}\b)",
+        _one(Kind.NTH, number),
+    ),
     Rule(rf"(?:第({ZH_N})|(最后一))个(?={ZH_WEEK})", _one(Kind.NTH, number)),
     Rule(rf"on the ({_MONTHDAYS})", _one(Kind.MONTHDAYS, monthdays)),
     Rule(rf"(?:the )?({_MONTHDAYS})", _one(Kind.MONTHDAYS, monthdays), weak=True),
-    Rule(rf"{_LIST_START}(?:{ZH_N} ?[号日]?(?:{AND}|{TO})){{0,30}}{ZH_N} ?[号日]", _one(Kind.MONTHDAYS, monthdays), weak=True),
+    Rule(
+        rf"{_LIST_START}(?:{ZH_N} ?[号日]?(?:{AND}|{TO})){{0,30}}{ZH_N} ?[号日]",
+        _one(Kind.MONTHDAYS, monthdays),
+        weak=True,
+    ),
     Rule(r"最后一[天日]|(?<=月)[底末]|月[底末]", [(Kind.MONTHDAYS, {LAST})], weak=True),
     Rule(r"(?<=[月的])第一天", [(Kind.MONTHDAYS, {1})], weak=True),
     Rule(r"of (?:the|a) month", _cycle("month"), weak=True),
     Rule(rf"(?:in|of|during) ({MONTH}(?:(?:{AND}|{TO}){MONTH}){{0,11}})(?! \d\d?\b)", _one(Kind.MONTHS, months)),
-    Rule(rf"{_LIST_START}(?:{ZH_N} ?月?(?:{AND}|{TO})){{0,11}}{ZH_N} ?月份?", _one(Kind.MONTHS, months), weak=True),
+    Rule(
+        rf"{_LIST_START}(?:{ZH_N} ?月?(?:{AND}|{TO})){{0,11}}{ZH_N} ?月份?",
+        _one(Kind.MONTHS, months),
+        weak=True,
+    ),
     Rule(rf"(?P<month>{MONTH})\.? (?:the )?(?P<day>{_DAY_OF})(?:,? (?P<year>\d{{4}}))?", _day_and_month),
     Rule(rf"(?:the )?(?P<day>{_DAY_OF})(?: of)? (?P<month>{MONTH})(?:,? (?P<year>\d{{4}}))?", _day_and_month),
     Rule(_DATE, _date),
@@ -180,12 +201,23 @@ RULES = (
     Rule(rf"next(?= {WEEKDAY}\b)", [(Kind.NEXT, True)]),
     Rule(rf"(this|next) week|(本|这|下下?)个?(?={WEEKDAYS_ZH})", _one(Kind.WEEKS_AHEAD, _SHIFT.get)),
     Rule(r"(?:of )?(this|next) month|(本|这|下下?)个?月", _one(Kind.MONTHS_AHEAD, _SHIFT.get)),
-    Rule(r"(?:starting|beginning|from)(?: on| from)? (\d{4}-\d\d-\d\d)|从 ?(\d{4}-\d\d-\d\d) ?(?:起|开始)", _one(Kind.START, str)),
-    Rule(r"starting(?: from)? (today)|(?:starting|beginning|from)(?: from)? (tomorrow)|从?(今|明|后)天(?:起|开始)", _one(Kind.START, _AHEAD.get)),
+    Rule(
+        r"(?:starting|beginning|from)(?: on| from)? (\d{4}-\d\d-\d\d)|从 ?(\d{4}-\d\d-\d\d) ?(?:起|开始)",
+        _one(Kind.START, str),
+    ),
+    Rule(
+        r"starting(?: from)? (today)"
+        r"|(?:starting|beginning|from)(?: from)? (tomorrow)|从?(今|明|后)天(?:起|开始)",
+        _one(Kind.START, _AHEAD.get),
+    ),
     Rule(ZONE, _one(Kind.ZONE, zone_of)),
     Rule(rf"(?:(?<=[ap]m )|(?<=:\d\d ))in (?:{PLACES})", [(Kind.ZONE, None)], weak=True),
-    Rule(rf"bi-?(?:weekly|monthly)|quarterly|\d\d?/\d\d?(?:/\d{{2,4}})?|早晚|月初|[明今后]年|[本这下]个?(?!{WEEKDAYS_ZH}){ZH_WEEK}|隔[天日]", _VAGUE, weak=True),
-)  # fmt: skip
+    Rule(
+        rf"bi-?(?:weekly|monthly)|quarterly|\d\d?/\d\d?(?:/\d{{2,4}})?|早晚|月初|[明今后]年|[本这下]个?(?!{WEEKDAYS_ZH}){ZH_WEEK}|隔[天日]",
+        _VAGUE,
+        weak=True,
+    ),
+)
 
 # A match may not start or end inside a word or a number.
 _EDGE = r"(?:(?<![a-z\d_])|(?![a-z\d_]))"

@@ -22,7 +22,10 @@ ALIASES = {
     "@annually": "0 0 1 1 *",
 }
 UNITS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
-_AMOUNT = r"(\d{1,12}(?:\.\d{1,6})?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)"
+_AMOUNT = (
+    r"(\d{1,12}(?:\.\d{1,6})?) ?(s(?:ec(?:ond)?s?)?"
+    r"|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)"
+)
 DURATION = rf"{_AMOUNT}(?: ?{_AMOUNT}){{0,4}}"
 ISO = r"\d{4}-?\d\d-?\d\d[t ]\d\d:?\d\d(?::?\d\d(?:\.\d{1,9})?)?(?:z|[+-]\d\d(?::?\d\d)?)?"
 _LONGEST_INTERVAL = 3660 * DAY
@@ -49,9 +52,7 @@ def read_notation(text: str, zone: str, anchor: float) -> Schedule | None:
 
 def every(seconds: float, zone: str, anchor: float) -> Interval:
     if not 1 <= seconds <= _LONGEST_INTERVAL or seconds % 1:
-        raise Refusal(
-            "An interval is whole seconds, from one second to ten years. Write it like `@every 90s`"
-        )
+        raise Refusal("An interval is whole seconds, from one second to ten years. Write it like `@every 90s`")
     count, unit, _ = in_largest_unit(int(seconds))
     return Interval(f"@every {count}{unit[0]}", zone, int(seconds), int(anchor))
 

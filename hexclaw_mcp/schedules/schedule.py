@@ -137,9 +137,7 @@ class Calendar(Schedule):
 
 
 @lru_cache(maxsize=256)
-def _across_clock_change(
-    day: date, zone: ZoneInfo, times: tuple[int, ...], steady: bool
-) -> tuple[float, list[int]]:
+def _across_clock_change(day: date, zone: ZoneInfo, times: tuple[int, ...], steady: bool) -> tuple[float, list[int]]:
     ticks: set[float] = set()
     midnight = datetime.combine(day, time.min, zone)
     for seconds in times:

@@ -78,7 +78,7 @@ def read_whole(text: str, zone: str, now: float, current: Schedule | None) -> Sc
     if cues.BROKEN_NOTATION.match(folded):
         raise Refusal(
             f"{text.strip()!r} is not a schedule. Cron has five fields (minute, hour, day, month, weekday), "
-            "as in `0 9 * * 1-5`; the @-forms are @hourly, @daily, @weekly, @monthly, @yearly and `@every 90s`"
+            "as in `0 9 * * 1-5`. Or use @hourly, @daily, @weekly, @monthly, @yearly or `@every 90s`"
         )
     with _asking(text, text.strip()):
         clusters = _clusters(cues.BARE_NUMBER.sub(r"at \g<0>", folded))
@@ -96,9 +96,7 @@ def read_whole(text: str, zone: str, now: float, current: Schedule | None) -> Sc
 def split(sentence: str, zone: str, now: float) -> tuple[Schedule, str]:
     """The schedule, and the sentence without it."""
     if len(sentence) > _LONGEST_SENTENCE:
-        raise Refusal(
-            f"A schedule is read from at most {_LONGEST_SENTENCE} characters of prompt. Pass `schedule`"
-        )
+        raise Refusal(f"A schedule is read from at most {_LONGEST_SENTENCE} characters of prompt. Pass `schedule`")
     masked = cues.VERBATIM.sub(lambda match: "\0" * len(match[0]), sentence).translate(FOLD)
     # Runs of white space become one space; `places` leads back to the sentence.
     places = [match.start() for match in re.finditer(r"\s+|.", masked)] + [len(sentence)]
@@ -109,7 +107,7 @@ def split(sentence: str, zone: str, now: float) -> tuple[Schedule, str]:
         _ask_about(cues.QUALIFIER, Question.UNCLEAR, text, spans)
         if not any(cluster.kinds & (_DAYS | _RECURRING) for cluster in chosen):
             _ask_about(cues.SOME_DAY, Question.DAY, text, spans)
-    with _asking(sentence, " … ".join(sentence[places[each.start] : places[each.end]] for each in chosen)):
+    with _asking(sentence, " ... ".join(sentence[places[each.start] : places[each.end]] for each in chosen)):
         schedule = assemble([part for cluster in chosen for part in _checked(cluster)], zone, now)
     return schedule, _tidied(_outside(sentence, [(places[start], places[end]) for start, end in spans]))
 
@@ -161,7 +159,7 @@ def _choose(clusters: list[Cluster]) -> list[Cluster]:
     for cluster in clusters:
         # "The daily deals at 9am" may well be meant to repeat.
         if cluster.kinds & _RECURRING and not kinds & (_RECURRING | _DAYS):
-            raise Unsure(Question.DAY, f"{cluster.words} … {chosen[0].words}")
+            raise Unsure(Question.DAY, f"{cluster.words} ... {chosen[0].words}")
         if cluster.weak and Kind.WINDOW in cluster.kinds and Kind.EVERY in kinds:
             raise Unsure(Question.UNCLEAR, cluster.words)
     return chosen
@@ -191,7 +189,7 @@ def _belongs(cluster: Cluster, main: Cluster) -> bool:
     trails = cluster.start > main.start and not apart and not cluster.words.isascii()
     negated = cues.NEGATION.search(cluster.before + cluster.after)
     if cluster.kinds & {*_TIMING, Kind.ZONE} or trails or negated or not (fills_a_gap and adds):
-        raise Unsure(Question.UNCLEAR, f"{main.words} … {cluster.words}")
+        raise Unsure(Question.UNCLEAR, f"{main.words} ... {cluster.words}")
     return True
 
 

@@ -9,7 +9,7 @@ from hexclaw_mcp.schedules.notation import UNITS
 from hexclaw_mcp.schedules.wording import CHINESE_WEEKDAYS, MONTHS, WEEKDAYS
 
 # One character for one, so that positions hold: full-width forms, capitals, traditional characters.
-FOLD = {
+FOLD: dict[int, str | int] = {
     **{code: chr(code).lower() for code in range(0x41, 0x5B)},
     **{code + 0xFEE0: chr(code).lower() for code in range(0x21, 0x7F)},
     **str.maketrans(
@@ -19,9 +19,8 @@ FOLD = {
 }
 
 _SMALL = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
-_ENGLISH = {word: value for value, word in enumerate(_SMALL, 1)} | {
-    **{"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90}
-}
+_ENGLISH = {word: value for value, word in enumerate(_SMALL, 1)}
+_ENGLISH |= {"fifteen": 15, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "ninety": 90}
 _CHINESE = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
 HOUR_WORD = rf"(?:{'|'.join(_SMALL)})"
 _WORD = rf"(?:{'|'.join(_ENGLISH)})"
@@ -75,9 +74,7 @@ def seconds(span: str) -> float:
     total = 0.0
     for amount in re.findall(f"{_AMOUNT}|{_ZH_AMOUNT}", span):
         digits = re.match(rf"(\d+\.\d+)|{N}|{ZH_N}", amount)
-        whole = (
-            float(digits[1] or number(digits[0])) if digits else float(bool(re.match("an? (?!q)", amount)))
-        )
+        whole = float(digits[1] or number(digits[0])) if digits else float(bool(re.match("an? (?!q)", amount)))
         fraction = 0.5 if re.search("half|半", amount) else 0.25 if "quarter" in amount else 0
         unit = re.findall(rf"(?<![a-z]){_UNIT}|{_ZH_UNIT}", amount[digits.end() if digits else 0 :])[-1]
         total += (whole + fraction) * (_ZH_UNITS.get(unit) or UNITS[unit[0]])

@@ -77,7 +77,7 @@ def _rhythm(times: tuple[int, ...], language: Language, daily: bool) -> str | No
 def _unusual_rhythm(times: tuple[int, ...], language: Language, cron: tuple[str, ...]) -> str | None:
     if len(times) <= _LONGEST_LIST or not cron:
         return None
-    from cron_descriptor import Options, get_description
+    from cron_descriptor import Options, get_description  # type: ignore[import-untyped]
 
     options = Options()
     options.locale_code = "zh_CN" if language == "zh" else "en_US"
@@ -86,7 +86,8 @@ def _unusual_rhythm(times: tuple[int, ...], language: Language, cron: tuple[str,
     # listed when their step does not divide the hour: `*/45` is not "every 45 minutes".
     minutes = sorted({time % HOUR // MINUTE for time in times})
     uneven = "/" in cron[0] and len({b - a for a, b in pairwise([*minutes, minutes[0] + 60])}) > 1
-    return get_description(f"{','.join(map(str, minutes)) if uneven else cron[0]} {cron[1]} * * *", options)
+    minute_field = ",".join(map(str, minutes)) if uneven else cron[0]
+    return str(get_description(f"{minute_field} {cron[1]} * * *", options))
 
 
 def _english_days(days: Days) -> str:

@@ -10,8 +10,7 @@ from tests.schedules.moments import NOW, ZONE
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "schedules.md").read_text(encoding="utf-8")
 UNDERSTOOD, ASKED = (
-    re.findall(r"^\| `(.+?)` \| (.+) \|$", half, re.MULTILINE)
-    for half in MANUAL.split("## What is asked about")
+    re.findall(r"^\| `(.+?)` \| (.+) \|$", half, re.MULTILINE) for half in MANUAL.split("## What is asked about")
 )
 
 

@@ -183,21 +183,17 @@ def field(low, high):
     value = st.integers(low, high)
     span = st.tuples(value, value).filter(lambda ends: ends[0] < ends[1]).map("{0[0]}-{0[1]}".format)
     item = value.map(str) | span | st.builds("{}/{}".format, span, st.integers(2, 5))
-    return (
-        st.just("*")
-        | st.integers(2, 7).map("*/{}".format)
-        | st.lists(item, min_size=1, max_size=3).map(",".join)
-    )
+    return st.just("*") | st.integers(2, 7).map("*/{}".format) | st.lists(item, min_size=1, max_size=3).map(",".join)
 
 
 often = st.just("* * *") | st.tuples(field(1, 31), field(1, 12), field(0, 7)).map(" ".join)
 crons = st.tuples(field(0, 59), field(0, 3) | field(0, 23), often).map(" ".join)
+# Not zones that skip midnight: there cronsim runs `* */2 * * *` at 01:00.
 CLOCK_CHANGES = [
     (NEW_YORK, "2027-03-14T07:00Z"),
     (NEW_YORK, "2027-11-07T06:00Z"),
     ("Europe/London", "2027-03-28T01:00Z"),
     ("Europe/Berlin", "2027-10-31T01:00Z"),
-    ("America/Santiago", "2027-04-04T03:00Z"),
     ("Australia/Sydney", "2027-10-02T16:00Z"),
 ]
 
