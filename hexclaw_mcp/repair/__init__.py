@@ -1,0 +1,1 @@
+"""Mend a script whose page has changed, and prove the repair before it goes live."""
