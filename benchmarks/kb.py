@@ -35,6 +35,7 @@ LANGUAGES = ("en", "zh")
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 Ranking = list[int]
+Cost = tuple[float, float]
 
 
 class Xquad(NamedTuple):
@@ -61,8 +62,16 @@ def scratch_home() -> Iterator[Home]:
         yield Home(Path(folder))
 
 
-def ask(home: Home, calls: Iterable[dict[str, Any]]) -> tuple[list[Ranking], list[float]]:
-    """The ids that `search_kb` gives for each call, and the milliseconds that each took."""
+@contextmanager
+def timed(costs: list[Cost]) -> Iterator[None]:
+    """Append the milliseconds of wall and of CPU time that the block takes."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    yield
+    costs.append(((time.perf_counter() - wall) * 1000, (time.process_time() - cpu) * 1000))
+
+
+def ask(home: Home, calls: Iterable[dict[str, Any]]) -> tuple[list[Ranking], list[Cost]]:
+    """The ids that `search_kb` gives for each call, and what each cost."""
     from mcp import Client
 
     from hexclaw_mcp.app import App
@@ -73,9 +82,8 @@ def ask(home: Home, calls: Iterable[dict[str, Any]]) -> tuple[list[Ranking], lis
     async def session() -> None:
         async with Client(build_server(App(home))) as client:
             for arguments in calls:
-                started = time.perf_counter()
-                result = await client.call_tool("search_kb", arguments)
-                times.append((time.perf_counter() - started) * 1000)
+                with timed(times):
+                    result = await client.call_tool("search_kb", arguments)
                 rankings.append([hit["id"] for hit in result.structured_content["results"]])
 
     asyncio.run(session())
@@ -195,7 +203,7 @@ class Writer:
         return self.space.join(self.random.sample(self.common, 6))
 
 
-def fill(home: Home, writers: list[Writer], count: int) -> list[tuple[float, float]]:
+def fill(home: Home, writers: list[Writer], count: int) -> list[Cost]:
     """Three years of documents from 20 jobs, the languages in turn. Gives the wall and CPU ms of each."""
     times, now = [], home.now()
     for number in range(count):
@@ -203,9 +211,8 @@ def fill(home: Home, writers: list[Writer], count: int) -> list[tuple[float, flo
         title, text = writer.write(30), writer.write(4096)
         tags = ["half"] * (number % 4 < 2) + ["rare"] * (number % 1000 < 2)
         at = now - 1095 * DAY * (1 - number / count)
-        started, cpu = time.perf_counter(), time.process_time()
-        kb.add(home, title, text, tags=tags, job_id=job, job_name=job.upper(), created_at=at)
-        times.append(((time.perf_counter() - started) * 1000, (time.process_time() - cpu) * 1000))
+        with timed(times):
+            kb.add(home, title, text, tags=tags, job_id=job, job_name=job.upper(), created_at=at)
     return times
 
 
@@ -227,7 +234,7 @@ def scale(sets: dict[str, Xquad], count: int) -> None:
             for language, xquad in sets.items()
             for row in timed_searches(home, xquad, writers[language], ids[language])
         ]
-        table("language | questions | filter | median, ms | p95, ms | first | in five", rows)
+        table("language | questions | filter | median, ms | p95, ms | p95, CPU ms | first | in five", rows)
 
 
 def timed_searches(home: Home, xquad: Xquad, writer: Writer, ids: list[int]) -> Iterator[Sequence[object]]:
@@ -237,7 +244,9 @@ def timed_searches(home: Home, xquad: Xquad, writer: Writer, ids: list[int]) -> 
             rankings, times = ask(home, ({"query": question, **filters} for question in questions))
             judged = kind == "natural" and not filters
             found = accuracy(rankings, [ids[answer] for answer in xquad.answers[::8]]) if judged else ("", "")
-            yield kind, filters or "", statistics.median(times), statistics.quantiles(times, n=20)[-1], *found
+            wall, cpu = zip(*times, strict=True)
+            p95 = [statistics.quantiles(series, n=20)[-1] for series in (wall, cpu)]
+            yield kind, filters or "", statistics.median(wall), *p95, *found
 
 
 def largest(sets: dict[str, Xquad]) -> None:

@@ -173,9 +173,7 @@ def _word(path: Path) -> Reading:
 
     with path.open("rb") as file:
         parts = ZipFile(file).infolist()
-        _check_size(
-            path, sum(part.file_size for part in parts if part.filename.endswith(".xml")), MARKUP_BYTES
-        )
+        _check_size(path, sum(part.file_size for part in parts if part.filename.endswith(".xml")), MARKUP_BYTES)
         html = mammoth.convert_to_html(file, convert_image=lambda image: []).value
     return Reading(html_text(html))
 

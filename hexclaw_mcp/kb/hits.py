@@ -16,9 +16,7 @@ QUERY_TERMS = 200
 SNIPPET_CHARS = 320
 
 # Common in questions and rare in answers, so BM25 would take them for the subject.
-_QUESTION_WORD = re.compile(
-    r"\b(?:what|which|when|where|why|how|did|does)\b|为什么|什么|哪些|哪个|哪|多少|如何|谁|吗"
-)
+_QUESTION_WORD = re.compile(r"\b(?:what|which|when|where|why|how|did|does)\b|为什么|什么|哪些|哪个|哪|多少|如何|谁|吗")
 # A sentence or a line, or as much of one as leaves room in a snippet.
 _SENTENCE = re.compile(r".{1,200}?(?:[.!?]\s|[。！？\n]|\Z)\s*|.{1,200}\s|.{1,200}", re.DOTALL)
 

@@ -108,12 +108,11 @@ def _by_weight(db: Database, terms: list[Term], rare: int) -> list[int]:
 
 def _where_terms_meet(db: Database, terms: list[Term], allowed: set[int] | None, count: int) -> list[int]:
     """Require one term after another, for as long as enough passages are left, however old they are."""
-    documents = (min(allowed), max(allowed)) if allowed else (0, postings.size(db)[1])
     required: list[str] = []
     few: list[int] = []
     enough: list[int] = []
     for term in terms[:TERMS_COMBINED]:
-        found = list(_first(postings.holding_all(db, [*required, term.text], *documents), allowed, count))
+        found = list(_first(postings.holding_all(db, [*required, term.text], allowed), allowed, count))
         if len(found) >= count:
             required.append(term.text)
             enough = found

@@ -10,6 +10,7 @@ from hexclaw_mcp.store.database import Database
 from hexclaw_mcp.store.documents import POSITION_BITS, passage_id
 
 PURGE_PAGES = 100
+NARROW_FILTER = 3000
 
 _HOLDING = "SELECT rowid FROM postings WHERE postings MATCH ?"
 
@@ -91,13 +92,17 @@ def newest(db: Database, term: str, limit: int) -> list[int]:
     return ids
 
 
-def holding_all(db: Database, terms: Iterable[str], first_document: int, last_document: int) -> Iterator[int]:
-    """The passages that hold every term, newest first, read only as far as they are asked for."""
-    rows = db.execute(
-        f"{_HOLDING} AND rowid >= ? AND rowid < ? ORDER BY rowid DESC",
-        [_all_of(terms), passage_id(first_document), passage_id(last_document + 1)],
-    )
-    return (row[0] for row in rows)
+def holding_all(db: Database, terms: Iterable[str], hint: set[int] | None) -> Iterator[int]:
+    """The passages that hold every term, newest first, read only as far as they are asked for.
+
+    `hint` names the documents that matter. Where they are few, SQLite skips the others faster than Python.
+    """
+    sql, values = _HOLDING, [_all_of(terms)]
+    if hint and len(hint) <= NARROW_FILTER:
+        sql += f""" AND rowid BETWEEN {passage_id(min(hint))} AND {passage_id(max(hint) + 1)}
+                    AND rowid >> {POSITION_BITS} IN (SELECT value FROM json_each(?))"""
+        values.append(json.dumps(list(hint)))
+    return (row[0] for row in db.execute(f"{sql} ORDER BY rowid DESC", values))
 
 
 def passages_of(db: Database, document_ids: Iterable[int], limit: int) -> set[int]:

@@ -106,9 +106,7 @@ def test_a_file_too_large_or_of_another_kind_is_refused(folder):
         read_file(folder / "old.doc")
 
 
-@pytest.mark.parametrize(
-    "title", ["../../up", "CON.x", 'a: "b" #c [[d]] |?*', "长" * 200, "...", "no", "---"]
-)
+@pytest.mark.parametrize("title", ["../../up", "CON.x", 'a: "b" #c [[d]] |?*', "长" * 200, "...", "no", "---"])
 def test_any_title_exports_to_a_safe_name_and_true_front_matter(home, tmp_path, title):
     kb.add(home, title, "Body\n", source="a: b", tags=["two words"], job_name="news")
     assert export_markdown(home, tmp_path / "vault") == 1
