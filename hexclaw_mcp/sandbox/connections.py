@@ -39,17 +39,13 @@ class NoAnswer(Exception):
         self.kind = kind
 
 
-def pool_for(
-    scheme: str, host: str, public_only: bool, variables: Mapping[str, str]
-) -> httpcore.ConnectionPool:
+def pool_for(scheme: str, host: str, public_only: bool, variables: Mapping[str, str]) -> httpcore.ConnectionPool:
     proxy = proxy_for(scheme, host, variables)
     if proxy:
         # The proxy resolves the name, and may know names that this machine does not.
         with suppress(socket.gaierror, TimeoutError):
             reachable(host, _resolve(name_of(host), min(_time_left(), _PROXIED_LOOKUP_S)), public_only)
-    return _pool(
-        proxy, public_only and not proxy, variables.get("SSL_CERT_FILE"), variables.get("SSL_CERT_DIR")
-    )
+    return _pool(proxy, public_only and not proxy, variables.get("SSL_CERT_FILE"), variables.get("SSL_CERT_DIR"))
 
 
 def proxy_for(scheme: str, host: str, variables: Mapping[str, str]) -> str | None:
@@ -107,10 +103,8 @@ def tls_context(file: str | None, folder: str | None) -> ssl.SSLContext:
 
 
 @lru_cache(maxsize=8)
-def _pool(
-    proxy: str | None, public_only: bool, file: str | None, folder: str | None
-) -> httpcore.ConnectionPool:
-    """Public-only requests have a pool of their own, or they could reuse a connection to a private address."""
+def _pool(proxy: str | None, public_only: bool, file: str | None, folder: str | None) -> httpcore.ConnectionPool:
+    """Public-only requests have their own pool, or they could reuse a connection to a private address."""
     return httpcore.ConnectionPool(
         ssl_context=tls_context(file, folder),
         proxy=_parsed_proxy(proxy) if proxy else None,
@@ -160,9 +154,7 @@ class _ProxyBackend(_Backend):
         try:
             return super().connect_tcp(host, port)
         except (httpcore.ConnectError, httpcore.ConnectTimeout, OSError):
-            raise NoAnswer(
-                "offline", f"This machine is offline: its proxy {host}:{port} does not answer"
-            ) from None
+            raise NoAnswer("offline", f"This machine is offline: its proxy {host}:{port} does not answer") from None
 
 
 class _Stream(httpcore.NetworkStream):

@@ -56,9 +56,7 @@ def _failed(run: Run, refusal: Refusal) -> Outcome:
     cause = refusal.cause if isinstance(refusal, Failure) else "script"
     outcome = Outcome("error", error=str(refusal)[:_ERROR_CHARACTERS], cause=cause)
     # A request that was tried again counts by its last answer.
-    latest = list(
-        {(page.exchange.method, page.exchange.url): page.exchange for page in run.session.pages}.values()
-    )
+    latest = list({(page.exchange.method, page.exchange.url): page.exchange for page in run.session.pages}.values())
     if cause == "limit" and time.monotonic() >= run.deadline:
         latest = [exchange for exchange in latest[-1:] if exchange.status == 0]
     elif cause not in ("script", "empty"):

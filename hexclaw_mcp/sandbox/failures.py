@@ -19,9 +19,7 @@ class Held(Exception):
 
 
 def out_of_time(timeout_s: float, cause: Cause = "limit") -> Failure:
-    return Failure(
-        f"Stopped at the time limit of {timeout_s:g} s. Do less work in one run, or raise timeout_s", cause
-    )
+    return Failure(f"Stopped at the time limit of {timeout_s:g} s. Do less work in one run, or raise timeout_s", cause)
 
 
 def out_of_memory() -> Failure:

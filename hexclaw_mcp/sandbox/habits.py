@@ -37,9 +37,7 @@ def python_tree(script: str) -> ast.Module:
     except SyntaxError as error:
         raise ScriptError(f"line {error.lineno or 1}: {error.msg}. {SYNTAX_FIX}") from None
     except (RecursionError, MemoryError):
-        raise ScriptError(
-            "The script is over the limit of nesting depth. Split its longest expression"
-        ) from None
+        raise ScriptError("The script is over the limit of nesting depth. Split its longest expression") from None
 
 
 def check_habits(tree: ast.Module) -> None:

@@ -18,7 +18,6 @@ _FIXES = {
     "keyword `(global|nonlocal)`": "Return the value, or keep it in a dict",
     "keyword `del`": "Write `items.pop(key)`",
     "keyword `(class|with|yield|as)`": "Use plain functions, lists and dicts",
-    "tabs are not allowed": "Indent with four spaces, and write a tab in text as \\t",
     "Variable `(set|frozenset)` not": "Starlark has no `set`. Use a dict's keys: `{x: True for x in items}`",
     "Variable `(json|re|time|datetime|requests|math)` not": (
         "There are no modules. Use builtins such as `json_decode`, `re_findall`, `now` and `http_get`"
@@ -26,13 +25,11 @@ _FIXES = {
     "Variable `(true|false|null)` not": "Write `True`, `False` or `None`",
     "Variable `next` not": "Build a list and take `[0]`",
     "Variable `.*` not found": "Define it first, or use a builtin",
-    r"`\(iter\)` not supported on type `string`": "Loop over `text.elems()` for characters, or `text.splitlines()` for lines",
+    r"`\(iter\)` not supported on type `string`": "Loop over `text.elems()` or `text.splitlines()`",
     "Unsupported format character|inside replacement field": (
         'Formats take no width or precision. Write `format(x, ".2f")` or `format(n, "02d")`'
     ),
-    "Not a valid identifier": (
-        'An f-string takes bare names only. Assign the value first, or write `"%s" % value`'
-    ),
+    "Not a valid identifier": ('An f-string takes bare names only. Assign the value first, or write `"%s" % value`'),
     "type `dict` has no attribute": 'Read a dict as `item["name"]`',
     "has no attribute": "`dir(value)` lists the methods that it has",
     "Key .* was not found": (
@@ -50,21 +47,19 @@ _FIXES = {
     "": "Check the values on this line with `print(...)`",
 }
 _PLACE = re.compile(rf"^ +(?:\* |--> ){SCRIPT}:(\d+)[,:]", re.MULTILINE)
-_CAUSE = re.compile(
-    r"^error: (.*?)(?:, expected one of [^\n]*)?(?:\n +--> \w+:\d+:\d+\n|\Z)", re.MULTILINE | re.DOTALL
-)
+_CAUSE = re.compile(r"^error: (.*?)(?:, expected one of [^\n]*)?(?:\n +--> \w+:\d+:\d+\n|\Z)", re.MULTILINE | re.DOTALL)
 
 
-def place(report: str) -> str:
+def place(report: str, added_lines: int = 0) -> str:
     """The innermost line of the script that a report names, as the start of a message."""
     lines = _PLACE.findall(report)
-    return f"line {lines[-1]}: " if lines else ""
+    return f"line {int(lines[-1]) - added_lines}: " if lines else ""
 
 
-def explain(report: str) -> str:
+def explain(report: str, added_lines: int = 0) -> str:
     found = _CAUSE.search(report)
     cause = (found[1] if found else report).strip()[:1000]
     fix = next(fix for pattern, fix in _FIXES.items() if re.search(pattern, cause))
     if fix.startswith("Starlark has no"):
-        return place(report) + fix
-    return place(report) + (f"{cause.rstrip('.?')}. {fix}" if fix else cause.removeprefix("fail: "))
+        return place(report, added_lines) + fix
+    return place(report, added_lines) + (f"{cause.rstrip('.?')}. {fix}" if fix else cause.removeprefix("fail: "))

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from hexclaw_mcp import limits
 from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.outcomes import Call
 from hexclaw_mcp.sandbox.builtins import BUILTINS, WRITTEN_IN_STARLARK
+from hexclaw_mcp.sandbox.columns import pack
 from hexclaw_mcp.sandbox.failures import Failure, Held, out_of_memory, out_of_time
 from hexclaw_mcp.sandbox.habits import check_habits, python_tree
 from hexclaw_mcp.sandbox.hints import SCRIPT, explain, place
@@ -21,7 +23,7 @@ _STEPS_PER_CHECK = 1000
 _LONG_TEXT = 2000
 _Extension = starlark.LibraryExtension
 
-GLOBALS = starlark.Globals.extended_by([_Extension.Map, _Extension.Filter])
+_GLOBALS = starlark.Globals.extended_by([_Extension.Map, _Extension.Filter])
 
 
 def _dialect() -> starlark.Dialect:
@@ -35,9 +37,7 @@ def _dialect() -> starlark.Dialect:
 def _prelude() -> starlark.FrozenModule:
     module = starlark.Module()
     source = Path(__file__).with_name("prelude.star").read_text(encoding="utf-8")
-    starlark.eval(
-        module, starlark.parse("prelude", source, _DIALECT), starlark.Globals.extended_by([_Extension.Json])
-    )
+    starlark.eval(module, starlark.parse("prelude", source, _DIALECT), starlark.Globals.extended_by([_Extension.Json]))
     return module.freeze()
 
 
@@ -53,22 +53,40 @@ _SETUP = starlark.parse(
 )
 
 
-def parse(script: str) -> starlark.AstModule:
+@lru_cache(maxsize=64)
+def _parse(script: str) -> starlark.AstModule:
     if len(script.encode(errors="replace")) > limits.SCRIPT_BYTES:
-        raise Failure(
-            f"The script is over the limit of {limits.SCRIPT_BYTES // limits.KIB} KiB. Shorten it", "limit"
-        )
+        raise Failure(f"The script is over the limit of {limits.SCRIPT_BYTES // limits.KIB} KiB. Shorten it", "limit")
     try:
         return starlark.parse(SCRIPT, script.removeprefix("\ufeff"), _DIALECT)
     except UnicodeError:
         raise ScriptError("The script holds half of a surrogate pair. Send it as valid Unicode") from None
     except starlark.StarlarkError as error:
-        if "tabs are not allowed" not in str(error) and "reserved keyword" not in str(error):
-            check_habits(python_tree(script))
-        raise ScriptError(explain(str(error))) from None
+        report = str(error)
+    if "tabs are not allowed" in report:  # The report names the line before.
+        line = script.partition("\t")[0].count("\n") + 1
+        raise ScriptError(f"line {line}: Starlark allows no tabs. Indent with four spaces")
+    if "reserved keyword" not in report:
+        check_habits(python_tree(script))
+    raise ScriptError(explain(report))
 
 
-_parsed = lru_cache(maxsize=64)(parse)
+def check_names(script: str) -> None:
+    """Starlark resolves every name before it runs a line, so a first line that fails runs nothing."""
+    _parse(script)
+    guarded = 'fail("")\n' + script.removeprefix("\ufeff")
+    try:
+        starlark.eval(_module(lambda _: ""), starlark.parse(SCRIPT, guarded, _DIALECT), _GLOBALS)
+    except starlark.StarlarkError as error:
+        if not str(error).startswith("Traceback"):
+            raise ScriptError(explain(str(error), added_lines=1)) from None
+
+
+def _module(python: Callable[[str], object]) -> starlark.Module:
+    module = starlark.Module()
+    module.add_callable("_python", python)
+    starlark.eval(module, _SETUP, _GLOBALS, _LOADER)
+    return module
 
 
 class Interpreter:
@@ -79,12 +97,10 @@ class Interpreter:
         self._stopped_by: Refusal | Held | None = None
 
     def evaluate(self) -> None:
-        tree = _parsed(self._run.request.script)
-        module = starlark.Module()
-        module.add_callable("_python", self._cross)
-        starlark.eval(module, _SETUP, GLOBALS, _LOADER)
+        tree = _parse(self._run.request.script)
+        module = _module(self._cross)
         try:
-            starlark.eval_with(starlark.EvalOptions(check_cancelled=self._must_stop), module, tree, GLOBALS)
+            starlark.eval_with(starlark.EvalOptions(check_cancelled=self._must_stop), module, tree, _GLOBALS)
         except starlark.StarlarkError as error:
             raise self._located(str(error)) from None
 
@@ -95,9 +111,7 @@ class Interpreter:
             case Held():
                 return self._stopped_by
             case refusal:
-                return Failure(
-                    f"{place(report)}{refusal}", refusal.cause if isinstance(refusal, Failure) else "script"
-                )
+                return Failure(f"{place(report)}{refusal}", refusal.cause if isinstance(refusal, Failure) else "script")
 
     def _must_stop(self) -> bool:
         self._steps += _STEPS_PER_CHECK
@@ -109,10 +123,9 @@ class Interpreter:
             self._stopped_by = out_of_time(self._run.request.timeout_s)
         return self._stopped_by is not None
 
-    def _cross(
-        self, name: str, args: list[Any], kwargs: dict[str, Any], held_at: int | None
-    ) -> tuple[str, Any]:
+    def _cross(self, call: str) -> str | list[str]:
         """Call a builtin for the prelude. Starlark turns an exception into text, so it is kept here too."""
+        name, args, kwargs, held_at = json.loads(call)
         if held_at is not None:
             args.insert(held_at, self._held)
         try:
@@ -122,9 +135,7 @@ class Interpreter:
         except MemoryError:
             self._stopped_by = out_of_memory()
         except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
-            self._stopped_by = Refusal(
-                f"{name}: {error}. Check the values given to {BUILTINS[name].usage(name)}"
-            )
+            self._stopped_by = Refusal(f"{name}: {error}. Check the values given to {BUILTINS[name].usage(name)}")
         raise self._stopped_by
 
     def _call(self, name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
@@ -139,16 +150,15 @@ class Interpreter:
                 self._run.outcome.trace.append(_traced(name, arguments, result))
         return result
 
-    def _packed(self, name: str, result: Any) -> tuple[str, Any]:
-        if BUILTINS[name].in_bulk:
-            return "json", json.dumps(result, check_circular=False)
+    def _packed(self, name: str, result: Any) -> str | list[str]:
+        """A packed value; or a list of a long text and, if that is a body, the rest of its response."""
         if isinstance(result, str) and len(result) > _LONG_TEXT:
             self._held = result
-            return "text", result
+            return [result]
         if name in ("http_get", "http_post"):
             self._held = result["body"]
-            return "response", result
-        return "value", result
+            return [self._held, pack(result | {"body": ""})]
+        return pack(result)
 
 
 def _traced(name: str, arguments: dict[str, Any], result: Any) -> Call:

@@ -29,15 +29,7 @@ def fill_url(url: str, secrets: list[Secret]) -> str:
     path, mark, query = rest.partition("?")
     authority, slash, path = path.partition("/")
     path = fill(path, secrets, lambda value: quote(value, safe="/:@"))
-    return (
-        scheme
-        + slashes
-        + fill(authority, secrets, in_url)
-        + slash
-        + path
-        + mark
-        + fill(query, secrets, in_url)
-    )
+    return scheme + slashes + fill(authority, secrets, in_url) + slash + path + mark + fill(query, secrets, in_url)
 
 
 def in_url(value: str) -> str:

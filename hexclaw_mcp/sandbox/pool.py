@@ -29,6 +29,9 @@ _GRACE_S = 0.5
 _BLOATED_BYTES = limits.MEMORY_BYTES // 3
 _CLOSED = Failure("The sandbox was closed before the run ended. Run it again", "crash")
 
+_Line = tuple[frozenset[str], bool]
+"""Tasks queue by their origins, and by whether they must run alone."""
+
 
 @dataclass(eq=False, slots=True)
 class Task:
@@ -59,8 +62,11 @@ class _Worker:
         """The time that a process takes to start is not the task's."""
         return now - max(task.started, self.process.ready_at or now)
 
+    def is_reserved(self) -> bool:
+        return any(task.alone for task in self.tasks.values())
+
     def has_room(self) -> bool:
-        return len(self.tasks) < _TASKS_PER_WORKER and not any(task.alone for task in self.tasks.values())
+        return len(self.tasks) < _TASKS_PER_WORKER and not self.computing
 
 
 class Pool:
@@ -69,7 +75,7 @@ class Pool:
         self._lock = threading.Lock()
         self._launcher = Launcher()
         self._workers: dict[Process, _Worker] = {}
-        self._queues: dict[frozenset[str], deque[Task]] = {}
+        self._queues: dict[_Line, deque[Task]] = {}
         self._running: Counter[str] = Counter()
         self._watching = False
         self._backlog = threading.Event()
@@ -78,7 +84,7 @@ class Pool:
     def submit(self, task: Task) -> None:
         with self._lock:
             if not self._closed:
-                self._queues.setdefault(task.origins, deque()).append(task)
+                self._queues.setdefault((task.origins, task.alone), deque()).append(task)
                 self._dispatch()
                 return
         task.finish(_CLOSED)
@@ -109,27 +115,30 @@ class Pool:
         now = time.monotonic()
         slow = [w.age(task, now) > _SLOW_S for w in self._workers.values() for task in w.tasks.values()]
         for _ in range(_QUICK_TASKS + slow.count(True) - slow.count(False)):
-            origins = next(filter(self._has_turn, self._queues), None)
-            if origins is None or (worker := self._worker_for(self._queues[origins][0])) is None:
+            line = next(filter(self._has_turn, self._queues), None)
+            if line is None or (worker := self._worker_for(self._queues[line][0])) is None:
                 return
-            queue = self._queues.pop(origins)
+            queue = self._queues.pop(line)
             self._assign(queue.popleft(), worker, now)
             if queue:
-                self._queues[origins] = queue
+                self._queues[line] = queue
         if self._queues:
             self._backlog.set()
 
-    def _has_turn(self, origins: frozenset[str]) -> bool:
+    def _has_turn(self, line: _Line) -> bool:
+        origins, alone = line
+        if alone and sum(worker.is_reserved() for worker in self._workers.values()) >= 2 * MAX_WORKERS:
+            return False
         return all(self._running[origin] < limits.RUNS_PER_ORIGIN for origin in origins)
 
     def _worker_for(self, task: Task) -> _Worker | None:
-        workers = [worker for worker in self._workers.values() if not worker.process.killed]
+        workers = [worker for worker in self._workers.values() if not (worker.process.killed or worker.is_reserved())]
         if idle := next((worker for worker in workers if not worker.tasks), None):
             return idle
-        waiting = [worker for worker in workers if worker.has_room() and not worker.computing]
+        waiting = [worker for worker in workers if worker.has_room()]
         if len(workers) >= MAX_WORKERS and waiting and not task.alone:
             return min(waiting, key=lambda worker: len(worker.tasks))
-        return self._start_worker() if len(workers) < 3 * MAX_WORKERS else None
+        return self._start_worker() if task.alone or len(workers) < 2 * MAX_WORKERS else None
 
     def _assign(self, task: Task, worker: _Worker, now: float) -> None:
         task.started = now
@@ -169,7 +178,7 @@ class Pool:
                 self._running.subtract(task.origins)
                 if task.shared and not task.asked_to_post and not self._closed:
                     task.alone, task.killed_for = True, None
-                    self._queues.setdefault(task.origins, deque()).appendleft(task)
+                    self._queues.setdefault((task.origins, task.alone), deque()).appendleft(task)
                 else:
                     failed.append(task)
             self._dispatch()

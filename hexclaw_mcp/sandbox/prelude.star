@@ -9,6 +9,30 @@ def isinstance(value, kinds):
     kinds = kinds if type(kinds) == "tuple" else [kinds]
     return type(value) in ["string" if kind == str else type(kind()) for kind in kinds]
 
+def unpack(packed):
+    stack = []
+    for step, data in json.decode(packed):
+        if step == "plain":
+            values = data
+        elif step in ("int", "float"):
+            values = [int(text) if step == "int" else float(text) for text in data]
+        elif step in ("lists", "tuples"):
+            items = stack.pop() if step == "lists" else tuple(stack.pop())
+            values = [items[start:end] for start, end in zip(data, data[1:])]
+        elif step == "dicts":
+            columns = reversed([stack.pop() for _ in data])
+            values = [{} for _ in columns[0]]
+            for key, column in zip(data, columns):
+                for position in range(len(values)):
+                    values[position][key] = column[position]
+        else:
+            values = [None] * sum([len(positions) for positions in data])
+            for positions in reversed(data):
+                for position, value in zip(positions, stack.pop()):
+                    values[position] = value
+        stack.append(values)
+    return stack[0][0]
+
 def connect(python, names):
     # Python still has the last long text that it gave us, so that one is not copied back.
     held = [None]
@@ -16,14 +40,11 @@ def connect(python, names):
     def bridge(name):
         def call(*args, **kwargs):
             at = list(args).index(held[0]) if held[0] and held[0] in args else None
-            form, value = python(name, args if at == None else args[:at] + args[at + 1:], kwargs, at)
-            if form == "json":
-                return json.decode(value)
-            if form == "text":
-                held[0] = value
-            elif form == "response":
-                held[0] = value["body"]
-            return value
+            answer = python(json.encode([name, args if at == None else args[:at] + args[at + 1:], kwargs, at]))
+            if type(answer) == "string":
+                return unpack(answer)
+            held[0] = answer[0]
+            return answer[0] if len(answer) == 1 else dict(unpack(answer[1]), body = answer[0])
 
         return adapters[name](call) if name in adapters else call
 
@@ -37,14 +58,7 @@ def only_new(call):
 
     return only_new
 
-def re_findall(call):
-    def re_findall(*args, **kwargs):
-        found = call(*args, **kwargs)
-        return [tuple(groups) for groups in found] if found and type(found[0]) == "list" else found
-
-    return re_findall
-
 def log(call):
     return lambda *values, **kwargs: call(*[str(value) for value in values], **kwargs)
 
-adapters = {"only_new": only_new, "re_findall": re_findall, "print": log}
+adapters = {"only_new": only_new, "print": log}

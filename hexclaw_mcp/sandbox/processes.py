@@ -31,9 +31,7 @@ _ALLOCATION_FAILED = {-signal.SIGABRT, 0xC0000409}
 
 def _python(module: str, **options: Any) -> subprocess.Popen[bytes]:
     # -P keeps the current directory off the import path.
-    code = (
-        f"import sys; sys.path.append({str(_ROOT)!r}); from hexclaw_mcp.sandbox.{module} import main; main()"
-    )
+    code = f"import sys; sys.path.append({str(_ROOT)!r}); from hexclaw_mcp.sandbox.{module} import main; main()"
     return subprocess.Popen([sys.executable, "-P", "-c", code], stderr=subprocess.DEVNULL, **options)
 
 
@@ -59,9 +57,7 @@ class _ForkServer:
         self._lock = threading.Lock()
         self._socket, theirs = socket.socketpair()
         with theirs:
-            self.process = _python(
-                "forkserver", stdin=theirs, stdout=subprocess.DEVNULL, start_new_session=True
-            )
+            self.process = _python("forkserver", stdin=theirs, stdout=subprocess.DEVNULL, start_new_session=True)
 
     def fork(self) -> Child:
         ours, theirs = socket.socketpair()
@@ -132,9 +128,7 @@ class Process:
         self._lock = threading.Lock()
         self._outbox: SimpleQueue[Message | None] = SimpleQueue()
         self._on_message = on_message
-        thread = threading.Thread(
-            target=self._live, args=(launcher, on_exit), name="sandbox-read", daemon=True
-        )
+        thread = threading.Thread(target=self._live, args=(launcher, on_exit), name="sandbox-read", daemon=True)
         launcher.enter(thread)
         thread.start()
 

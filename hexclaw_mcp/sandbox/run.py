@@ -12,9 +12,7 @@ from hexclaw_mcp.sandbox.session import Page, Session
 
 
 class Run:
-    def __init__(
-        self, request: RunRequest, variables: dict[str, str], ask_to_post: Callable[[], None]
-    ) -> None:
+    def __init__(self, request: RunRequest, variables: dict[str, str], ask_to_post: Callable[[], None]) -> None:
         self.request = request
         self.started = time.monotonic()
         self.deadline = self.started + min(request.timeout_s, limits.MAX_TIMEOUT_S)

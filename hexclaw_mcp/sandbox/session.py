@@ -55,11 +55,7 @@ class Request:
 
     @cached_property
     def digest(self) -> str:
-        return (
-            _digest(repr((sorted(self.headers.items()), self.body)).encode())
-            if self.headers or self.body
-            else ""
-        )
+        return _digest(self.body.encode(), repr(sorted(self.headers.items()))) if self.headers else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,9 +101,7 @@ class Session:
         made = [page.exchange for page in self.pages]
         if exchange := recordings.answer(recording, made, request.method, request.url, request.digest):
             return Page(exchange, exchange.body)
-        return self._unanswered(
-            request, host, NoAnswer("not_recorded", f"{request.url} is not in the recording")
-        )
+        return self._unanswered(request, host, NoAnswer("not_recorded", f"{request.url} is not in the recording"))
 
     def may_reach(self, host: str) -> bool:
         return is_granted(host, self._run.hosts) or host in self.redirected_to
@@ -162,16 +156,12 @@ class Session:
             url = httpx.URL(fill_url(hop.url, secrets))
             headers = self._headers(hop, url, secrets)
             kind = hop.headers.get("content-type", "")
-            body = fill(
-                hop.body, secrets, in_json if "json" in kind else in_url if "urlencoded" in kind else str
-            )
+            body = fill(hop.body, secrets, in_json if "json" in kind else in_url if "urlencoded" in kind else str)
             pool = connections.pool_for(url.scheme, host, host not in self._run.hosts, self._variables)
             with pool.stream(
                 hop.method,
                 httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path),
-                headers=[
-                    (name.title().encode(), value.encode()) for name, value in (headers | conditions).items()
-                ],
+                headers=[(name.title().encode(), value.encode()) for name, value in (headers | conditions).items()],
                 content=body.encode(hop.encoding) if hop.method == "POST" else None,
             ) as response:
                 return self._read(response, url, host)
@@ -185,15 +175,9 @@ class Session:
     def _headers(self, hop: Request, url: httpx.URL, secrets: list[Secret]) -> dict[str, str]:
         headers = {"host": url.netloc.decode(), **_BROWSER}
         if url.userinfo:
-            headers["authorization"] = (
-                "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
-            )
-        headers |= {
-            name: fill(value, secrets) for name, value in hop.headers.items() if name != "content-length"
-        }
-        if self._cookies and (
-            cookie := httpx.Request("GET", url, cookies=self._cookies).headers.get("cookie")
-        ):
+            headers["authorization"] = "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+        headers |= {name: fill(value, secrets) for name, value in hop.headers.items() if name != "content-length"}
+        if self._cookies and (cookie := httpx.Request("GET", url, cookies=self._cookies).headers.get("cookie")):
             # Cookies are shared among ports and subdomains, and secrets are not.
             cookie = scrub(cookie, set(self._run.secrets) - set(secrets))
             headers["cookie"] = f"{headers['cookie']}; {cookie}" if "cookie" in headers else cookie
@@ -221,9 +205,9 @@ class Session:
     def _record(self, request: Request, final_url: str, reply: _Reply, known: Exchange | None) -> Page:
         content_type = reply.headers.get("content-type", "")
         text = scrub(decode_body(reply.content, content_type), self._run.secrets)
-        encoded = text.encode()
-        digest = _digest(encoded)
-        packed = known.packed if known and known.digest == digest else zlib.compress(encoded, 1)
+        # The digest of bytes that hold a secret would let it be guessed.
+        digest = _digest(text.encode() if self._run.secrets else reply.content, content_type)
+        packed = known.packed if known and known.digest == digest else zlib.compress(text.encode(), 1)
         status, error = reply.status, ""
         if wall := wall_in(status, reply.headers, text, request.url, final_url):
             error = f"{host_of(final_url)} answered HTTP {status} with {_WALLS[wall]} in place of the page"
@@ -246,9 +230,7 @@ class Session:
         if reason.kind == "not_granted" and host not in self.refused:
             self.refused.append(host)
         error = scrub(str(reason), self._run.secrets)
-        return Page(
-            Exchange(request.method, request.url, request.url, 0, {}, error, reason.kind, request.digest), ""
-        )
+        return Page(Exchange(request.method, request.url, request.url, 0, {}, error, reason.kind, request.digest), "")
 
 
 def _not_granted(host: str) -> NoAnswer:
@@ -259,5 +241,7 @@ def _is_secure(url: str) -> bool:
     return url[:6].lower() == "https:"
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
+def _digest(content: bytes, label: str) -> str:
+    digest = hashlib.sha256(f"{label}\n".encode())
+    digest.update(content)
+    return digest.hexdigest()[:32]

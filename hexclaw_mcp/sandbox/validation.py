@@ -6,26 +6,20 @@ from collections.abc import Iterator
 
 from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.outcomes import Needs
-from hexclaw_mcp.sandbox.builtins import BUILTINS, WRITTEN_IN_STARLARK
+from hexclaw_mcp.sandbox.builtins import BUILTINS
 from hexclaw_mcp.sandbox.habits import check_habits, python_tree
-from hexclaw_mcp.sandbox.hints import explain
 from hexclaw_mcp.sandbox.hosts import host_of, is_url
-from hexclaw_mcp.sandbox.interpreter import GLOBALS, parse
+from hexclaw_mcp.sandbox.interpreter import check_names
 
-_UNKNOWN_NAME = re.compile(r"Variable `(\w+)` not found")
 _ORIGIN = re.compile(r"\s*(https?://[^/?#\s]+?)(?:[/?#\s]|%s|\{|$)", re.IGNORECASE)
 
 
 def validate(script: str) -> Needs:
     try:
-        errors, _, _ = parse(script).typecheck(GLOBALS, {})
+        check_names(script)
     except Refusal as refusal:
         raise ScriptError(str(refusal)) from None
     tree = python_tree(script)
-    for report in map(str, errors):
-        unknown = _UNKNOWN_NAME.search(report)
-        if unknown and unknown[1] not in BUILTINS and unknown[1] not in WRITTEN_IN_STARLARK:
-            raise ScriptError(explain(report))
     check_habits(tree)
     uses = _uses(tree)
     _check_calls(uses)
@@ -68,11 +62,7 @@ def _uses(tree: ast.Module) -> list[Use]:
 
 def _arguments(name: str, call: ast.Call | None) -> dict[str, ast.expr]:
     """A call's arguments by parameter, if the source shows them all."""
-    if (
-        not call
-        or any(isinstance(a, ast.Starred) for a in call.args)
-        or any(k.arg is None for k in call.keywords)
-    ):
+    if not call or any(isinstance(a, ast.Starred) for a in call.args) or any(k.arg is None for k in call.keywords):
         return {}
     return BUILTINS[name].bind(name, call.args, {str(k.arg): k.value for k in call.keywords})
 
@@ -95,9 +85,7 @@ def _secrets(uses: list[Use]) -> Iterator[str]:
         if name.id == "secret":
             value = _arguments("secret", call).get("name")
             if not (isinstance(value, ast.Constant) and isinstance(value.value, str)):
-                raise ScriptError(
-                    f'line {name.lineno}: A secret must be named by a literal. Write `secret("NAME")`'
-                )
+                raise ScriptError(f'line {name.lineno}: A secret must be named by a literal. Write `secret("NAME")`')
             yield value.value
 
 

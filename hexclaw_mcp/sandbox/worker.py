@@ -79,9 +79,7 @@ class _Parent:
         answer = self.objections[number] = Future()
         self._send(("post", number, None))
         if objection := answer.result():
-            raise Failure(
-                f"The POST was not sent, because it could not be recorded first: {objection}", "crash"
-            )
+            raise Failure(f"The POST was not sent, because it could not be recorded first: {objection}", "crash")
 
     def _send(self, message: messages.Message) -> None:
         with self._lock:

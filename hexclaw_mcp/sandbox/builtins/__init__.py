@@ -24,8 +24,6 @@ _TYPE_NAMES = {
 class Builtin:
     function: Callable[..., Any]
     traced: bool = False
-    in_bulk: bool = False
-    """Its result is sent as JSON text, which crosses five times faster but loses the order of keys."""
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -66,13 +64,13 @@ BUILTINS = {
     "http_get": Builtin(web.http_get),
     "http_post": Builtin(web.http_post),
     "secret": Builtin(web.secret),
-    "select": Builtin(markup.select, traced=True, in_bulk=True),
+    "select": Builtin(markup.select, traced=True),
     "html_text": Builtin(markup.html_text),
     "article_text": Builtin(markup.article_text),
-    "feed_parse": Builtin(markup.feed_parse, traced=True, in_bulk=True),
+    "feed_parse": Builtin(markup.feed_parse, traced=True),
     "json_decode": Builtin(text.json_decode, traced=True),
     "json_encode": Builtin(text.json_encode),
-    "re_findall": Builtin(text.re_findall, traced=True, in_bulk=True),
+    "re_findall": Builtin(text.re_findall, traced=True),
     "re_sub": Builtin(text.re_sub),
     "html_unescape": Builtin(text.html_unescape),
     "url_encode": Builtin(text.url_encode),

@@ -15,9 +15,7 @@ def now(run: Run, days: int = 0) -> dict[str, Any]:
 
 
 def parse_time(run: Run, text: str | int | float) -> dict[str, Any] | None:
-    moment = values.parse_time(
-        text if isinstance(text, str) else str(int(text)), run.request.now, run.request.zone
-    )
+    moment = values.parse_time(text if isinstance(text, str) else str(int(text)), run.request.now, run.request.zone)
     return _fields(run, moment) if moment else None
 
 

@@ -51,13 +51,10 @@ def _identities(items: list[Any], key: Any) -> list[str]:
         fields = key if isinstance(key, list) else [key]
         for field in fields:
             if items and not any(isinstance(item, dict) and field in item for item in items):
-                raise Refusal(
-                    f"only_new: no item has the key {field!r}. Name a field of {_text(items[0])[:200]}"
-                )
+                raise Refusal(f"only_new: no item has the key {field!r}. Name a field of {_text(items[0])[:200]}")
         keys = [_pick(item, key) for item in items]
     return [
-        _text(_own_identity(item) if value in (None, "") else value)
-        for item, value in zip(items, keys, strict=True)
+        _text(_own_identity(item) if value in (None, "") else value) for item, value in zip(items, keys, strict=True)
     ]
 
 
@@ -94,9 +91,7 @@ def _backlog(run: Run, memory: Scope, new: dict[int, Any]) -> set[int]:
     memory.returned |= back
     if not back:
         return set()
-    pages = {
-        page.exchange.url: page.text + run.lookups.text_from(page) for page in run.session.pages if page.ok
-    }
+    pages = {page.exchange.url: page.text + run.lookups.text_from(page) for page in run.session.pages if page.ok}
     sources = {position: _sources(item, pages) for position, item in new.items()}
     # An item that cannot be traced is news, unless the scope has yet to see anything at all.
     return {position for position, urls in sources.items() if urls <= back and (urls or not memory.seen)}
@@ -112,7 +107,5 @@ def _sources(item: Any, pages: dict[str, str]) -> set[str]:
 
 def _texts(value: Any) -> list[str]:
     if isinstance(value, dict | list):
-        return [
-            text for part in (value.values() if isinstance(value, dict) else value) for text in _texts(part)
-        ]
+        return [text for part in (value.values() if isinstance(value, dict) else value) for text in _texts(part)]
     return [_text(value)]

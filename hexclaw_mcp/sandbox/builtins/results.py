@@ -22,9 +22,7 @@ def emit(run: Run, result: Any) -> None:
     if result["status"] == "error":
         raise Failure(_text(result.get("error")) or "The script reported an error and gave no reason")
     if run.emitted:
-        raise Refusal(
-            "emit was called twice; it does not end the script. Return from a function: emit(run())"
-        )
+        raise Refusal("emit was called twice; it does not end the script. Return from a function: emit(run())")
     if "data" not in result and result.keys() & {"title", "content"}:
         raise Refusal(f"emit got a title or content outside data, where nothing would be delivered. {_SHAPE}")
     data = result.get("data")
@@ -33,9 +31,7 @@ def emit(run: Run, result: Any) -> None:
     else:
         title, content = "", _text(data)
     if len(title.encode()) + len(content.encode()) > limits.RESULT_BYTES:
-        raise too_large(
-            "The emitted result", limits.RESULT_BYTES, "Emit a summary, and keep the rest with kb_ingest"
-        )
+        raise too_large("The emitted result", limits.RESULT_BYTES, "Emit a summary, and keep the rest with kb_ingest")
     run.emitted = True
     if content.strip():
         run.outcome.title, run.outcome.content = title, content

@@ -21,7 +21,7 @@ _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 def json_decode(run: Run, text: str) -> Any:
     try:
-        value = json.loads(text.removeprefix("\ufeff"), strict=False)
+        value = json.loads(text.removeprefix("\ufeff"), strict=False, parse_constant=lambda _: None)
     except ValueError as error:
         raise Refusal(
             f"json_decode: not JSON ({error}). It starts {text[:80]!r}{origin(run.page_of(text))}. "
@@ -65,13 +65,12 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern)
     except re.error as error:
-        raise Refusal(
-            f"Bad pattern {pattern[:200]!r}: {error}. Use Python's regular expression syntax"
-        ) from None
+        raise Refusal(f"Bad pattern {pattern[:200]!r}: {error}. Use Python's regular expression syntax") from None
 
 
 def html_unescape(run: Run, text: str) -> str:
-    return html.unescape(text)
+    # Most entities are this one, and splitting on it is far quicker than matching it.
+    return "&".join(map(html.unescape, text.split("&amp;")))
 
 
 def url_encode(run: Run, text: str | int | float | dict[Any, Any], encoding: str = "utf-8") -> str:
@@ -89,9 +88,7 @@ def diff(run: Run, old: str | None, new: str) -> str:
     lines = []
     for change, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
         if change != "equal":
-            lines += [f"- {line}" for line in before[start:end]] + [
-                f"+ {line}" for line in after[new_start:new_end]
-            ]
+            lines += [f"- {line}" for line in before[start:end]] + [f"+ {line}" for line in after[new_start:new_end]]
     return "\n".join(lines)
 
 

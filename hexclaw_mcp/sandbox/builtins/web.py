@@ -43,9 +43,7 @@ def http_post(
 
 def secret(run: Run, name: str) -> str:
     if run.request.replay is None and all(secret.name != name for secret in run.request.secrets):
-        raise Refusal(
-            f"This job has no secret {name!r}. Store it with `hexclaw-mcp secret set {name} --host HOST`"
-        )
+        raise Refusal(f"This job has no secret {name!r}. Store it with `hexclaw-mcp secret set {name} --host HOST`")
     return placeholder(name)
 
 
@@ -87,9 +85,7 @@ def _clear_to_post(run: Run, request: Request) -> None:
 
 
 def _send(run: Run, request: Request, timeout_s: float | None) -> dict[str, Any]:
-    page = run.session.send(
-        request, min(timeout_s or limits.REQUEST_TIMEOUT_S, run.deadline - time.monotonic())
-    )
+    page = run.session.send(request, min(timeout_s or limits.REQUEST_TIMEOUT_S, run.deadline - time.monotonic()))
     exchange = page.exchange
     if time.monotonic() >= run.deadline:
         raise out_of_time(run.request.timeout_s)

@@ -1,0 +1,138 @@
+import pytest
+
+from hexclaw_mcp.sandbox.scopes import KEPT
+from tests.site import Reply
+
+LIST = """
+    links = select(http_get("SITE/")["body"], "h2 a")
+    emit({"status": "success", "data": " ".join([a["text"] for a in only_new(links, key = "href")])})
+"""
+FEEDS = """
+    def entries(url):
+        resp = http_get(url)
+        return feed_parse(resp["body"]) if resp["status"] == 200 else []
+
+    urls = ["SITE/1", "SITE/2"]
+    emit({"status": "success", "data": " ".join([e["title"] for e in NEW])})
+"""
+WALL = "<html><title>Just a moment...</title><body>Checking your browser</body></html>"
+
+
+def page(names):
+    return "".join(f'<h2><a href="/{name}">{name}</a></h2>' for name in names)
+
+
+def feed(names, date="Mon, 04 Jan 2027 08:00:00 GMT"):
+    items = "".join(f"<item><title>{n}</title><link>/post/{n}</link><pubDate>{date}</pubDate></item>" for n in names)
+    return f'<rss version="2.0"><channel><title>Feed</title>{items}</channel></rss>'
+
+
+def test_each_item_is_new_once(site, job):
+    watch = job(LIST)
+    for names, news in [("ab", ""), ("cab", "c"), ("cb", ""), ("dcab", "d")]:
+        site["/"] = page(names)
+        assert watch.says() == news
+    site["/"] = page("abcd")
+    assert watch().memory == {}
+
+
+def test_a_trial_shows_a_sample_and_loses_nothing_published_after_it(site, job):
+    watch, site["/"] = job(LIST), page("abcde")
+    assert watch.says(mode="trial") == "a b c"
+    site["/"] = page("fabcde")
+    assert watch.says(mode="trial") == "f"
+
+
+def test_first_all_delivers_everything_after_the_trial(site, job):
+    watch, site["/"] = job(LIST.replace('"href"', '"href", first = "all"')), page("abcd")
+    assert [watch.says(mode="trial"), watch.says(), watch.says()] == ["a b c", "a b c d", ""]
+
+
+def test_the_longest_absent_are_forgotten_and_never_what_is_present(job):
+    count = job('emit({"status": "success", "data": str(len(only_new(trigger())))})')
+    many = list(range(KEPT + 500))
+    seen = [count.says(trigger=items) for items in (["old"], many, many, ["x"], ["old"])]
+    assert seen == ["0", str(len(many)), "0", "1", "1"]
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "[e for url in urls for e in only_new(entries(url), scope = url)]",
+        "[e for url in urls for e in only_new(entries(url))]",
+        "only_new([e for url in urls for e in entries(url)])",
+    ],
+)
+@pytest.mark.parametrize(("down", "up"), [("/1", "/2"), ("/2", "/1")])
+def test_a_feed_that_was_down_at_first_sight_brings_no_flood(site, job, new, down, up):
+    watch = job(FEEDS.replace("NEW", new))
+    site[up], site[down] = feed("ab"), Reply("", 503)
+    assert watch.says() == ""
+    site[up], site[down] = feed("abc", "Tue, 05 Jan 2027 08:00:00 GMT"), feed("xyz")
+    assert watch.says() == "c"
+    site[down] = feed("wxyz")
+    assert watch.says() == "w"
+    site[down] = Reply("", 503)
+    assert watch.says() == ""
+
+
+def test_a_selector_that_stops_matching_is_a_failure(site, job):
+    watch, site["/"] = job(LIST), page("a")
+    watch()
+    site["/"] = "<h3>Redesigned</h3>"
+    outcome = watch()
+    assert outcome.cause == "empty"
+    assert all(words in outcome.error for words in ("line 1", "h2 a", "allow_empty"))
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        (LIST.replace('"h2 a"', '"h2 a", allow_empty = True'), ""),
+        ('emit({"status": "success", "data": "" if select(http_get("SITE/")["body"], "a") else "Gone"})', "Gone"),
+    ],
+)
+def test_an_emptiness_that_is_allowed_or_reported_is_no_failure(site, job, script, said):
+    watch, site["/"] = job(script), page("a")
+    watch()
+    site["/"] = "<p>Nothing</p>"
+    assert watch.says() == said
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause", "retry_after"),
+    [
+        (Reply("", 503), "server_error", None),
+        (Reply("", 403), "forbidden", None),
+        (Reply("", 429, {"Retry-After": "120"}), "rate_limited", 120),
+        (Reply("", 429, {"Retry-After": "Mon, 04 Jan 2027 08:01:00 GMT"}), "rate_limited", 60),
+        (Reply(WALL), "bot_check", None),
+    ],
+)
+def test_an_outage_is_not_taken_for_a_changed_page(site, job, reply, cause, retry_after):
+    watch, site["/"] = job(LIST), page("a")
+    watch()
+    site["/"] = reply
+    outcome = watch()
+    assert (outcome.cause, outcome.retry_after) == (cause, retry_after)
+    assert site.host in outcome.error
+
+
+def test_a_bot_check_never_reaches_a_script_as_a_page(site, value):
+    site["/"] = WALL
+    assert value('[[r["status"], r["body"]] for r in [http_get("SITE/")]]') == [[403, ""]]
+
+
+def test_an_unchanged_page_is_seen_whole_without_a_download(site, job):
+    site["/"] = lambda r: Reply("", 304) if r.headers["If-None-Match"] else Reply("whole", 200, {"ETag": '"1"'})
+    watch = job('r = http_get("SITE/")\nemit({"status": "success", "data": "%d %s" % (r["status"], r["body"])})')
+    assert [watch.says() for _ in range(3)] == ["200 whole"] * 3
+    assert [r.headers["If-None-Match"] for r in site.requests] == [None, '"1"', '"1"']
+
+
+def test_a_replay_sends_nothing(site, run):
+    site["/"] = page("a")
+    recording = tuple(run(LIST).recording)
+    outcome = run(LIST, replay=recording, mode="trial", trace=True)
+    assert (outcome.content, len(site.requests)) == ("a", 1)
+    assert outcome.trace[1].result[0]["href"] == site.url("/a")
