@@ -39,17 +39,18 @@ def _succeeded(run: Run) -> Outcome:
         )
     if not (outcome.content or outcome.documents or wakes):
         run.lookups.check(run.request.expected)
+    keeps = outcome.documents or run.memory != run.request.memory
+    if keeps and any(recordings.outage(page.exchange) for page in run.session.pages) and not run.reads_statuses:
+        raise Refusal('the script kept what it got without looking at the status. Check `resp["status"]`')
     outcome.memory = _changed_memory(run)
     return outcome
 
 
 def _changed_memory(run: Run, only: str = "") -> dict[str, str]:
-    memory = run.memory | {name: scope.stored() for name, scope in run.scopes.items() if scope.kept}
-    changed = {k: v for k, v in memory.items() if k.startswith(only) and run.request.memory.get(k) != v}
-    if run.scopes and not only:
-        for key, value in changed.items():
-            run.remember(key, value)
-    return changed
+    for name, scope in run.scopes.items():
+        if scope.kept:
+            run.remember(name, scope.stored())
+    return {k: v for k, v in run.memory.items() if k.startswith(only) and run.request.memory.get(k) != v}
 
 
 def _failed(run: Run, refusal: Refusal) -> Outcome:

@@ -6,6 +6,7 @@ starlark-pyo3 does not show its syntax tree. Starlark's syntax is a subset of Py
 import ast
 import re
 import warnings
+from collections.abc import Collection
 
 from hexclaw_mcp.errors import ScriptError
 from hexclaw_mcp.sandbox.hints import SYNTAX_FIX
@@ -38,6 +39,15 @@ def python_tree(script: str) -> ast.Module:
         raise ScriptError(f"line {error.lineno or 1}: {error.msg}. {SYNTAX_FIX}") from None
     except (RecursionError, MemoryError):
         raise ScriptError("The script is over the limit of nesting depth. Split its longest expression") from None
+
+
+def defined_names(nodes: Collection[ast.AST]) -> set[str]:
+    """The names that a script gives to anything, in any scope."""
+    return (
+        {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+        | {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+        | {node.arg for node in nodes if isinstance(node, ast.arg)}
+    )
 
 
 def check_habits(tree: ast.Module) -> None:

@@ -12,7 +12,8 @@ import starlark
 from hexclaw_mcp import limits
 from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.outcomes import Call
-from hexclaw_mcp.sandbox.builtins import BUILTINS, WRITTEN_IN_STARLARK
+from hexclaw_mcp.sandbox.bodies import only_passes_bodies
+from hexclaw_mcp.sandbox.builtins import BUILTINS, REQUESTS, WRITTEN_IN_STARLARK
 from hexclaw_mcp.sandbox.columns import pack
 from hexclaw_mcp.sandbox.failures import Failure, Held, out_of_memory, out_of_time
 from hexclaw_mcp.sandbox.habits import check_habits, python_tree
@@ -21,6 +22,8 @@ from hexclaw_mcp.sandbox.run import Run
 
 _STEPS_PER_CHECK = 1000
 _LONG_TEXT = 2000
+# Below this, copying a body costs less than reading the script to see whether it must be.
+_LARGE_BODY = 100_000
 _Extension = starlark.LibraryExtension
 
 _GLOBALS = starlark.Globals.extended_by([_Extension.Map, _Extension.Filter])
@@ -94,6 +97,7 @@ class Interpreter:
         self._run = run
         self._steps = 0
         self._held = ""
+        self._bodies: dict[str, str] = {}
         self._stopped_by: Refusal | Held | None = None
 
     def evaluate(self) -> None:
@@ -126,6 +130,8 @@ class Interpreter:
     def _cross(self, call: str) -> str | list[str]:
         """Call a builtin for the prelude. Starlark turns an exception into text, so it is kept here too."""
         name, args, kwargs, held_at = json.loads(call)
+        if self._bodies:
+            args = [self._bodies.get(arg, arg) if isinstance(arg, str) else arg for arg in args]
         if held_at is not None:
             args.insert(held_at, self._held)
         try:
@@ -155,7 +161,11 @@ class Interpreter:
         if isinstance(result, str) and len(result) > _LONG_TEXT:
             self._held = result
             return [result]
-        if name in ("http_get", "http_post"):
+        if name in REQUESTS:
+            if len(result["body"]) > _LARGE_BODY and only_passes_bodies(self._run.request.script):
+                reference = f"\0body {len(self._bodies)}"
+                self._bodies[reference] = result["body"]
+                return pack(result | {"body": reference})
             self._held = result["body"]
             return [self._held, pack(result | {"body": ""})]
         return pack(result)

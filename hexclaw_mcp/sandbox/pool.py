@@ -19,8 +19,8 @@ from hexclaw_mcp.sandbox.failures import Failure, out_of_memory, out_of_time
 from hexclaw_mcp.sandbox.messages import Message
 from hexclaw_mcp.sandbox.processes import Launcher, Process
 
-MAX_WORKERS = 16 if hasattr(os, "fork") else 8
-_TASKS_PER_WORKER = 16
+MAX_WORKERS = 10
+_TASKS_PER_WORKER = 24
 _QUICK_TASKS = min((os.cpu_count() or 1) + 1, limits.RUNS_PER_ORIGIN)
 _SLOW_S = 0.03
 _WATCH_S = 0.2

@@ -1,5 +1,6 @@
 """Everything that one run has gathered so far. Builtins read it and add to it."""
 
+import re
 import time
 from collections.abc import Callable
 
@@ -9,6 +10,8 @@ from hexclaw_mcp.sandbox.failures import too_large
 from hexclaw_mcp.sandbox.lookups import Lookups
 from hexclaw_mcp.sandbox.scopes import Scope
 from hexclaw_mcp.sandbox.session import Page, Session
+
+_STATUS_READ = re.compile(r"""(\[|\.get\()\s*["'](status|error|error_kind)["']""")
 
 
 class Run:
@@ -25,6 +28,11 @@ class Run:
         self.log_bytes = 0
         self.memory: Memory = dict(request.memory)
         self._memory_bytes = sum(map(_size, self.memory.items()))
+
+    @property
+    def reads_statuses(self) -> bool:
+        """A script that never looks at a status cannot tell an error page from the page."""
+        return _STATUS_READ.search(self.request.script) is not None
 
     def remember(self, key: str, value: str) -> None:
         old = self.memory.get(key)

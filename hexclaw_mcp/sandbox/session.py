@@ -30,6 +30,8 @@ _BROWSER = {
 }
 _MAX_REDIRECTS = 10
 _REDIRECTS = {301, 302, 303, 307, 308}
+# Headers copied from a browser would ask for compression that cannot be read here.
+_OURS = {"accept-encoding", "content-length"}
 _CREDENTIALS = {"authorization", "cookie", "host"}
 _WALLS = {"bot_check": "a bot check", "login_wall": "a login wall"}
 _NETWORK_ERRORS = (
@@ -176,7 +178,7 @@ class Session:
         headers = {"host": url.netloc.decode(), **_BROWSER}
         if url.userinfo:
             headers["authorization"] = "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
-        headers |= {name: fill(value, secrets) for name, value in hop.headers.items() if name != "content-length"}
+        headers |= {name: fill(value, secrets) for name, value in hop.headers.items() if name not in _OURS}
         if self._cookies and (cookie := httpx.Request("GET", url, cookies=self._cookies).headers.get("cookie")):
             # Cookies are shared among ports and subdomains, and secrets are not.
             cookie = scrub(cookie, set(self._run.secrets) - set(secrets))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.outcomes import Needs
 from hexclaw_mcp.sandbox.builtins import BUILTINS
-from hexclaw_mcp.sandbox.habits import check_habits, python_tree
+from hexclaw_mcp.sandbox.habits import check_habits, defined_names, python_tree
 from hexclaw_mcp.sandbox.hosts import host_of, is_url
 from hexclaw_mcp.sandbox.interpreter import check_names
 
@@ -46,9 +46,7 @@ def _uses(tree: ast.Module) -> list[Use]:
     nodes = list(ast.walk(tree))
     calls = {node.func: node for node in nodes if isinstance(node, ast.Call)}
     names = [node for node in nodes if isinstance(node, ast.Name)]
-    own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    own |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-    own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    own = defined_names(nodes)
     uses: list[Use] = []
     for name in sorted(names, key=lambda name: (name.lineno, name.col_offset)):
         if name.id in BUILTINS and isinstance(name.ctx, ast.Load):

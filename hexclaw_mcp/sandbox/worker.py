@@ -1,5 +1,6 @@
 """The inside of a worker process: take tasks from the pipe, and answer each."""
 
+import gc
 import os
 import pickle
 import sys
@@ -20,7 +21,9 @@ from hexclaw_mcp.sandbox.failures import Failure, out_of_memory
 from hexclaw_mcp.sandbox.session import Request, Session
 from hexclaw_mcp.sandbox.validation import validate
 
-_STACK_BYTES = 8 * limits.MIB
+_STACK_BYTES = 4 * limits.MIB
+# Decoding a page makes many objects and next to no cycles.
+_OBJECTS_PER_COLLECTION = 20_000
 
 
 def main() -> None:
@@ -39,6 +42,7 @@ def warm_up() -> None:
 
 def serve(reader: IO[bytes], writer: IO[bytes]) -> NoReturn:
     threading.stack_size(_STACK_BYTES)
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     parent = _Parent(writer)
     threads = ThreadPoolExecutor(sys.maxsize)  # The pool decides how many tasks a worker has.
     writer.write(b"\0")

@@ -54,6 +54,26 @@ def test_entities_are_read_as_python_reads_them(value, text):
     assert value("html_unescape(trigger())", trigger=text) == html.unescape(text)
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        'n = len(re_findall("x", http_get("SITE/")["body"]))',
+        'r = http_get("SITE/")\nb = r["body"]\nn = len(re_sub("y", "", b)) if r["status"] else 0',
+        'n = len(http_get("SITE/")["body"])',
+        'r = http_get("SITE/")\nn = len(r.get("body"))',
+        'r = http_get("SITE/")\nk = "body"\nn = len(r[k])',
+        'b = http_get("SITE/")["body"]\nb += "y"\nn = len(re_findall("x", b))',
+        'b = http_get("SITE/")["body"]\nn = len(f"{b}")',
+        'n = len(re_findall("x", text = http_get("SITE/")["body"]))',
+        'sha256 = len\nn = sha256(http_get("SITE/")["body"])',
+        'n = len(map(http_get, ["SITE/"])[0]["body"])',
+    ],
+)
+def test_a_large_body_is_whole_however_it_is_used(site, run, lines):
+    site["/"] = "x" * 120_000
+    assert run(lines + '\nemit({"status": "success", "data": str(n)})').content == "120000"
+
+
 def test_days_are_calendar_days_in_the_zone(value):
     assert value('now(70)["datetime"]', zone="America/New_York") == "2027-03-15T03:00:00-04:00"
 

@@ -123,6 +123,18 @@ def test_a_bot_check_never_reaches_a_script_as_a_page(site, value):
     assert value('[[r["status"], r["body"]] for r in [http_get("SITE/")]]') == [[403, ""]]
 
 
+def test_an_error_page_is_not_stored_by_a_script_that_checks_nothing(site, run):
+    site["/"] = Reply("Down for maintenance", 503)
+    outcome = run('state_set("page", http_get("SITE/")["body"])\nemit({"status": "success"})')
+    assert (outcome.cause, outcome.memory) == ("server_error", {})
+
+
+def test_a_script_that_handles_an_outage_succeeds(site, run):
+    site["/"] = Reply("", 503)
+    outcome = run('state_set("up", http_get("SITE/")["status"] == 200)\nemit({"status": "success", "data": "Down"})')
+    assert (outcome.content, outcome.memory) == ("Down", {"state:up": "false"})
+
+
 def test_an_unchanged_page_is_seen_whole_without_a_download(site, job):
     site["/"] = lambda r: Reply("", 304) if r.headers["If-None-Match"] else Reply("whole", 200, {"ETag": '"1"'})
     watch = job('r = http_get("SITE/")\nemit({"status": "success", "data": "%d %s" % (r["status"], r["body"])})')

@@ -24,6 +24,8 @@ _TYPE_NAMES = {
 class Builtin:
     function: Callable[..., Any]
     traced: bool = False
+    reads_pages: bool = False
+    """Whether it may be given a reference to a body in place of the text; see bodies.py."""
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -64,17 +66,17 @@ BUILTINS = {
     "http_get": Builtin(web.http_get),
     "http_post": Builtin(web.http_post),
     "secret": Builtin(web.secret),
-    "select": Builtin(markup.select, traced=True),
-    "html_text": Builtin(markup.html_text),
-    "article_text": Builtin(markup.article_text),
-    "feed_parse": Builtin(markup.feed_parse, traced=True),
-    "json_decode": Builtin(text.json_decode, traced=True),
+    "select": Builtin(markup.select, traced=True, reads_pages=True),
+    "html_text": Builtin(markup.html_text, reads_pages=True),
+    "article_text": Builtin(markup.article_text, reads_pages=True),
+    "feed_parse": Builtin(markup.feed_parse, traced=True, reads_pages=True),
+    "json_decode": Builtin(text.json_decode, traced=True, reads_pages=True),
     "json_encode": Builtin(text.json_encode),
-    "re_findall": Builtin(text.re_findall, traced=True),
-    "re_sub": Builtin(text.re_sub),
-    "html_unescape": Builtin(text.html_unescape),
+    "re_findall": Builtin(text.re_findall, traced=True, reads_pages=True),
+    "re_sub": Builtin(text.re_sub, reads_pages=True),
+    "html_unescape": Builtin(text.html_unescape, reads_pages=True),
     "url_encode": Builtin(text.url_encode),
-    "sha256": Builtin(text.sha256),
+    "sha256": Builtin(text.sha256, reads_pages=True),
     "diff": Builtin(text.diff),
     "parse_number": Builtin(text.parse_number),
     "format": Builtin(text.format_value),
@@ -91,6 +93,8 @@ BUILTINS = {
     "emit": Builtin(results.emit, traced=True),
     "print": Builtin(results.log),
 }
+
+REQUESTS = ("http_get", "http_post")
 
 WRITTEN_IN_STARLARK = ("sum", "isinstance")
 """These are in prelude.star, since they take values that cannot cross into Python."""

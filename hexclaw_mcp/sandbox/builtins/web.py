@@ -2,7 +2,6 @@
 
 import codecs
 import json
-import re
 import time
 from typing import Any
 from urllib.parse import urlencode
@@ -14,8 +13,6 @@ from hexclaw_mcp.sandbox.hosts import host_of
 from hexclaw_mcp.sandbox.placeholders import placeholder
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Request
-
-_READS_STATUS = re.compile(r"""(\[|\.get\()\s*["'](status|error|error_kind)["']""")
 
 
 def http_get(
@@ -90,7 +87,7 @@ def _send(run: Run, request: Request, timeout_s: float | None) -> dict[str, Any]
     if time.monotonic() >= run.deadline:
         raise out_of_time(run.request.timeout_s)
     walled = exchange.error_kind in ("bot_check", "login_wall")
-    if walled and not _READS_STATUS.search(run.request.script):
+    if walled and not run.reads_statuses:
         raise Failure(exchange.error)
     return {
         "status": exchange.status,
