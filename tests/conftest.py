@@ -1,32 +1,16 @@
 import os
-from datetime import datetime
 
 import pytest
 from hypothesis import settings
 
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.sandbox import Sandbox
+from tests.clock import Clock
 from tests.model_server import ModelServer
 from tests.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-
-class Clock:
-    """Time that moves only when a test moves it. Starts on a Monday."""
-
-    def __init__(self):
-        self.set("2027-01-04T08:00:00+00:00")
-
-    def __call__(self):
-        return self.now
-
-    def set(self, moment):
-        self.now = datetime.fromisoformat(moment).timestamp()
-
-    def advance(self, seconds):
-        self.now += seconds
 
 
 @pytest.fixture(autouse=True)

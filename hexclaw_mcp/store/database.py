@@ -33,6 +33,7 @@ class Database:
             connection.execute("PRAGMA foreign_keys = ON")
             # A commit lost to a power cut would send its messages a second time.
             connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA journal_size_limit = 8388608")
             self._thread.connection = connection
         return connection

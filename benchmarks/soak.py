@@ -1,0 +1,37 @@
+"""Run 30 jobs every two seconds for an hour, and print memory, descriptors and disk as it goes.
+
+    python -m benchmarks.soak [--minutes 60]
+
+A story is published every ten seconds and delivered to a webhook. The knowledge base and the inbox, which
+are meant to grow, are left out.
+"""
+
+import argparse
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.speed.bench import Bench, over_tree, pss_mb, tree
+from tests.scripts import watcher
+
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+parser.add_argument("--minutes", type=int, default=60)
+minutes = parser.parse_args().minutes
+
+with TemporaryDirectory() as folder, Bench(Path(folder), Path(folder)) as bench:
+    installation = bench.installation()
+    (installation.path / "config.toml").write_text(f'[targets.hook]\nkind = "webhook"\nurl = "{bench.url("/hook")}"')
+    with installation.connect() as chat:
+        for number in range(30):
+            chat.start(watcher(bench.url(f"/news/{number}")), "@every 2s", deliver=["hook"])
+    runner, paths = installation.runner(), []
+    print("minute     runs  deliveries  processes  PSS MB  descriptors  disk MB")
+    for step in range(1, minutes * 6 + 1):
+        bench.tell_site("/publish")
+        time.sleep(10)
+        paths += [path[:5] for path, _, _ in bench.tell_site("/log")]
+        if step % 30 == 0:
+            disk = sum(file.stat().st_size for file in installation.path.iterdir()) / 1e6
+            descriptors = over_tree(runner, lambda process: process.num_fds())
+            counts = f"{step // 6:6} {paths.count('/news'):8} {paths.count('/hook'):11} {len(tree(runner)):10}"
+            print(f"{counts} {pss_mb(runner):7.1f} {descriptors:12} {disk:8.1f}", flush=True)

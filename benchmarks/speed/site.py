@@ -1,0 +1,96 @@
+"""The site that every tool reads: one cheap process, so that it takes little from what is measured.
+
+/news/N  a list page of 53 KB that differs on every request; /publish adds a story to each
+/feed    a feed of 100 entries, with an ETag; /same is an unchanging list page with one
+/stuck   never answers
+/log     what was served since it was last asked: path, time and size
+"""
+
+import asyncio
+import json
+import random
+import runpy
+import sys
+import time
+from functools import lru_cache
+from pathlib import Path
+
+STORIES = 60
+SPARE_PORTS = 50
+_WORDS = ["harbour", "council", "market", "library", "school", "storm", "bridge", "ferry", "museum", "festival"]
+
+
+@lru_cache
+def story(number):
+    rng = random.Random(number)
+    text = " ".join(rng.choice(_WORDS) + rng.choice(["", "s", "ing", str(rng.randrange(99))]) for _ in range(72))
+    return (
+        f'<article class="post"><h2><a href="/story/{number}">Story {number}</a></h2><div class="meta">'
+        f'<time>2027-01-02</time> by <a href="/author/{number % 7}">Desk {number % 7}</a></div><p>{text}</p>'
+        f'<ul class="tags"><li><a href="/tag/a">local</a></li><li><a href="/tag/b">news</a></li></ul></article>\n'
+    )
+
+
+@lru_cache
+def page(edition):
+    stories = "".join(story(number) for number in range(edition + STORIES, edition, -1))
+    return f"<html><head><title>News</title></head><body><main>{stories}</main></body></html>".encode()
+
+
+@lru_cache
+def feed(edition):
+    entry = "<item><title>Story {0}</title><link>/story/{0}</link><description><![CDATA[{1}]]></description></item>"
+    entries = "".join(entry.format(number, story(number)) for number in range(edition + 100, edition, -1))
+    return f'<?xml version="1.0"?><rss version="2.0"><channel><title>News</title>{entries}</channel></rss>'.encode()
+
+
+class Site(asyncio.Protocol):
+    edition, log, fixed = 0, [], {}
+
+    def connection_made(self, transport):
+        self.transport, self.received = transport, b""
+
+    def data_received(self, data):
+        self.received += data
+        head, complete, body = self.received.partition(b"\r\n\r\n")
+        length = head.lower().partition(b"content-length:")[2].split(b"\r\n")[0]
+        if complete and len(body) >= int(length or 0):
+            self.received = b""
+            self.answer(head.split()[1].decode(), head)
+
+    def answer(self, path, head):
+        if path.startswith("/stuck"):
+            return
+        status, headers, body = "200 OK", "Content-Type: text/html; charset=utf-8\r\n", self.body(path)
+        if path in ("/feed", "/same"):
+            tag = f'"{Site.edition}"'
+            headers += f"ETag: {tag}\r\n"
+            if tag.encode() in head:
+                status, body = "304 Not Modified", b""
+        if path != "/log":
+            Site.log.append((path, time.time(), len(body)))
+        self.transport.write(f"HTTP/1.1 {status}\r\n{headers}Content-Length: {len(body)}\r\n\r\n".encode() + body)
+
+    def body(self, path):
+        if path == "/publish":
+            Site.edition += 1
+            return str(Site.edition + STORIES).encode()
+        if path == "/log":
+            served, Site.log = Site.log, []
+            return json.dumps(served).encode()
+        if path.startswith("/news/"):
+            return page(Site.edition) + f"<!-- {time.time()} -->".encode()
+        return {"/feed": feed, "/same": page}.get(path, lambda _: Site.fixed.get(path, b"ok"))(Site.edition)
+
+
+async def serve():
+    loop = asyncio.get_running_loop()
+    servers = [await loop.create_server(Site, "127.0.0.1", 0, backlog=1024) for _ in range(1 + SPARE_PORTS)]
+    print(*(server.sockets[0].getsockname()[1] for server in servers), flush=True)
+    await asyncio.Event().wait()
+
+
+if __name__ == "__main__":
+    if (pages := Path(sys.argv[1], "pages.py")).exists():
+        Site.fixed = {path: text.encode() for path, text in runpy.run_path(pages)["PAGES"].items()}
+    asyncio.run(serve())
