@@ -1,0 +1,43 @@
+"""Repair by rule: find what the script used to read in the changed page, and change just the literals that name it."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from hexclaw_mcp.errors import Refusal
+
+if TYPE_CHECKING:  # Workers import this package, and need neither.
+    from hexclaw_mcp.repair.case import Case
+    from hexclaw_mcp.sandbox import Sandbox
+
+_MOST_ROUNDS = 12
+
+
+def mend(case: "Case", sandbox: "Sandbox") -> str | None:
+    """The script with its broken literals changed, if each has one replacement that is clearly right."""
+    answered = {exchange.url for exchange in case.before if exchange.status not in range(200, 300)}
+    if not case.before or any(e.status not in range(200, 300) and e.url not in answered for e in case.after):
+        return None
+    with suppress(Refusal):
+        # A first trial takes some items as new, and so reaches the lines that read them.
+        return _mended(replace(case, request=replace(case.request, mode="trial")), sandbox)
+    return None
+
+
+def _mended(case: "Case", sandbox: "Sandbox") -> str | None:
+    from hexclaw_mcp.repair.rules.probes import probed
+    from hexclaw_mcp.repair.rules.rounds import Progress, advance
+    from hexclaw_mcp.repair.rules.source import edited
+
+    progress = Progress()
+    probes = sandbox.call(probed, case.script)
+    before = case.replay(sandbox, edited(case.script, probes), case.before, {})
+    for _ in range(_MOST_ROUNDS):
+        after = case.replay(sandbox, edited(case.script, probes + progress.edits), case.after, {})
+        further = sandbox.call(advance, case.script, before, after, progress)
+        if further is None:
+            return None
+        if further == progress:
+            return edited(case.script, progress.edits) if progress.edits else None
+        progress = further
+    return None

@@ -1,0 +1,134 @@
+"""How alike two sets of things are, be they elements, matches or JSON values, and when one is clearly the same."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+Aspect = dict[Hashable, float]
+"""Traits, each with the share of the set's members that have it."""
+Profile = dict[str, Aspect]
+
+SAMPLE = 40
+_WEIGHTS = {
+    "content": 2, "form": 2, "link": 2, "count": 1, "kind": 1, "names": 1, "path": 1, "inside": 1.5,
+    "near": 1.5, "place": 2,
+}  # fmt: skip
+_LEAST = 0.45
+_LEAST_FORM = 0.3
+_LEAD = 0.1
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\da-zA-Z_]+")
+_ADDRESS = re.compile(r"(?:https?://[^/\s]+|(?=\.{0,2}/|\S*\.\w+\?|\S+\.\w*html?$))(\S*)")
+# Words that make a thing another thing: beside the content, a different amount, or in a different state.
+_OTHER = re.compile(
+    r"\b(?:nav|navigation|menu|sidebar|aside|footer|related|recommend\w*|suggest\w*|popular|trending|hot|featured"
+    r"|most (?:read|viewed)|also|similar|ads?|advert\w*|sponsor\w*|promo\w*|archived?"
+    r"|old|was|previous|prev|original|regular|msrp|rrp|compare|shipping|delivery|tax|fee|saving|savings|discount"
+    r"|monthly|member|used|min|max|low|high|average"
+    r"|open|closed|resolved|sold|unavailable|available|expired|ended|past|cancell?ed|disabled|deleted"
+    r"|empty|error|maintenance|placeholder|skeleton|loading)\b|推荐|热门|广告|相关|排行|猜你|原价|运费|暂无|维护"
+)
+
+
+def aspect(members: Iterable[Iterable[Hashable]]) -> Aspect:
+    traits = [set(member) for member in members]
+    return {trait: count / len(traits) for trait, count in Counter(t for member in traits for t in member).items()}
+
+
+def words_in(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def other_meanings(names: Iterable[str]) -> set[str]:
+    return {word for name in names for word in _OTHER.findall(" ".join(words_in(name)))}
+
+
+def form_of(text: str) -> list[Hashable]:
+    """What stays the same when a title, a date or a price is replaced by another."""
+    text = text[:400]
+    if not text:
+        return ["empty"]
+    outline = re.sub(r"\d[\d,.]*", "9", re.sub(r"[^\W\d]+(?:[\s'’-]+[^\W\d]+)*", "a", text))
+    size = math.log2(len(text.encode()))
+    digits = sum(map(str.isdigit, text)) / len(text)
+    return [
+        outline if len(outline) < 10 else "long",
+        ("digits", digits > 0.2),
+        ("spaces", " " in text),
+        ("size", int(size / 1.5)),
+        ("size", int(size / 1.5 + 0.5), "shifted"),
+    ]
+
+
+def link_form(link: str) -> list[Hashable]:
+    address = re.sub(r"^(?:https?:)?//[^/]*", "", link[:400])
+    path, _, query = re.sub(r"\d+", "9", address).partition("?")
+    folders = path.split("/")
+    return [
+        len(folders),
+        *enumerate(folders[:-1]),
+        re.sub(r"[^\d.]+", "a", folders[-1])[-6:],
+        *re.findall(r"\w+=", query),
+    ]
+
+
+def count_of(count: int) -> Aspect:
+    size = math.log2(max(count, 1))
+    return aspect([[count == 1, *((shift, int(size + shift / 3)) for shift in range(3))]])
+
+
+def text_profile(texts: Sequence[str]) -> Profile:
+    sample = [" ".join(text[:2000].split()) for text in texts[:SAMPLE]]
+    return {
+        "content": aspect([[text[:200] for text in sample if text]]),
+        "form": aspect(map(form_of, sample)),
+        "link": aspect(link_form(text) for text in sample if text and _ADDRESS.fullmatch(text)),
+        "count": count_of(len(texts)),
+    }
+
+
+def overlap(one: Aspect, other: Aspect) -> float:
+    shared = sum(min(one[trait], other[trait]) for trait in one.keys() & other.keys())
+    return shared and shared / (sum(one.values()) + sum(other.values()) - shared)
+
+
+def agreement(one: Profile, other: Profile, name: str) -> float:
+    """In one aspect. Two that both lack it agree."""
+    mine, theirs = one.get(name, {}), other.get(name, {})
+    return overlap(mine, theirs) if mine or theirs else 1
+
+
+def likeness(one: Profile, other: Profile) -> float:
+    """From 0 to 1. Shared content speaks for a match, but its absence says nothing: pages turn over."""
+    scores = {name: agreement(one, other, name) for name in _WEIGHTS if one.get(name) or other.get(name)}
+    weight = sum(_WEIGHTS[name] for name in scores if name != "content") + _WEIGHTS["content"] * scores.get(
+        "content", 0
+    )
+    return weight and sum(_WEIGHTS[name] * score for name, score in scores.items()) / weight
+
+
+def is_same_sort(one: Profile, other: Profile) -> bool:
+    return min(agreement(one, other, "form"), agreement(one, other, "link") * 2) >= _LEAST_FORM
+
+
+def counterpart(
+    lost: Profile,
+    candidates: Mapping[T, Profile],
+    bystanders: Iterable[Profile],
+    is_related: Callable[[T, T], bool] = lambda one, other: one == other,
+) -> T | None:
+    """The candidate that is clearly what was lost: well ahead of unrelated ones, and less like any bystander.
+
+    Bystanders are the other things on the old page. They are what keeps a sidebar from standing in for a list.
+    """
+    scores = {candidate: likeness(lost, profile) for candidate, profile in candidates.items()}
+    best = max(scores, key=scores.__getitem__, default=None)
+    if best is None or scores[best] < _LEAST or not is_same_sort(lost, candidates[best]):
+        return None
+    bar = scores[best] - _LEAD
+    if any(score > bar and not is_related(best, rival) for rival, score in scores.items()):
+        return None
+    return None if any(likeness(bystander, candidates[best]) > bar for bystander in bystanders) else best

@@ -1,0 +1,179 @@
+"""A regular expression whose marker, class or tag has been renamed."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from hexclaw_mcp.pages.embedded import find_json
+from hexclaw_mcp.repair.rules.keys import value_profile
+from hexclaw_mcp.repair.rules.likeness import (
+    SAMPLE,
+    Profile,
+    agreement,
+    aspect,
+    counterpart,
+    form_of,
+    other_meanings,
+    text_profile,
+)
+
+_MOST_MATCHES = 5000
+_MOST_FILLINGS = 200
+_MOST_WORDS = 12
+_REACH = 300
+
+# Whatever is not a word comes first, so that a word inside an escape, a set or a count is passed over.
+_TOKEN = re.compile(
+    r"\\[^-]|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?(?:P?<\w+>|P=\w+|[a-zA-Z-]*)|\{[\d,]*\}|(?P<word>\w(?:\w|\\?-)*+)(?![?*+]|\{\d)|\w+"
+)
+_ANY_WORD = r"[\w$-]{1,80}+"
+_TAG = re.compile(r"<[^<>]*>")
+_TAG_NAME = re.compile(r"<(/?\w+)")
+# Where a pattern goes from one tag straight to the next, or to or from what it captures.
+_SEAM = re.compile(r"(?<=>)(?=(?:\\s[*+])?[<(])|(?<=\))(?=(?:\\s[*+])?</)")
+_WRAPPERS = r"(?:\s*</?\w+[^<>]{0,200}>){0,2}?"
+
+
+def matches(pattern: str, texts: list[str]) -> list[list[re.Match[str]]]:
+    return [list(islice(re.finditer(pattern, text), _MOST_MATCHES)) for text in texts]
+
+
+def profile(pattern: str, texts: list[str]) -> Profile:
+    found = [match for each in matches(pattern, texts) for match in each]
+    if not found:
+        return {}
+    if (value := _json_in(found[0])) is not None:
+        return value_profile([value])
+    columns = zip(*(match.groups("") or (match[0],) for match in found), strict=True)
+    merged: Profile = {}
+    for number, column in enumerate(columns):
+        for name, traits in text_profile([_TAG.sub(" ", text[:4000]).strip() for text in column]).items():
+            merged.setdefault(name, {}).update({(number, trait): share for trait, share in traits.items()})
+    around = [(_before(match.string, match.start()), _after(match.string, match.end())) for match in found[:SAMPLE]]
+    return merged | {
+        "near": aspect([*enumerate(form_of(_words(before)[-1])), _words(after)[0]] for before, after in around),
+        "path": aspect(
+            [*enumerate(_TAG_NAME.findall(after)[:4]), *_TAG_NAME.findall(before)] for before, after in around
+        ),
+        "place": aspect([_words(around[0][0])[-3:]]),
+    }
+
+
+def _before(text: str, position: int) -> str:
+    return text[max(0, position - _REACH) : position]
+
+
+def _after(text: str, position: int) -> str:
+    return text[position : position + _REACH]
+
+
+def _words(markup: str) -> list[str]:
+    """The visible texts in a cut of markup, with numbers masked. Never none."""
+    parts = re.split(r"<[^<>]*(?:>|$)|^[^<>]*>", re.sub(r"\d+", "9", markup))
+    return [text for part in parts if (text := part.strip())] or [""]
+
+
+def _json_in(match: re.Match[str]) -> object:
+    try:
+        value = json.loads(match[min(1, match.re.groups)] or "")
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict | list) else None
+
+
+def mended(pattern: str, old: list[str], new: list[str]) -> str | None:
+    lost = profile(pattern, old)
+    first = next(match for each in matches(pattern, old) for match in each)
+    is_json = _json_in(first) is not None
+    for holes in _suspects(pattern, new):
+        # A pattern that matched something else on the old page still does.
+        fresh = [candidate for candidate in _filled(pattern, holes, new) if not any(matches(candidate, old))]
+        others = [profile(other, old) for other in _filled(pattern, holes, old) if not _finds(other, first)]
+        if (best := _chosen(lost, fresh, new, others)) and other_meanings([best]) == other_meanings([pattern]):
+            return best if is_json or _is_same_place(lost, profile(best, new), first, best, new) else None
+    if is_json and first.re.groups == 1 and len(new) == 1:
+        others = [profile(other, old) for other in _json_patterns(old[0]) if not _finds(other, first)]
+        return _chosen(lost, list(_json_patterns(new[0])), new, others)
+    return None
+
+
+def _chosen(lost: Profile, candidates: list[str], texts: list[str], others: list[Profile]) -> str | None:
+    profiles = {candidate: found for candidate in candidates if (found := profile(candidate, texts))}
+    return counterpart(
+        lost, profiles, others, lambda one, other: profiles[one]["content"] == profiles[other]["content"]
+    )
+
+
+def _finds(pattern: str, match: re.Match[str]) -> bool:
+    group = min(1, match.re.groups)
+    return any(found[group] == match[group] for found in matches(pattern, [match.string])[0])
+
+
+def _is_same_place(lost: Profile, found: Profile, first: re.Match[str], pattern: str, new: list[str]) -> bool:
+    """What leads up to it has not come to say "popular" or "was", and a lone value has its old label."""
+    match = next(match for each in matches(pattern, new) for match in each)
+    lead = other_meanings([_before(match.string, match.start())[-150:]])
+    if lead - other_meanings([first.string[max(0, first.start() - 2 * _REACH) : first.end()]]):
+        return False
+    return any(agreement(lost, found, name) >= 0.5 for name in ("content", "place", "near")) or bool(lost.get("link"))
+
+
+def _suspects(pattern: str, texts: list[str]) -> Iterator[dict[str, list[tuple[int, int]]]]:
+    """Sets of holes to open in the pattern, fewest first. Each is a word with its places, or "" and a seam."""
+    places: dict[str, list[tuple[int, int]]] = {}
+    for token in _TOKEN.finditer(pattern):
+        if token["word"]:
+            places.setdefault(token["word"], []).append(token.span())
+    gone = {word: spans for word, spans in places.items() if not any(matches(rf"{word}(?![\w-])", texts))}
+    rest = [word for word in places if word not in gone][:_MOST_WORDS]
+    seams = [seam.span() for seam in _SEAM.finditer(pattern)]
+    for size in range(3):
+        for words in combinations(rest, size):
+            holes = gone | {word: places[word] for word in words}
+            if holes:
+                yield holes
+            if seams and size < 2:
+                yield holes | {"": seams}
+
+
+def _filled(pattern: str, holes: dict[str, list[tuple[int, int]]], texts: list[str]) -> list[str]:
+    """The pattern with its holes filled in each way that the texts suggest."""
+    spans = sorted((span, word) for word, places in holes.items() for span in places)
+    names = [f"hole{list(holes).index(word)}" if word else f"seam{span[0]}" for span, word in spans]
+    openings = [
+        f"(?P={name})"
+        if name in names[:number]
+        else rf"(?P<{name}>(?<![\w$]){_ANY_WORD})"
+        if word
+        else f"(?P<{name}>{_WRAPPERS})"
+        for number, (name, (_, word)) in enumerate(zip(names, spans, strict=True))
+    ]
+
+    def written(fillings: list[str]) -> str:
+        result = pattern
+        for ((start, end), _), filling in reversed(list(zip(spans, fillings, strict=True))):
+            result = result[:start] + filling + result[end:]
+        return result
+
+    try:
+        found = matches(written(openings), texts)
+    except re.error:
+        return []
+    fillings = (written([_literal(match[name] or "") for name in names]) for each in found for match in each)
+    return [filled for filled in dict.fromkeys(fillings) if filled != pattern][:_MOST_FILLINGS]
+
+
+def _literal(filling: str) -> str:
+    if "<" not in filling:
+        return filling.replace("$", r"\$")
+    return "".join(rf"\s*<{name}>" if "/" in name else rf"\s*<{name}[^>]*>" for name in _TAG_NAME.findall(filling))
+
+
+def _json_patterns(html: str) -> Iterator[str]:
+    """A pattern for each piece of JSON in a page, wherever it is kept."""
+    for embedded in find_json(html):
+        if embedded.index == 0 and embedded.pattern:
+            yield embedded.pattern
+        elif embedded.index == 0 and (name := re.search(r'#(.+)|"(.+)"', embedded.selector)):
+            yield rf"(?s)<script[^>]*=.{re.escape(name[1] or name[2])}[^\w-][^>]*?>(.*?)</script>"

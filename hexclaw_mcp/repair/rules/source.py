@@ -1,0 +1,92 @@
+"""Places in a script's source, and edits that leave the rest of it as its author wrote it."""
+
+import ast
+import re
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
+from hexclaw_mcp.sandbox.habits import python_tree
+
+_OPENING = re.compile(r"""(r?)('''|\"\"\"|'|")""")
+_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r"}
+
+
+class Edit(NamedTuple):
+    """Offsets count bytes of UTF-8, as the parser does."""
+
+    start: int
+    end: int
+    text: str
+
+
+def edited(script: str, edits: Iterable[Edit]) -> str:
+    """Insertions at one place keep the order in which they are given."""
+    source = script.encode()
+    for start, end, text in reversed(sorted(edits, key=lambda edit: edit[:2])):
+        source = source[:start] + text.encode() + source[end:]
+    return source.decode()
+
+
+class Source:
+    def __init__(self, script: str) -> None:
+        self.nodes = list(ast.walk(python_tree(script)))
+        self.parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
+        self._bytes = script.removeprefix("\ufeff").encode()
+        self.first = len(script.encode()) - len(self._bytes)
+        self._lines = list(accumulate(map(len, self._bytes.splitlines(keepends=True)), initial=self.first))
+
+    def start(self, node: ast.expr) -> int:
+        return self._lines[node.lineno - 1] + node.col_offset
+
+    def end(self, node: ast.expr) -> int:
+        return self._lines[(node.end_lineno or node.lineno) - 1] + (node.end_col_offset or 0)
+
+    def text(self, node: ast.expr) -> str:
+        return self._bytes[self.start(node) - self.first : self.end(node) - self.first].decode()
+
+    def replacing(self, node: ast.expr, text: str) -> Edit:
+        return Edit(self.start(node), self.end(node), text)
+
+    def spelled(self, value: str | int, like: ast.expr) -> str:
+        """A literal for the value, in the style of another. What a page put in the value stays text."""
+        if isinstance(value, int):
+            return str(value)
+        opening = _OPENING.match(self.text(like))
+        raw, quote = opening.groups() if opening else ("", '"')
+        if quote[0] in value and len(quote) == 1 and not {'"', "'"} <= set(value):
+            quote = "'" if quote == '"' else '"'
+        if raw and value.isprintable() and not re.search(rf"""{quote[0]}|\\["']|\\$""", value):
+            return f"r{quote}{value}{quote}"
+        return quote + value.translate(str.maketrans(_ESCAPES | {quote[0]: f"\\{quote[0]}"})) + quote
+
+    def requery(self, argument: ast.expr, old: str, new: str) -> Edit | None:
+        """Change the one literal that makes an argument `old`, so that it is `new`."""
+        for scope in (self._feeding(argument), self.nodes):
+            edits = [edit for node in scope if (edit := self._changing(node, old, new))]
+            if edits:
+                return edits[0] if len(set(edits)) == 1 else None
+        return None
+
+    def _feeding(self, argument: ast.expr) -> list[ast.AST]:
+        """The nodes of an expression, and of what is assigned to the names in it."""
+        nodes = list(ast.walk(argument))
+        assignments = [node for node in self.nodes if isinstance(node, ast.Assign)]
+        for node in nodes:
+            for assignment in assignments[:]:
+                if isinstance(node, ast.Name) and node.id in map(ast.unparse, assignment.targets):
+                    assignments.remove(assignment)
+                    nodes += ast.walk(assignment.value)
+        return nodes
+
+    def _changing(self, node: ast.AST, old: str, new: str) -> Edit | None:
+        if not (isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value):
+            return None
+        head, found, tail = old.partition(node.value)
+        if not (found and new.startswith(head) and new[len(head) :].endswith(tail)) or self._is_key(node):
+            return None
+        return self.replacing(node, self.spelled(new[len(head) : len(new) - len(tail)], node))
+
+    def _is_key(self, node: ast.Constant) -> bool:
+        parent = self.parents[node]
+        return isinstance(parent, ast.Subscript | ast.JoinedStr) or node in getattr(parent, "keys", ())
