@@ -17,9 +17,7 @@ Cause = Literal[
     "forbidden", "login_wall", "bot_check",
     "not_granted", "limit", "crash", "empty", "script",
 ]  # fmt: skip
-PASSING: frozenset[Cause] = frozenset(
-    {"offline", "dns", "connect", "timeout", "rate_limited", "server_error"}
-)
+PASSING: frozenset[Cause] = frozenset({"offline", "dns", "connect", "timeout", "rate_limited", "server_error"})
 OUTAGES: frozenset[Cause] = PASSING | {"tls", "forbidden", "login_wall", "bot_check"}
 
 Memory = dict[str, str]
@@ -60,6 +58,8 @@ class Exchange:
     digest: str = ""
     """Identifies the body, so that an unchanged page is stored once."""
     packed: bytes = b""
+    quiet_for: str = ""
+    """On the last exchange of a run that did nothing: a digest of that run's script and memory."""
 
     @property
     def body(self) -> str:

@@ -8,6 +8,7 @@ from hexclaw_mcp.outcomes import Outcome, RunRequest
 from hexclaw_mcp.sandbox import recordings
 from hexclaw_mcp.sandbox.failures import Failure, Held
 from hexclaw_mcp.sandbox.interpreter import Interpreter
+from hexclaw_mcp.sandbox.repeats import Repeat, mark_if_quiet
 from hexclaw_mcp.sandbox.run import Run
 
 _ERROR_CHARACTERS = 2000
@@ -18,6 +19,8 @@ def execute(request: RunRequest, variables: dict[str, str], ask_to_post: Callabl
     try:
         Interpreter(run).evaluate()
         outcome = _succeeded(run)
+    except Repeat:
+        return Outcome("success", recording=list(request.previous), duration_ms=run.elapsed_ms)
     except Held as held:
         outcome = Outcome("held", content=str(held), memory=_changed_memory(run, only="seen:"))
     except Refusal as refusal:
@@ -26,7 +29,9 @@ def execute(request: RunRequest, variables: dict[str, str], ask_to_post: Callabl
     outcome.recording = [page.exchange for page in run.session.pages]
     outcome.redirected_to, outcome.refused = run.session.redirected_to, run.session.refused
     outcome.found, outcome.empty = frozenset(run.lookups.found), run.lookups.empty
-    outcome.duration_ms = (time.monotonic() - run.started) * 1000
+    if outcome.status == "success":
+        mark_if_quiet(request, outcome, run.called)
+    outcome.duration_ms = run.elapsed_ms
     return outcome
 
 

@@ -14,7 +14,11 @@ class Failure(Refusal):
         return str(self.args[0])
 
 
-class Held(Exception):
+class EarlyEnd(Exception):
+    """A run ends here, and has not failed."""
+
+
+class Held(EarlyEnd):
     """A run that may have no effects reached a POST. The message shows the request."""
 
 

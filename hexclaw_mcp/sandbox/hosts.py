@@ -17,7 +17,8 @@ _NAT64 = ip_network("64:ff9b::/96")
 _ASCII = r"[A-Za-z0-9\-._~:/?#\[\]@!$&'()*+,;=%|]"
 # Chinese belongs to a URL only where a path segment or a value starts; elsewhere the sentence has resumed.
 _CHINESE_PART = r"(?<=[/=])[\u3400-\u9fff]+"
-_URL = re.compile(rf"https?://(?:{_CHINESE_PART}|{_ASCII}|[\u00c0-\u052f])+", re.IGNORECASE)
+_SECRET_MARK = r"\{secret:[A-Za-z0-9_.-]+\}"
+_URL = re.compile(rf"https?://(?:{_SECRET_MARK}|{_CHINESE_PART}|{_ASCII}|[\u00c0-\u052f])+", re.IGNORECASE)
 _NEXT_URL = re.compile(r"(?<=[,;|])(?=https?://)", re.IGNORECASE)
 _CHINESE_AFTER_SLASH = re.compile(r"(?<=/)[\u3400-\u9fff]+$")
 _PROSE = re.compile(

@@ -15,7 +15,7 @@ from hexclaw_mcp.outcomes import Call
 from hexclaw_mcp.sandbox.bodies import only_passes_bodies
 from hexclaw_mcp.sandbox.builtins import BUILTINS, REQUESTS, WRITTEN_IN_STARLARK
 from hexclaw_mcp.sandbox.columns import pack
-from hexclaw_mcp.sandbox.failures import Failure, Held, out_of_memory, out_of_time
+from hexclaw_mcp.sandbox.failures import EarlyEnd, Failure, out_of_memory, out_of_time
 from hexclaw_mcp.sandbox.habits import check_habits, python_tree
 from hexclaw_mcp.sandbox.hints import SCRIPT, explain, place
 from hexclaw_mcp.sandbox.run import Run
@@ -98,7 +98,7 @@ class Interpreter:
         self._steps = 0
         self._held = ""
         self._bodies: dict[str, str] = {}
-        self._stopped_by: Refusal | Held | None = None
+        self._stopped_by: Refusal | EarlyEnd | None = None
 
     def evaluate(self) -> None:
         tree = _parse(self._run.request.script)
@@ -112,7 +112,7 @@ class Interpreter:
         match self._stopped_by:
             case None:
                 return Failure(explain(report))
-            case Held():
+            case EarlyEnd():
                 return self._stopped_by
             case refusal:
                 return Failure(f"{place(report)}{refusal}", refusal.cause if isinstance(refusal, Failure) else "script")
@@ -136,7 +136,7 @@ class Interpreter:
             args.insert(held_at, self._held)
         try:
             return self._packed(name, self._call(name, args, kwargs))
-        except (Refusal, Held) as error:
+        except (Refusal, EarlyEnd) as error:
             self._stopped_by = error
         except MemoryError:
             self._stopped_by = out_of_memory()
@@ -148,6 +148,7 @@ class Interpreter:
         builtin = BUILTINS[name]
         arguments = builtin.bind(name, args, kwargs)
         builtin.check(name, arguments)
+        self._run.called.add(name)
         result = None
         try:
             result = builtin.function(self._run, *args, **kwargs)

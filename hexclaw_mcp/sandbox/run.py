@@ -25,9 +25,14 @@ class Run:
         self.scopes: dict[str, Scope] = {}
         self.outcome = Outcome("success")
         self.emitted = False
+        self.called: set[str] = set()
         self.log_bytes = 0
         self.memory: Memory = dict(request.memory)
         self._memory_bytes = sum(map(_size, self.memory.items()))
+
+    @property
+    def elapsed_ms(self) -> float:
+        return (time.monotonic() - self.started) * 1000
 
     @property
     def reads_statuses(self) -> bool:

@@ -126,7 +126,7 @@ class Session:
             if exploring:
                 self.redirected_to.append(host)
             if known and conditions and reply.status == 304:
-                return Page(known, known.body)
+                return Page(replace(known, quiet_for=""), known.body)
             if (following := self._redirected(hop, reply)) is None:
                 return self._record(request, hop.url, reply, known)
             hop = following

@@ -33,6 +33,7 @@ def test_what_is_not_a_host_is_refused(text):
 @pytest.mark.parametrize(
     ("sentence", "urls"),
     [
+        ("See https://a.com/?key={secret:KEY_1}&q=1.", ["https://a.com/?key={secret:KEY_1}&q=1"]),
         ("Watch https://a.com/x.", ["https://a.com/x"]),
         ("每天看https://a.com/news的更新，发给我", ["https://a.com/news"]),
         ("看https://a.com/news/有没有更新", ["https://a.com/news/"]),

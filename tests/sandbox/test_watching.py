@@ -148,3 +148,24 @@ def test_a_replay_sends_nothing(site, run):
     outcome = run(LIST, replay=recording, mode="trial", trace=True)
     assert (outcome.content, len(site.requests)) == ("a", 1)
     assert outcome.trace[1].result[0]["href"] == site.url("/a")
+
+
+def test_an_unchanged_page_is_not_parsed_again_and_a_changed_one_is(site, job):
+    watch, site["/"] = job(LIST), page("ab")
+    assert [bool(watch().found) for _ in range(4)] == [True, True, False, False]
+    site["/"] = page("cab")
+    assert watch.says() == "c"
+
+
+@pytest.mark.parametrize(
+    "condition", ['now()["hour"] == 9', 'resp["headers"]["x-state"] == "on"', 'state_get("on")', "trigger()"]
+)
+def test_an_unchanged_page_hides_no_change_in_anything_else(site, job, condition):
+    watch = job(f'resp = http_get("SITE/")\nemit({{"status": "success", "data": "yes" if {condition} else ""}})')
+    site["/"] = Reply("same", headers={"X-State": "off"})
+    assert [watch.says() for _ in range(3)] == [""] * 3
+    if "headers" in condition:
+        site["/"] = Reply("same", headers={"X-State": "on"})
+    elif "state_get" in condition:
+        watch.memory["state:on"] = "true"
+    assert watch.says(now=1799053200.0, trigger="go") == "yes"

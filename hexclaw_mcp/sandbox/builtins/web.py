@@ -11,6 +11,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.sandbox.failures import Failure, Held, out_of_time
 from hexclaw_mcp.sandbox.hosts import host_of
 from hexclaw_mcp.sandbox.placeholders import placeholder
+from hexclaw_mcp.sandbox.repeats import Repeat, is_repeat
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Request
 
@@ -86,6 +87,8 @@ def _send(run: Run, request: Request, timeout_s: float | None) -> dict[str, Any]
     exchange = page.exchange
     if time.monotonic() >= run.deadline:
         raise out_of_time(run.request.timeout_s)
+    if is_repeat(run.request, [page.exchange for page in run.session.pages]):
+        raise Repeat
     walled = exchange.error_kind in ("bot_check", "login_wall")
     if walled and not run.reads_statuses:
         raise Failure(exchange.error)
