@@ -48,7 +48,7 @@ def compiles(sandbox, request, page, wanted, unwanted):
 
 
 def repairs(sandbox, page):
-    with setting(sandbox) as (world, chat, site):
+    with setting(sandbox) as (_, chat, site):
         site["/"] = news(2, 1)
         job = chat.start(watcher(site.url()), prompt=f"Tell me the new stories on {site.url()}")
         site["/"] = page

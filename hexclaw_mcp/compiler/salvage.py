@@ -8,7 +8,8 @@ from hexclaw_mcp import limits
 
 _FENCED = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)^[ \t]*```", re.DOTALL | re.MULTILINE)
 _FIELD_START = re.compile(r"""["']script["']\s*:\s*("{3}|["'`])""")
-_FIELD_END = r"""{quote}(?:\s*,\s*["'](?:timeout|runtime)["']\s*:|\s*,?\s*\}}\s*(?:```|\Z|\n\n))"""
+_NEXT_FIELD = r"""(.*?){quote}\s*,\s*["'](?:timeout|runtime)["']\s*:"""
+_LAST_FIELD = r"(.*){quote}[\s,]*\}}"
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[\"\\/nrt])")
 _ENDS_A_RUN = re.compile(r"\b(?:emit|wake_agent)\(")
 
@@ -50,9 +51,8 @@ def _from_json(text: str, salvaged: bool) -> Answer | None:
 def _from_broken_field(text: str) -> str:
     if not (start := _FIELD_START.search(text)):
         return ""
-    if not (end := re.compile(_FIELD_END.format(quote=start[1])).search(text, start.end())):
-        return ""
-    field = text[start.end() : end.start()]
+    endings = (re.compile(ending.format(quote=start[1]), re.DOTALL) for ending in (_NEXT_FIELD, _LAST_FIELD))
+    field = next((found[1] for ending in endings if (found := ending.match(text, start.end()))), "")
     # With real line breaks and bare quotes, nothing was escaped: a `\n` there is the script's own.
     if "\n" in field and re.search(r'(?<!\\)"', field):
         return field

@@ -141,7 +141,7 @@ def test_a_host_that_nobody_named_is_refused_before_it_is_fetched(chat, site, ot
 
 
 def test_a_feed_link_on_the_page_names_its_host(chat, site, other_site, model, ask):
-    site["/news"] = f'<link rel="alternate" type="application/rss+xml" href="{other_site.url("/feed")}">'
+    site["/news"] = f'<html><link rel="alternate" type="application/rss+xml" href="{other_site.url("/feed")}">'
     other_site["/feed"] = "ok"
     model.will(writes(f'http_get("{other_site.url("/feed")}")\n{HELLO}'))
     assert chat.create_job(**ask)["job"]["hosts"] == [other_site.host]
