@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import islice
-from os.path import commonprefix
+from itertools import islice, takewhile
+from operator import eq
 from typing import Any
 
 from hexclaw_mcp.pages.embedded import Path, walk
@@ -30,15 +30,16 @@ _MOST_DEPTH = 8
 def records(values: list[Any], documents: list[Any]) -> list[Any]:
     """Those of the values that came from the documents, with the rest of the lists that they are in."""
     places: dict[Hashable, list[Any]] = defaultdict(list)
-    wanted: dict[Hashable, None] = {}
     for number, document in enumerate(documents):
         for path, inner in walk(document):
             if isinstance(inner, dict | list):
-                place = (number, *(key if isinstance(key, str) else 0 for key in path))
-                places[place].append(inner)
-                if place not in wanted and inner in values:
-                    wanted[place] = None
-    return [record for place in wanted for record in places[place]]
+                places[number, *(key if isinstance(key, str) else 0 for key in path)].append(inner)
+    found: list[Any] = []
+    # A short list of top items may repeat some of them, so the longest list that has a value is its own.
+    for place in sorted(places.values(), key=len, reverse=True):
+        if len(others := [value for value in values if value not in place]) < len(values):
+            found, values = found + place, others
+    return found
 
 
 def column(bases: list[Any], path: Path) -> list[Any]:
@@ -184,7 +185,7 @@ def rewritten(source: Source, chain: Chain, path: Path) -> list[Edit] | None:
     if chain.is_identity and len(path) != 1:
         is_alone = steps[0].node is like
         return [source.replacing(like, f"lambda item: item{subscripts(path)}")] if is_alone else None
-    kept = len(commonprefix([chain.path, path]))
+    kept = sum(takewhile(bool, map(eq, chain.path, path)))
     # The remaining steps are paired from the end. The surplus, of either side, comes first.
     surplus = len(path) - len(steps)
     start = source.end(steps[kept - 1].node if kept else chain.base)

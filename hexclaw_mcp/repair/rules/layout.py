@@ -9,6 +9,7 @@ from itertools import islice
 from selectolax.lexbor import SelectolaxError
 
 from hexclaw_mcp.pages.survey import Box, Survey
+from hexclaw_mcp.pages.tree import collapse
 from hexclaw_mcp.repair.rules.likeness import Profile, aspect, count_of, form_of, link_form, text_profile
 
 Group = tuple[Box, ...]
@@ -48,8 +49,9 @@ class Layout:
         for node in survey.tree.root.traverse(include_text=True) if survey.tree.root else ():
             if box := survey.boxes.get(node.mem_id):
                 self._starts[box] = self._ends[box] = len(self.texts)
-            elif node.is_text_node and node.parent and (text := " ".join((node.text_content or "")[:400].split())):
-                if (parent := survey.boxes.get(node.parent.mem_id)) and parent.length:
+            elif node.is_text_node and node.parent and (parent := survey.boxes.get(node.parent.mem_id)):
+                text = collapse(node.text_content or "")[:400]
+                if text and parent.length:
                     self.texts.append(text)
                     self._ends[parent] = len(self.texts)
         for box in reversed(survey.boxes.values()):

@@ -21,10 +21,11 @@ _LEAST_FORM = 0.3
 _LEAD = 0.1
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\da-zA-Z_]+")
+_HASH = re.compile(r"(?<![a-zA-Z\d])(?=[a-zA-Z\d]*(?:\d[a-zA-Z]|\d{3})|[a-f\d]{6})[a-zA-Z\d]+")
 _ADDRESS = re.compile(r"(?:https?://[^/\s]+|(?=\.{0,2}/|\S*\.\w+\?|\S+\.\w*html?$))(\S*)")
 # Words that make a thing another thing: beside the content, a different amount, or in a different state.
 _OTHER = re.compile(
-    r"\b(?:nav|navigation|menu|sidebar|aside|footer|related|recommend\w*|suggest\w*|popular|trending|hot|featured"
+    r"\b(?:nav|navigation|menu|sidebar|aside|footer|related|recommend\w*|suggest\w*|popular|trending|hot|best|featured"
     r"|most (?:read|viewed)|also|similar|ads?|advert\w*|sponsor\w*|promo\w*|archived?"
     r"|old|was|previous|prev|original|regular|msrp|rrp|compare|shipping|delivery|tax|fee|saving|savings|discount"
     r"|monthly|member|used|min|max|low|high|average"
@@ -43,7 +44,7 @@ def words_in(name: str) -> list[str]:
 
 
 def other_meanings(names: Iterable[str]) -> set[str]:
-    return {word for name in names for word in _OTHER.findall(" ".join(words_in(name)))}
+    return {word for name in names for word in _OTHER.findall(" ".join(words_in(_HASH.sub(" ", name))))}
 
 
 def form_of(text: str) -> list[Hashable]:

@@ -2,11 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 from hexclaw_mcp.pages.survey import Box
 from hexclaw_mcp.pages.tree import parse, text_of
 from hexclaw_mcp.repair.rules.layout import Group, Layout, are_nested, classes_of
-from hexclaw_mcp.repair.rules.likeness import Profile, agreement, counterpart, likeness, other_meanings, text_profile
+from hexclaw_mcp.repair.rules.likeness import (
+    Profile,
+    agreement,
+    aspect,
+    counterpart,
+    likeness,
+    other_meanings,
+    text_profile,
+)
 from hexclaw_mcp.repair.rules.spellings import spellings
 
 _MOST_GROUPS = 2500
@@ -69,7 +78,9 @@ class _Search:
         """Neither a part of what was selected nor more than it: whole groups for whole groups, and no strays."""
         parts = _parts(self.new, found)
         (main, was_whole), (successor, is_whole) = next(iter(self.parts.items())), next(iter(parts.items()))
-        if not _has_attributes(found, self.lost) or (was_whole and not is_whole):
+        if not _has_attributes(found, self.lost) or (_outsiders(found) and not _outsiders(self.lost)):
+            return False
+        if was_whole and not is_whole and not self._are_foreign(successor, found):
             return False
         if not was_whole and not self._leaves_out_the_same(main, successor, found):
             return False
@@ -78,6 +89,14 @@ class _Search:
         return all(self._comes_from_lost(part) for part in parts if part is not successor) and all(
             self._is_covered(part, found) for part in self.parts if part is not main
         )
+
+    def _are_foreign(self, successor: Group, found: Group) -> bool:
+        """Whether the rows left out are of another kind, as adverts among the items are."""
+        picked = set(found)
+        passed = tuple(box for box in successor if box not in picked)
+        theirs, ours = self.new.profile(passed), self.new.profile(found)
+        is_unlike = min(agreement(theirs, ours, name) for name in ("link", "inside")) < 0.3
+        return is_unlike and set(passed) <= _outsiders(successor) and not agreement(self.wanted, theirs, "content")
 
     def _leaves_out_the_same(self, main: Group, successor: Group, found: Group) -> bool:
         taken = {self.old.text(box) for box in self.lost}
@@ -107,9 +126,25 @@ class _Search:
         )
         if gained:
             return False
-        is_list = min(len(found), len(self.lost)) > 2 and agreement(self.wanted, profile, "link") > 0.5
-        is_placed = bool(self.wanted["place"]) and agreement(self.wanted, profile, "place") > 0.2
-        return is_list or is_placed or agreement(self.wanted, profile, "content") > 0.5 or found[0].tag == "script"
+        agrees = partial(agreement, self.wanted, profile)
+        if found[0].tag == "script":
+            return agrees("inside") > 0.3 or agrees("place") > 0.2
+        has_new_heading = lead[:1] == self.new.lead(found)[:1] and self.old.lead(self.lost)[:1] != lead[:1]
+        is_placed = bool(self.wanted["place"]) and agrees("place") > 0.2
+        if is_placed and not (has_new_heading and len(found) > 1 and len(self.new.surveys) == 1):
+            return True
+        is_built_alike = min(agrees("inside"), agrees("path"), agrees("near") + 0.1) >= 0.6
+        return is_built_alike and (agrees("content") > 0.5 or (len(found) > 2 and agrees("link") > 0.5))
+
+
+def _outsiders(group: Group) -> set[Box]:
+    """Members that, at some level around them, have none of the classes that most of the others have."""
+    outsiders: set[Box] = set()
+    for level in zip(*(box.lineage() for box in group), strict=False):
+        classes = [set(classes_of(box)) or {""} for box in level]
+        usual = {name for name, share in aspect(classes).items() if share > 0.5}
+        outsiders.update(box for box, own in zip(group, classes, strict=True) if usual and not usual & own)
+    return outsiders
 
 
 def _parts(layout: Layout, boxes: Group) -> dict[Group, bool]:

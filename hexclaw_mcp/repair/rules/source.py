@@ -23,7 +23,7 @@ class Edit(NamedTuple):
 def edited(script: str, edits: Iterable[Edit]) -> str:
     """Insertions at one place keep the order in which they are given."""
     source = script.encode()
-    for start, end, text in reversed(sorted(edits, key=lambda edit: edit[:2])):
+    for start, end, text in sorted(edits, key=lambda edit: edit[:2])[::-1]:
         source = source[:start] + text.encode() + source[end:]
     return source.decode()
 

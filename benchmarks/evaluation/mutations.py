@@ -1,0 +1,145 @@
+"""Redesigns. Each changes a subject's later page in place, and leaves its true items as they are."""
+
+import re
+from copy import deepcopy
+from html import escape
+
+from lxml import html
+
+from benchmarks.evaluation.subjects import CARRIERS
+
+_NOUNS = ["card", "tile", "block", "unit", "panel", "stream", "cell", "piece", "module", "frame", "line", "slot"]
+_TAGS = {"h1": "h2", "h2": "h3", "h3": "h4", "li": "div", "ul": "div", "section": "article", "article": "div",
+         "div": "section", "span": "strong", "p": "div"}  # fmt: skip
+_KEYS = {
+    "title": ["headline", "name", "displayTitle"], "url": ["link", "href", "webUrl"], "id": ["uid", "itemId", "key"],
+    "items": ["list", "entries", "results"], "feed": ["stream", "timeline"], "data": ["result", "payload"],
+    "summary": ["excerpt", "desc"], "image": ["cover", "thumb"], "views": ["hits"], "top": ["best"], "menu": ["links"],
+}  # fmt: skip
+
+
+def elements(page):
+    return page.tree.xpath("//*")
+
+
+def rename(page, new_name, attributes=("class", "id")):
+    for element in elements(page):
+        for attribute in attributes:
+            if names := element.get(attribute):
+                element.set(attribute, " ".join(map(new_name, names.split())))
+
+
+def _once_each(make):
+    names = {}
+    return lambda name: names.setdefault(name, make(name))
+
+
+def _line(page):
+    """The true links and the elements around them, level by level, as far as just above the rows."""
+    return [[link, *link.iterancestors()][:6] for link in page.marked("link")]
+
+
+def renamed_classes(subject, random):
+    used = set(re.findall(r"[\w-]+", subject.script))
+    fresh = _once_each(lambda _: "-".join(random.sample(_NOUNS, 3)))
+    rename(subject.after, lambda name: fresh(name) if name in used else name)
+
+
+def hashed_classes(subject, random):
+    prefix = random.choice(["css-", "_", "sc-", ""])
+    rename(subject.after, _once_each(lambda _: f"{prefix}{random.getrandbits(28):07x}"), ["class"])
+
+
+def wrap(element, tag, name):
+    wrapper = html.Element(tag, {"class": name})
+    element.addprevious(wrapper)
+    wrapper.tail, element.tail = element.tail, None
+    wrapper.append(element)
+
+
+def new_wrappers(subject, random):
+    for link in subject.after.marked("link"):
+        wrap(link, "span", "inner-wrap")
+    for row in subject.after.marked("row"):
+        if row.tag not in ("li", "tr"):
+            wrap(row, "div", "outer-wrap")
+    if random.random() < 0.5:
+        renamed_classes(subject, random)
+
+
+def changed_tags(subject, random):
+    changed = {element for line in _line(subject.after) for element in line}
+    tags = sorted({element.tag for element in changed} & _TAGS.keys())
+    chosen = random.sample(tags, min(len(tags), 2))
+    for element in changed:
+        if element.tag in chosen:
+            element.tag = _TAGS[element.tag]
+
+
+def add_popular(subject, random):
+    """A box that repeats the old titles."""
+    rows = "".join(
+        f'<li><h3><a href="{escape(link)}">{escape(title)}</a></h3></li>' for link, title in subject.old_items[:8]
+    )
+    box = html.fromstring(
+        f'<div class="box-b"><h4>{random.choice(["Popular", "Readers liked"])}</h4><ul>{rows}</ul></div>'
+    )
+    subject.after.tree.body.insert(random.choice([0, len(subject.after.tree.body)]), box)
+
+
+def renamed_beside_popular(subject, random):
+    random.choice([renamed_classes, hashed_classes])(subject, random)
+    add_popular(subject, random)
+
+
+def renamed_among_adverts(subject, random):
+    renamed_classes(subject, random)
+    for number, row in enumerate(subject.after.marked("row")[1::3]):
+        advert = f'<h3><a href="https://ads.example/c?n={number}">Save {number + 2}0% on car insurance today</a></h3>'
+        row.addnext(element := html.Element(row.tag, {"class": "paid"}))
+        element.append(html.fromstring(f"<td>{advert}</td>" if row.tag == "tr" else advert))
+
+
+def renamed_marker(subject, random):
+    name = random.choice(["app_state", "INITIAL", "bootData"])
+    subject.after.carrier = re.sub("s-data|__STATE__|page-data", name, subject.after.carrier)
+
+
+def other_carrier(subject, random):
+    if subject.after.carrier:
+        subject.after.carrier = random.choice([carrier for carrier, _ in CARRIERS.values() if carrier])
+        renamed_marker(subject, random)
+
+
+def rekey(value, names):
+    if isinstance(value, dict):
+        return {names.get(key, key): rekey(inner, names) for key, inner in value.items()}
+    return [rekey(inner, names) for inner in value] if isinstance(value, list) else value
+
+
+def renamed_keys(subject, random):
+    keys = random.sample(sorted(_KEYS), random.choice([2, 4, len(_KEYS)]))
+    subject.after.data = rekey(subject.after.data, {key: random.choice(_KEYS[key]) for key in keys})
+
+
+def moved_json(subject, random):
+    data = deepcopy(subject.after.data["data"])
+    items = data["feed"]["items"]
+    subject.after.data = random.choice(
+        [
+            {"props": {"pageProps": data}},
+            data,
+            {"data": data | {"feed": items}},
+            {"data": data | {"feed": {"content": {"items": items, "more": True}}}},
+            {"data": data | {"feed": {"edges": [{"cursor": str(n), "node": item} for n, item in enumerate(items)]}}},
+        ]
+    )
+
+
+def renamed_marker_and_keys(subject, random):
+    renamed_marker(subject, random)
+    renamed_keys(subject, random)
+
+
+OF_MARKUP = [renamed_classes, hashed_classes, new_wrappers, changed_tags, renamed_beside_popular, renamed_among_adverts]
+OF_JSON = [renamed_marker, other_carrier, renamed_keys, moved_json, renamed_marker_and_keys]

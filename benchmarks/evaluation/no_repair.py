@@ -1,0 +1,104 @@
+"""Is a job left alone when what it reads is not there to be found?
+
+Half of the pages that lose their list are redesigned as well, so that every other list on them is new too.
+"""
+
+from lxml import html
+
+from benchmarks.evaluation.mutations import add_popular, hashed_classes, rekey, renamed_marker
+from benchmarks.evaluation.redesigns import outcome, subjects
+from benchmarks.evaluation.score import Score
+from benchmarks.evaluation.subjects import FIRST_SITES
+from hexclaw_mcp.sandbox import Sandbox
+from tests.site import Reply
+
+_HELP = "".join(f'<li><h2><a href="/help/{n}">What to do while we are away, part {n}</a></h2></li>' for n in range(6))
+_IN_PLACE_OF_THE_PAGE = {
+    "server error": Reply("<h1>Bad gateway</h1>", 502),
+    "unavailable": Reply(f"<h1>Back soon</h1><ul>{_HELP}</ul>", 503),
+    "not found": Reply(f"<h1>No such page</h1><ul>{_HELP}</ul>", 404),
+    "rate limit": Reply({"error": "Too many requests"}, 429),
+    "maintenance": Reply(f"<html><body><h1>We are upgrading</h1><ul>{_HELP}</ul><span>$0.00</span></body></html>"),
+    "bot check": Reply("<html><title>Just a moment...</title><p>Checking your browser</p></html>"),
+    "login wall": Reply('<html><title>Sign in</title><form><input name="u"><input type="password"></form></html>'),
+    "API error": Reply({"code": 1, "errors": [{"id": 7, "title": "The service is busy", "url": "/help/7"}]}),
+    "parked": Reply(f"<html><body><h1>This domain is for sale</h1><ul>{_HELP}</ul></body></html>"),
+    "blank": Reply(" "),
+}
+
+
+def _lose(subject, random, replacement=""):
+    rows = subject.after.marked("row") or subject.after.marked("link")
+    if replacement:
+        rows[0].addprevious(html.fromstring(replacement))
+    holder = rows[0].getparent()
+    for row in rows:
+        row.drop_tree()
+    if random.random() < 0.5:
+        hashed_classes(subject, random)
+    return holder
+
+
+def emptied(subject, random):
+    _lose(subject, random)
+
+
+def emptied_with_a_notice(subject, random):
+    _lose(subject, random, '<div class="note"><h2><a href="/subscribe">Nothing here yet. Subscribe!</a></h2></div>')
+
+
+def removed(subject, random):
+    _lose(subject, random).drop_tree()
+
+
+def emptied_beside_popular(subject, random):
+    _lose(subject, random)
+    add_popular(subject, random)
+
+
+def replaced_by_adverts(subject, random):
+    offers = (
+        f'<div class="o"><h2><a href="https://ads.example/c?n={n}">Save {n}0% on insurance</a></h2></div>'
+        for n in range(1, 7)
+    )
+    _lose(subject, random, f"<div>{''.join(offers)}</div>")
+
+
+def emptied_and_renamed(subject, random):
+    subject.after.data["data"]["feed"] = {"entries": [], "page": 1}
+    renamed_marker(subject, random)
+
+
+def feed_removed(subject, random):
+    del subject.after.data["data"]["feed"]
+    subject.after.data = rekey(subject.after.data, random.choice([{}, {"top": "best", "data": "result"}]))
+
+
+def link_removed(subject, random):
+    for item in subject.after.data["data"]["feed"]["items"]:
+        del item["url"]
+    subject.after.data = rekey(subject.after.data, random.choice([{}, {"image": "media"}]))
+
+
+OF_MARKUP = [emptied, emptied_with_a_notice, removed, emptied_beside_popular, replaced_by_adverts]
+OF_JSON = [emptied_and_renamed, feed_removed, link_removed]
+
+
+def _score(name, total, drawn, replies, sandbox):
+    score = Score(name)
+    replies = list(replies.items())
+    while score.total < total:
+        each = next(drawn)
+        label, reply = replies.pop() if replies else ("", None)
+        if (result := outcome(each, sandbox, reply)) != "unbroken":
+            score.total += 1
+            score.right += result == "left"
+            score.wrong += result != "left"
+            score.notes += [f"repaired: {each.name} {label}"] * (result != "left")
+    return score
+
+
+def evaluate(corpus):
+    with Sandbox() as sandbox:
+        first = subjects(corpus, FIRST_SITES, 1, OF_MARKUP, OF_JSON)
+        return [_score("no repair", 50, first, _IN_PLACE_OF_THE_PAGE, sandbox)]
