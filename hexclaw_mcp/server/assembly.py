@@ -1,47 +1,31 @@
 """Put the server together, and keep the runner alive while it is."""
 
-import logging
-import sqlite3
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
-import anyio
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError
 
 from hexclaw_mcp import __version__
 from hexclaw_mcp.app import App, knowledge
+from hexclaw_mcp.app.watching import watching_runner
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.prompts import prompt
-from hexclaw_mcp.server import job_tools, knowledge_tools, wake_tools
+from hexclaw_mcp.server import card, consent, job_tools, knowledge_tools, wake_tools
 from hexclaw_mcp.server.registry import Registry
-
-WATCH_EVERY_S = 1
-
-log = logging.getLogger(__name__)
 
 
 def build_server(app: App) -> MCPServer:
-    @asynccontextmanager
-    async def lifespan(_: MCPServer) -> AsyncIterator[None]:
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(_watch_runner, app)
-            try:
-                yield
-            finally:
-                tasks.cancel_scope.cancel()
-
     registry = Registry(app)
     wake_tools.register(app, registry)
     knowledge_tools.register(app, registry)
     if not app.wake_id:
         job_tools.register(app, registry)
+        consent.register(app, registry)
     server = MCPServer(
         "hexclaw",
         version=__version__,
         instructions=prompt("unattended_instructions" if app.wake_id else "instructions"),
         tools=registry.tools,
-        lifespan=lifespan,
+        extensions=[] if app.wake_id else [card.extension()],
+        lifespan=lambda _: watching_runner(app),
         log_level="WARNING",
     )
 
@@ -61,13 +45,3 @@ def build_server(app: App) -> MCPServer:
         return prompt("work_through_wake_ups")
 
     return server
-
-
-async def _watch_runner(app: App) -> None:
-    while True:
-        await anyio.sleep(WATCH_EVERY_S)
-        try:
-            await anyio.to_thread.run_sync(app.revive_runner, abandon_on_cancel=True)
-        except (Refusal, sqlite3.Error, OSError) as error:
-            log.warning("Cannot start the runner: %s", error)
-            await anyio.sleep(30)

@@ -9,13 +9,14 @@ from mcp.server.mcpserver import Context
 from hexclaw_mcp import delivery
 from hexclaw_mcp.app import App, creating, editing, inspecting, listing, running
 from hexclaw_mcp.app.answers import Answer
+from hexclaw_mcp.app.cards import Card, as_card
 from hexclaw_mcp.app.inspecting import Inspection, ScriptView
 from hexclaw_mcp.app.listing import JobList
 from hexclaw_mcp.app.planning import Request
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.models import JobMode
-from hexclaw_mcp.server import text
+from hexclaw_mcp.server import card, text
 from hexclaw_mcp.server.registry import Registry
 from hexclaw_mcp.server.results import Inbox, Ran
 
@@ -28,7 +29,7 @@ def register(app: App, registry: Registry) -> None:
 
 def _register_changes(app: App, registry: Registry) -> None:
     # Destructive because the prompt may be `/cron remove`.
-    @registry.tool(text.answer, destructive=True, open_world=True)
+    @registry.tool(text.answer, destructive=True, open_world=True, meta=card.TOOL_META)
     def create_job(
         ctx: Context,
         prompt: str,
@@ -44,14 +45,11 @@ def _register_changes(app: App, registry: Registry) -> None:
         timeout_s: int | None = None,
         catch_up: bool | None = None,
         idempotency_key: str | None = None,
-    ) -> Answer:
-        return creating.create_job(app, Request.model_validate(locals()), idempotency_key, _progress(ctx))
+    ) -> Card:
+        request = Request.model_validate(locals())
+        return as_card(app, creating.create_job(app, request, idempotency_key, _progress(ctx)))
 
-    @registry.tool(text.answer, idempotent=True, open_world=True)
-    def confirm_job(job: str) -> Answer:
-        return editing.confirm_job(app, job)
-
-    @registry.tool(text.answer, destructive=True, open_world=True)
+    @registry.tool(text.answer, destructive=True, open_world=True, meta=card.TOOL_META)
     def update_job(
         ctx: Context,
         job: str,
@@ -69,8 +67,9 @@ def _register_changes(app: App, registry: Registry) -> None:
         catch_up: bool | None = None,
         paused: bool | None = None,
         version: int | None = None,
-    ) -> Answer:
-        return editing.update_job(app, job, Request.model_validate(locals()), paused, version, _progress(ctx))
+    ) -> Card:
+        request = Request.model_validate(locals())
+        return as_card(app, editing.update_job(app, job, request, paused, version, _progress(ctx)))
 
     @registry.tool(text.answer, destructive=True, idempotent=True)
     def delete_job(job: str) -> Answer:

@@ -2,7 +2,8 @@
 
 import inspect
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Annotated, Any, TypeVar
 
@@ -33,6 +34,7 @@ class Registry:
         destructive: bool = False,
         idempotent: bool = False,
         open_world: bool = False,
+        meta: dict[str, Any] | None = None,
     ) -> Callable[[Callable[..., Result]], None]:
         hints = ToolAnnotations(
             read_only_hint=read_only,
@@ -44,20 +46,16 @@ class Registry:
         def add(function: Callable[..., Result]) -> None:
             @wraps(function)
             def call(**arguments: object) -> CallToolResult:
-                try:
+                with as_tool_errors():
                     result = function(**arguments)
                     text = self._with_waiting(as_text(result))
-                except Refusal as refusal:
-                    raise ToolError(str(refusal)) from None
-                except sqlite3.OperationalError as error:
-                    raise ToolError(f"The database is not usable now ({error}). Check the disk, then retry.") from None
                 return CallToolResult(content=[TextContent(text=text)], structured_content=to_jsonable_python(result))
 
             signature = inspect.signature(function)
             returns = Annotated[CallToolResult, signature.return_annotation]
             call.__signature__ = signature.replace(return_annotation=returns)  # type: ignore[attr-defined]
             description = self._descriptions[function.__name__]
-            tool = Tool.from_function(call, description=description, annotations=hints)
+            tool = Tool.from_function(call, description=description, annotations=hints, meta=meta)
             tool.parameters = _compact(tool.parameters)
             # A misspelt argument would otherwise be dropped, and the job quietly do something else.
             tool.fn_metadata.arg_model.model_config["extra"] = "forbid"
@@ -69,6 +67,16 @@ class Registry:
     def _with_waiting(self, text: str) -> str:
         waiting = "" if self._app.wake_id else waiting_line(self._app)
         return f"{text}\n\n[{waiting}]" if waiting else text
+
+
+@contextmanager
+def as_tool_errors() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        raise ToolError(str(refusal)) from None
+    except sqlite3.OperationalError as error:
+        raise ToolError(f"The database is not usable now ({error}). Check the disk, then retry.") from None
 
 
 def _compact(schema: dict[str, Any]) -> dict[str, Any]:

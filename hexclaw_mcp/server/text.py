@@ -57,7 +57,7 @@ def answer(result: Answer) -> str:
         held and f"The old job runs until this update is confirmed. It adds: {'; '.join(held.adds)}.",
         _terms(held or job),
         result.trial and f"Trial: {_run(result.trial)}",
-        f'Show this to the user. If they agree, call confirm_job(job="{job.id}").',
+        result.note or f'Show this to the user. If they agree, call confirm_job(job="{job.id}").',
     )
 
 

@@ -1,0 +1,107 @@
+"""Show a job to the person, and take their yes or no to exactly what was shown."""
+
+from hashlib import sha256
+from typing import Literal
+
+from hexclaw_mcp import delivery
+from hexclaw_mcp.app import editing
+from hexclaw_mcp.app.answers import Answer, about_job
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.listing import view_of
+from hexclaw_mcp.app.views import JobView, SpecView, View
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.language import language_of
+from hexclaw_mcp.store import decisions, jobs
+
+No = Literal["declined", "cancelled", "unanswered"]
+
+_TERMS = set(SpecView.model_fields) - {"next_runs"}
+_QUESTIONS = {
+    ("draft", "en"): "Start the job “{name}”?\nWhen: {when}\nIt will be allowed to:",
+    ("update", "en"): "Apply the update to “{name}”?\nWhen: {when}\nIt will also be allowed to:",
+    ("draft", "zh"): "启用任务“{name}”？\n时间：{when}\n它将获得以下权限：",
+    ("update", "zh"): "应用对“{name}”的修改？\n时间：{when}\n它将新增以下权限：",
+}
+
+
+class Card(Answer):
+    targets: list[str]
+    fingerprint: str | None
+    """Stands for the job's terms and script as they are shown here."""
+
+
+class Question(View):
+    job_id: str
+    fingerprint: str
+    text: str
+    allows: list[str]
+
+
+def as_card(app: App, answer: Answer) -> Card:
+    fingerprint = _fingerprint(answer.job) if answer.job else None
+    return Card(**dict(answer), targets=delivery.target_names(app.home), fingerprint=fingerprint)
+
+
+def card_of(app: App, job: str) -> Card:
+    found = jobs.find(app.home.db, job)
+    if change := found.pending:
+        return as_card(app, about_job(app, "draft", found.id, change.edition.trial_run if change.edition else None))
+    return as_card(app, about_job(app, found.status, found.id, found.good_run if found.status == "draft" else None))
+
+
+def question(app: App, job: str, shown: str | None) -> Question:
+    """Its text is empty if nothing waits for confirmation."""
+    found = jobs.find(app.home.db, job)
+    view, allows = view_of(app, found), editing.to_confirm(found)
+    _check_unchanged(view, shown)
+    fingerprint, terms, lines = _fingerprint(view), view.pending or view, []
+    if view.pending or view.status == "draft":
+        wording = _QUESTIONS["update" if view.pending else "draft", language_of(terms.prompt)]
+        lines = [
+            wording.format(name=terms.name, when=f"{terms.schedule_text} ({terms.timezone})"),
+            *(f"• {right}" for right in allows),
+            *(f"⚠ {risk}" for risk in terms.risks),
+            # An answer counts only for the words that were asked, so these must differ when the script does.
+            f"({view.id}, {fingerprint})",
+        ]
+    return Question(job_id=view.id, fingerprint=fingerprint, text="\n".join(lines), allows=allows)
+
+
+def confirm(app: App, job: str, fingerprint: str) -> Card:
+    with app.home.db.transaction():
+        _check_unchanged(view_of(app, jobs.find(app.home.db, job)), fingerprint)
+        answer = editing.confirm_job(_Uncommitted(app.home, app.sandbox, app.runner), job)
+    app.wake_runner()
+    return as_card(app, answer)
+
+
+def decline(app: App, asked: Question, how: No) -> None:
+    """The draft stays, and can be confirmed later."""
+    decisions.log(app.home.db, asked.job_id, "declined", f"{how}: {'; '.join(asked.allows)}", app.home.now())
+
+
+def discard_update(app: App, job: str, fingerprint: str) -> Card:
+    with app.home.db.transaction():
+        asked = question(app, job, fingerprint)
+        decline(app, asked, "declined")
+        jobs.update(app.home.db, asked.job_id, pending=None)
+    return card_of(app, asked.job_id)
+
+
+class _Uncommitted(App):
+    def wake_runner(self) -> None:
+        """The runner could not see the change yet."""
+
+
+def _check_unchanged(job: JobView, fingerprint: str | None) -> None:
+    if fingerprint not in (None, _fingerprint(job)):
+        raise Refusal(f"Job {job.name!r} has changed since it was shown. Look at it again before confirming.")
+
+
+def _fingerprint(job: JobView) -> str:
+    """Confirming leaves a draft's fingerprint as it is, so a second yes does no harm."""
+    if job.pending:
+        terms = job.pending.model_dump_json(include=_TERMS | {"script"})
+    else:
+        terms = job.model_dump_json(include=_TERMS | {"version"})
+    return sha256(terms.encode()).hexdigest()[:16]

@@ -1,0 +1,53 @@
+// The token is kept in localStorage, which, unlike a cookie, no other port of this host is given.
+import { t } from "../shared/language.js";
+
+export class Locked extends Error {}
+
+/** Moves a token out of the address bar. True if there was one. */
+export function takeToken() {
+  const token = location.hash.match(/^#token=([\w-]+)/)?.[1];
+  if (!token) return false;
+  localStorage.setItem("token", token);
+  history.replaceState(null, "", "/#/jobs");
+  return true;
+}
+
+export async function call(action, request = {}, onStage) {
+  const response = await send(action, { method: "POST", body: JSON.stringify(request) });
+  if (!response.headers.get("Content-Type").startsWith("text/event-stream")) return response.json();
+  for await (const { name, data } of eventsOf(response)) {
+    if (name === "stage") onStage?.(data.stage);
+    if (name === "error") throw new Error(data.error);
+    if (name === "result") return data;
+  }
+  throw new Error(t("offline"));
+}
+
+/** Calls back at once, and then whenever there may be something new, until the connection ends. */
+export async function followChanges(onChange, signal) {
+  for await (const _ of eventsOf(await send("changes", { signal }))) onChange();
+}
+
+// EventSource can neither POST nor carry a token.
+async function* eventsOf(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let chunk; !(chunk = await reader.read()).done; ) {
+    const events = (rest + chunk.value).split("\n\n");
+    rest = events.pop();
+    for (const event of events) {
+      const [, name, data] = event.match(/event: (\w+)\ndata: ([^]*)/) ?? [];
+      if (name) yield { name, data: JSON.parse(data) };
+    }
+  }
+}
+
+async function send(path, options) {
+  const headers = { Authorization: `Bearer ${localStorage.getItem("token")}` };
+  const response = await fetch(`/api/${path}`, { ...options, headers }).catch(() => {
+    throw new Error(t("offline"));
+  });
+  if (response.ok) return response;
+  const { error } = await response.json().catch(() => ({ error: `${response.status} ${response.statusText}` }));
+  throw response.status === 401 ? new Locked(error) : new Error(error);
+}

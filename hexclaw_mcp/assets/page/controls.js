@@ -1,0 +1,63 @@
+// What can be done to a job, from the list and from its own screen.
+import { h, redraw } from "../shared/dom.js";
+import { t } from "../shared/language.js";
+import { button, pill, runOutput, statusOf } from "../shared/parts.js";
+import { call } from "./api.js";
+import { agreesToDelete } from "./layout.js";
+import { attempt, toast } from "./session.js";
+
+const busyJobs = new Set();
+const dryRuns = new Map();
+
+export const jobPill = (job) => pill(job.last_error && !job.pending && job.status === "active" ? "failing" : statusOf(job));
+
+export function controls(job, { bare }) {
+  const control = (label, symbol, work) =>
+    button(t(label), () => whileBusy(job, work), { symbol, bare, kind: bare ? "quiet" : "", busy: busyJobs.has(job.id) });
+  const isPaused = job.status === "paused";
+  return h(
+    ".controls",
+    job.status !== "draft" && control("runNow", "play", runNow),
+    control("dryRun", "flask", dryRun),
+    (isPaused || job.status === "active") &&
+      control(isPaused ? "resume" : "pause", isPaused ? "clock" : "pause", () => call("update_job", { job: job.id, paused: !isPaused })),
+    bare && control("edit", "pencil", () => (location.hash = `#/jobs/${job.id}/settings`)),
+    control("delete", "bin", remove),
+  );
+}
+
+export function dryRunResult(job) {
+  const run = dryRuns.get(job.id);
+  const close = () => dryRuns.delete(job.id) && redraw();
+  const closer = button(t("close"), close, { kind: "quiet.small", symbol: "cross", bare: true });
+  return run && h(".dry-run.stack", { role: "status" }, h(".chips", pill(run.status), h("span.muted", t("dryRunNote")), closer), runOutput(run));
+}
+
+function whileBusy(job, work) {
+  busyJobs.add(job.id);
+  redraw();
+  return attempt(async () => {
+    try {
+      await work(job);
+    } finally {
+      busyJobs.delete(job.id);
+    }
+  });
+}
+
+async function runNow(job) {
+  const run = await call("run_job", { job: job.id });
+  toast(`${job.name}: ${run.error ?? t(`status.${run.status}`)}`, Boolean(run.error));
+}
+
+async function dryRun(job) {
+  do dryRuns.set(job.id, await call("run_job", { job: job.id, dry_run: true }));
+  while (dryRuns.get(job.id).status === "running");
+}
+
+async function remove(job) {
+  if (!(await agreesToDelete(t("deleteTitle", job.name), t("deleteJobNote")))) return;
+  await call("delete_job", { job: job.id });
+  toast(t("deleted", job.name));
+  location.hash = "#/jobs";
+}

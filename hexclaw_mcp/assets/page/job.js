@@ -1,0 +1,73 @@
+import { cardView } from "../shared/card-view.js";
+import { Card } from "../shared/card.js";
+import { h } from "../shared/dom.js";
+import { formatNumber, formatTime, t } from "../shared/language.js";
+import { notice } from "../shared/parts.js";
+import { call } from "./api.js";
+import { controls, dryRunResult, jobPill } from "./controls.js";
+import { deliveryList, runList } from "./history.js";
+import { nextRun } from "./jobs.js";
+import { backLink, moment, PAGE_SIZE, showMore } from "./layout.js";
+import { refresh } from "./session.js";
+import { Versions } from "./versions.js";
+
+const TABS = ["runs", "deliveries", "versions", "settings"];
+
+export class JobScreen {
+  size = PAGE_SIZE;
+  card = new Card({
+    call,
+    discardsUpdates: true,
+    changed: ({ status }) => (status === "deleted" ? (location.hash = "#/jobs") : refresh()),
+  });
+
+  constructor(id, tab) {
+    this.id = id;
+    this.tab = TABS.includes(tab) ? tab : null;
+    this.versions = new Versions(id);
+  }
+
+  async load() {
+    this.history = await call("history", { job: this.id, size: this.size });
+    const { status, pending } = this.history.job;
+    this.tab ??= status === "draft" || pending ? "settings" : "runs";
+    if (this.tab === "versions") await this.versions.load();
+    if (this.tab !== "settings") return;
+    const answer = await call("card", { job: this.id });
+    if (!this.card.busy) this.card.answer = answer;
+  }
+
+  view() {
+    const { job } = this.history;
+    const tabLink = (tab) => h("a", { href: `#/jobs/${job.id}/${tab}`, "aria-current": tab === this.tab && "page" }, t(tab));
+    return [
+      backLink("jobs"),
+      h("header.heading", h(".stack.tight", h(".chips", h("h1", job.name), jobPill(job)), h("p.muted", job.schedule_text)), controls(job, { bare: false })),
+      job.last_error && notice("bad", h("strong", job.failing_since ? t("failingSince", formatTime(job.failing_since)) : t("runError")), h("p", job.last_error)),
+      job.last_delivery_error && notice("warn", h("strong", t("deliveryFailing")), h("p", job.last_delivery_error)),
+      dryRunResult(job),
+      figures(job),
+      h("nav.tabs", TABS.map(tabLink)),
+      this.tabView(),
+    ];
+  }
+
+  tabView() {
+    const { job, runs, deliveries, repairs } = this.history;
+    if (this.tab === "settings") return cardView(this.card);
+    if (this.tab === "versions") return this.versions.view(job, repairs);
+    const [items, list] = this.tab === "runs" ? [runs, runList] : [deliveries, deliveryList];
+    return [list(items), items.length === this.size && showMore(this)];
+  }
+}
+
+function figures(job) {
+  const figure = (label, value) => h("div", h("dt.caption", t(label)), h("dd", value));
+  return h(
+    "dl.figures",
+    figure("nextRun", nextRun(job)),
+    figure("lastSuccess", job.last_success_at ? moment(job.last_success_at) : "—"),
+    figure("lastDelivered", job.last_delivered_at ? moment(job.last_delivered_at) : "—"),
+    figure("tokens", formatNumber(job.tokens)),
+  );
+}

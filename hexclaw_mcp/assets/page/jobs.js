@@ -1,0 +1,61 @@
+import { h } from "../shared/dom.js";
+import { formatNumber, formatTime, t } from "../shared/language.js";
+import { call } from "./api.js";
+import { Composer } from "./composer.js";
+import { controls, dryRunResult, jobPill } from "./controls.js";
+import { emptyState, heading, moment, PAGE_SIZE, searchBox, showMore } from "./layout.js";
+
+const STRIP_RUNS = 20;
+
+export class JobsScreen {
+  composer = new Composer();
+  query = "";
+  size = PAGE_SIZE;
+
+  async load() {
+    const { query, size } = this;
+    this.board = { ...(await call("board", { query, size })), query };
+  }
+
+  view() {
+    const { jobs, strips, next_cursor, query } = this.board;
+    const isFirstVisit = !jobs.length && !query;
+    return [
+      heading(t("jobs"), !isFirstVisit && searchBox(this, t("findJob"))),
+      this.composer.view(),
+      jobs.length > 0 && h("ul.panel", jobs.map((job) => jobRow(job, strips[job.id]))),
+      isFirstVisit && !this.composer.card && emptyState("clock", "firstJob", this.composer.examples()),
+      !jobs.length && query && emptyState("search", "noMatch"),
+      next_cursor && showMore(this),
+    ];
+  }
+}
+
+export const nextRun = (job) => (job.status === "active" && job.next_runs.length ? moment(job.next_runs[0]) : "—");
+
+function jobRow(job, runs) {
+  const href = `#/jobs/${job.id}`;
+  const trouble = (label, error) => error && h("p.trouble", h("strong", t(label)), " ", error);
+  return h(
+    "li.job",
+    { key: job.id },
+    h(".about", h(".chips", h("a", { href }, h("h3", job.name)), jobPill(job)), h("p.muted", job.schedule_text)),
+    strip(runs),
+    h(".figure", h("p.caption", t("nextRun")), nextRun(job)),
+    h(".figure", h("p.caption", t("tokens")), formatNumber(job.tokens)),
+    controls(job, { bare: true }),
+    trouble("runError", job.last_error),
+    trouble("deliveryError", job.last_delivery_error),
+    dryRunResult(job),
+  );
+}
+
+function strip(runs) {
+  const failed = runs.filter((run) => run.status === "error").length;
+  return h(
+    ".strip",
+    { role: "img", "aria-label": t("strip", runs.length, failed) },
+    Array.from({ length: STRIP_RUNS - runs.length }, () => h("i")),
+    runs.map((run) => h(`i.${run.status}`, { title: `${t(`status.${run.status}`)} · ${formatTime(run.started_at)}` })),
+  );
+}

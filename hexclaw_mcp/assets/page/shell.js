@@ -1,0 +1,68 @@
+import { h, redraw } from "../shared/dom.js";
+import { icon } from "../shared/icons.js";
+import { formatNumber, isChinese, setLocale, t } from "../shared/language.js";
+import { button, notice } from "../shared/parts.js";
+import { emptyState } from "./layout.js";
+import { sectionAt, SECTIONS } from "./sections.js";
+import { session, toast } from "./session.js";
+
+export function shell() {
+  return h(
+    ".shell",
+    h(
+      "aside",
+      h("a.brand", { href: "#/jobs" }, h("img", { src: "/page/mark.svg", alt: "" }), "HexClaw"),
+      h("nav", !session.locked && SECTIONS.map(link)),
+      h(
+        ".preferences",
+        h("span", session.waiting && !session.offline && runnerState(session.waiting.runner)),
+        button(isChinese() ? "EN" : "中文", switchLanguage, { kind: "quiet.small" }),
+        button(t("theme"), switchTheme, { kind: "quiet.small", symbol: "moon", bare: true }),
+      ),
+    ),
+    h("main", { tabindex: -1 }, session.locked ? emptyState("key", "locked", h("code", "hexclaw-mcp ui")) : content()),
+    h(".toasts", { role: "status" }, session.toast && toastView(session.toast)),
+  );
+}
+
+function content() {
+  const { screen, loaded, offline, fault } = session;
+  return [
+    (offline || fault) && notice(offline ? "warn" : "bad", offline ? t("offline") : fault),
+    loaded && h(".screen", { key: screen }, screen.view()),
+  ];
+}
+
+function link(section) {
+  const count = session.waiting && section.count?.(session.waiting);
+  return h(
+    "a",
+    { href: `#/${section.name}`, "aria-current": section === sectionAt(location.hash) && "page" },
+    icon(section.symbol),
+    t(section.name),
+    count > 0 && h("span.count", formatNumber(count)),
+  );
+}
+
+function runnerState({ running }) {
+  return h(`span.pill.${running ? "active" : "paused"}`, t(running ? "runnerOn" : "runnerIdle"));
+}
+
+function toastView({ text, failed }) {
+  const dismiss = button(t("close"), () => toast(null), { kind: "quiet.small", symbol: "cross", bare: true });
+  return h(`.toast.${failed ? "bad" : "success"}`, icon(failed ? "warning" : "check"), h("span", text), dismiss);
+}
+
+function switchLanguage() {
+  const locale = isChinese() ? "en" : "zh";
+  localStorage.setItem("locale", locale);
+  setLocale(locale);
+  redraw();
+}
+
+function switchTheme() {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = isDark ? "light" : "dark";
+  localStorage.setItem("theme", dataset.theme);
+}

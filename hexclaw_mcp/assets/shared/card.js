@@ -1,0 +1,108 @@
+import { focusOn, redraw } from "./dom.js";
+import { t } from "./language.js";
+
+/**
+ * The state of a confirmation card, and what its buttons do. `host` is the chat or the page:
+ *   call(tool, arguments, onStage)  gives the answer, or throws
+ *   changed(answer)                 hears of each change to the job
+ *   askAgent(tool, arguments)       optional; true if an agent took on the script
+ *   discardsUpdates                 whether it has `discard_update`
+ */
+export class Card {
+  /** The latest answer that showed the job. */
+  answer = null;
+  /** A request that is not through yet: its status, its arguments, and any questions. */
+  open = null;
+  editing = null;
+  busy = false;
+  stages = [];
+  error = "";
+
+  constructor(host) {
+    this.host = host;
+  }
+
+  get job() {
+    return this.answer?.job;
+  }
+
+  receive(answer, request) {
+    if (["needs_info", "needs_script", "compiling"].includes(answer.status)) {
+      this.open = { status: answer.status, questions: answer.questions, request };
+    } else {
+      this.answer = answer;
+      this.open = this.editing = null;
+    }
+  }
+
+  edit(field) {
+    const before = this.editing;
+    this.editing = field;
+    this.open = null;
+    this.error = "";
+    focusOn(field ? ".editor :is(input, textarea)" : `[data-edits=${before}]`);
+  }
+
+  async save(field, value) {
+    await this.submit({ job: this.job.id, [field]: value });
+    if (!this.editing) focusOn(this.open ? ".editor textarea" : `[data-edits=${field}]`);
+  }
+
+  submit(request) {
+    const tool = request.job ? "update_job" : "create_job";
+    const before = this.answer;
+    return this.#attempt(async () => {
+      let answer;
+      do answer = await this.host.call(tool, request, (stage) => this.#hear(stage));
+      while (answer.status === "compiling");
+      this.receive(answer, request);
+      if (answer.job) this.host.changed(answer);
+      if (keepsScript(request, before, answer)) this.open = { status: "needs_script", request, kept: answer.script };
+      if (this.open?.status !== "needs_script") return;
+      this.editing = null;
+      this.open.withAgent = await this.host.askAgent?.(tool, request);
+    });
+  }
+
+  async confirm() {
+    await this.#decide("confirm_job", { fingerprint: this.answer.fingerprint });
+    if (this.answer.status === "draft") this.error ||= t("notConfirmed");
+    focusOn(".card h2");
+  }
+
+  discard() {
+    const { fingerprint } = this.answer;
+    return this.job.pending ? this.#decide("discard_update", { fingerprint }) : this.#decide("delete_job");
+  }
+
+  #decide(tool, more) {
+    return this.#attempt(async () => {
+      this.receive(await this.host.call(tool, { job: this.job.id, ...more }));
+      this.host.changed(this.answer);
+    });
+  }
+
+  #hear(stage) {
+    this.stages.push(stage);
+    redraw();
+  }
+
+  async #attempt(work) {
+    Object.assign(this, { busy: true, stages: [], error: "" });
+    redraw();
+    try {
+      await work();
+    } catch (error) {
+      this.error = error.message;
+    }
+    this.busy = false;
+    redraw();
+  }
+}
+
+/** A script that someone provided outlives a rewording, which is not what "Edit with AI" promises. */
+function keepsScript(request, before, answer) {
+  const terms = answer.job?.pending ?? answer.job;
+  const reworded = request.prompt && !request.script && before?.job && terms;
+  return reworded && terms.source === "provided" && terms.mode === "script" && answer.script === before.script;
+}

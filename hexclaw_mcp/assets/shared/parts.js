@@ -1,0 +1,51 @@
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+import { t } from "./language.js";
+
+const STAGES = ["analyzing", "calling_llm", "validating", "persisting"];
+
+/** A busy button is not `disabled`, which would drop the keyboard's focus. */
+export function button(label, act, { kind = "", symbol, busy, bare, ...attributes } = {}) {
+  const named = bare ? { "aria-label": label, title: label } : {};
+  return h(
+    `button.${kind}.${bare ? "bare" : ""}`,
+    { type: "button", "aria-disabled": busy && "true", onclick: busy ? null : act, ...named, ...attributes },
+    symbol && icon(symbol),
+    !bare && label,
+  );
+}
+
+export const pill = (status) => h(`span.pill.${status}`, t(`status.${status}`));
+
+export const statusOf = (job) => (job.pending ? "update" : job.status);
+
+export const targetName = (name) => (["chat", "kb", "push"].includes(name) ? t(`target.${name}`) : name);
+
+export function notice(tone, ...content) {
+  return h(`.notice.${tone}`, { role: tone === "bad" && "alert" }, tone !== "info" && icon("warning"), h("div", content));
+}
+
+export const code = (text) => h("pre.code", { tabindex: 0 }, text);
+
+export function runOutput(run) {
+  return h(
+    ".output",
+    run.title && h("strong", run.title),
+    run.content && h("pre.text", { tabindex: 0 }, run.content),
+    run.error && h("pre.text.error", { tabindex: 0 }, run.error),
+    run.status === "success" && !run.content && h("p.muted", t("silent")),
+    run.logs.length > 0 && h("div", h("p.caption", t("logs")), code(run.logs.join("\n"))),
+  );
+}
+
+/** `heard` holds the stages told so far. One that was passed over, as the model often is, shows as skipped. */
+export function stageList(heard) {
+  const reached = STAGES.indexOf(heard.at(-1));
+  const stateOf = (stage, place) =>
+    place === reached ? "now" : place > reached ? "ahead" : heard.includes(stage) ? "past" : "passed-over";
+  return h(
+    "ol.stages",
+    { role: "status" },
+    STAGES.map((stage, place) => h(`li.${stateOf(stage, place)}`, t(`stage.${stage}`))),
+  );
+}

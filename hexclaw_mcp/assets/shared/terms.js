@@ -1,0 +1,71 @@
+// What a job does, when, for whom, and what it may touch: the rows of the card.
+import { h } from "./dom.js";
+import { editor } from "./editor.js";
+import { formatTime, t } from "./language.js";
+import { button, code, notice, pill, runOutput, targetName } from "./parts.js";
+
+const RIGHT = /^(reach|use the secret|read the folder|send to) (.+)$/s;
+
+export function termRows(card) {
+  const { job, trial } = card.answer;
+  const terms = job.pending ?? job;
+  const script = job.pending?.script ?? card.answer.script;
+  const row = (label, ...content) => h(".term", h("dt", label), h("dd.stack", content));
+  const field = (name, value, shown) => row(t(`field.${name}`), editable(card, name, value, shown));
+  const targets = terms.deliver.map((name) => h("span.chip", targetName(name)));
+  return h(
+    "dl.terms",
+    field("prompt", terms.prompt, h("p.request", terms.prompt)),
+    field("schedule", terms.schedule, timing(terms)),
+    field("deliver", terms.deliver, h(".chips", targets.length ? targets : t("nobody"))),
+    row(t("may"), rights(terms)),
+    trial && row(t("trial"), trial.status !== "success" && h("div", pill(trial.status)), runOutput(trial)),
+    script && terms.mode === "script" && field("script", script, foldedScript(script)),
+  );
+}
+
+/** A pending update is confirmed or dropped whole: an edit would start again from the job as it runs. */
+export function editable(card, field, value, shown) {
+  if (card.editing === field) {
+    return editor({
+      field,
+      value,
+      busy: card.busy,
+      choices: field === "deliver" && card.answer.targets,
+      hint: ["prompt", "schedule", "script"].includes(field) && t(`hint.${field}`),
+      onsave: (edited) => card.save(field, edited),
+      oncancel: () => card.edit(null),
+    });
+  }
+  const byAi = field === "prompt";
+  const label = byAi ? t("editWithAi") : t("editField", t(`field.${field}`));
+  const options = { kind: "quiet.small", symbol: byAi ? "spark" : "pencil", bare: !byAi, busy: card.busy, "data-edits": field };
+  return h(".editable", shown, !card.job.pending && button(label, () => card.edit(field), options));
+}
+
+function timing(terms) {
+  return h(
+    ".stack.tight",
+    h(".chips", h("strong", terms.schedule_text), h("code", terms.schedule), h("span.muted", terms.timezone)),
+    h("ol.upcoming", terms.next_runs.map((time) => h("li", h("time", { datetime: time }, formatTime(time))))),
+  );
+}
+
+function rights(terms) {
+  const chip = (right) => {
+    const [, verb, subject] = right.match(RIGHT) ?? [right, right];
+    const words = verb === "send to" ? t("may.send to", targetName(subject)) : t(`may.${verb}`, subject);
+    return terms.adds?.includes(right) ? h("span.chip.added", words, h("b", t("added"))) : h("span.chip", words);
+  };
+  const saidAbove = (right) => terms.deliver.some((name) => right === `send to ${name}`) && !terms.adds?.includes(right);
+  const shown = terms.may.filter((right) => !saidAbove(right));
+  return [
+    h(".chips", shown.length ? shown.map(chip) : h("span.muted", t("onlySends"))),
+    terms.served_by && h("p.muted", t(`servedBy.${terms.served_by}`)),
+    terms.risks.length > 0 && notice("warn", terms.risks.map((risk) => h("p", risk))),
+  ];
+}
+
+function foldedScript(script) {
+  return h("details", h("summary", t("showScript", script.trimEnd().split("\n").length)), code(script));
+}

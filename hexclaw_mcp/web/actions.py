@@ -1,0 +1,75 @@
+"""What the page can ask for. Where a tool does the same, the action has its name and its arguments."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from hexclaw_mcp import kb
+from hexclaw_mcp.app import App, cards, creating, editing, inspecting, knowledge, overview, running
+from hexclaw_mcp.app.planning import Request
+from hexclaw_mcp.compiler.progress import Progress
+
+Size = Annotated[int, Field(ge=1, le=10_000)]
+Number = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+@dataclass(frozen=True)
+class Actions:
+    """Each method is served as POST /api/<its name>."""
+
+    app: App
+    progress: Progress
+
+    def waiting(self) -> object:
+        return overview.waiting(self.app)
+
+    def board(self, size: Size, query: str = "") -> object:
+        return overview.board(self.app, query, size)
+
+    def history(self, job: str, size: Size) -> object:
+        return overview.history(self.app, job, size)
+
+    def card(self, job: str) -> object:
+        return cards.card_of(self.app, job)
+
+    def create_job(self, **request: Any) -> object:
+        return cards.as_card(self.app, creating.create_job(self.app, _strictly(request), progress=self.progress))
+
+    def update_job(self, job: str, paused: bool | None = None, version: Number | None = None, **request: Any) -> object:
+        answer = editing.update_job(self.app, job, _strictly(request), paused, version, self.progress)
+        return cards.as_card(self.app, answer)
+
+    def confirm_job(self, job: str, fingerprint: str) -> object:
+        return cards.confirm(self.app, job, fingerprint)
+
+    def discard_update(self, job: str, fingerprint: str) -> object:
+        return cards.discard_update(self.app, job, fingerprint)
+
+    def delete_job(self, job: str) -> object:
+        return {"status": "deleted", "job": editing.delete_job(self.app, job)}
+
+    def run_job(self, job: str, dry_run: bool = False) -> object:
+        return running.run_job(self.app, job, dry_run)
+
+    def show_script(self, job: str, version: Number | None = None) -> object:
+        return inspecting.show_script(self.app, job, version)
+
+    def inbox(self, size: Size) -> object:
+        return overview.inbox(self.app, size)
+
+    def mark_read(self, newest_id: Number) -> None:
+        overview.mark_read(self.app, newest_id)
+
+    def search_kb(self, query: str, limit: int) -> object:
+        return knowledge.search(self.app, query, limit=limit)
+
+    def read_kb(self, id: Number, offset: Number = 0) -> object:
+        return kb.read(self.app.home, id, offset)
+
+    def delete_kb(self, id: Number) -> None:
+        kb.delete(self.app.home, id)
+
+
+def _strictly(request: dict[str, Any]) -> Request:
+    return Request.model_validate(request, extra="forbid")
