@@ -66,6 +66,8 @@ class Edition(BaseModel):
     expected: frozenset[str] = frozenset()
     memory: Memory = {}
     trial_run: int | None = None
+    rules_empty: bool = False
+    """Its repairer found the page truly empty."""
 
 
 class Change(BaseModel):
@@ -87,6 +89,7 @@ class Job:
     idempotency_key: str | None
     created_at: float
     next_due: float | None
+    recheck_at: float | None
     good_run: int | None
     tokens: int
     failures: int

@@ -49,6 +49,8 @@ def run_command(command: Sequence[str], task: Task, home: Path, timeout_s: float
             _end_tree(process, task.wake_id)
         if code != 0:
             raise Refusal(f"agent_command exited with {code}: {(_text(stderr) or _text(stdout))[-500:]}")
+        if stdout.seek(0, os.SEEK_END) > limits.RESULT_BYTES:
+            raise Refusal("The answer of agent_command is over the limit of 1 MiB.")
         return _text(stdout)
 
 
@@ -72,4 +74,4 @@ def _end_tree(process: "subprocess.Popen[bytes]", wake_id: str) -> None:
 
 def _text(file: IO[bytes]) -> str:
     file.seek(0)
-    return file.read(limits.RESULT_BYTES + 1).decode(errors="replace").strip()
+    return file.read(limits.RESULT_BYTES).decode(errors="replace").strip()

@@ -44,5 +44,5 @@ def _result(call: "ToolUseBlock", tool: "TypeAdapter[Callable[..., object]] | No
             raise Refusal(f"There is no tool named {call.name}.")
         content, failed = as_data(to_json(tool.validate_python(call.input)).decode()), False
     except (Refusal, ValidationError) as error:
-        content, failed = str(error), True
+        content, failed = as_data(str(error)), True
     return {"type": "tool_result", "tool_use_id": call.id, "content": content, "is_error": failed}

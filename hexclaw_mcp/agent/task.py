@@ -8,6 +8,8 @@ from hexclaw_mcp.prompts import as_data, prompt
 from hexclaw_mcp.store.wake_ups import WakeUp
 from hexclaw_mcp.zones import iso
 
+REPAIR_TRIES = 4
+
 
 @dataclass(frozen=True)
 class Task:
@@ -15,14 +17,20 @@ class Task:
     job: Job
     instructions: str
     context: str
+    introduction: str = "agent_context"
+    """The prompt that presents the context."""
 
     def __str__(self) -> str:
-        found = prompt("agent_context", context=as_data(self.context)) if self.context else ""
+        found = prompt(self.introduction, context=as_data(self.context)) if self.context else ""
         return f"{self.instructions}\n\n{found}".strip()
 
 
 def task_of(wake_up: WakeUp, job: Job, now: float) -> Task:
     spec = job.spec
+    if wake_up.repair_id:
+        task = prompt("repair", request=spec.prompt)
+        instructions = prompt("repair_agent", task=task, wake_id=wake_up.id, tries=REPAIR_TRIES, guide=prompt("guide"))
+        return Task(wake_up.id, job, instructions, wake_up.context, "repair_evidence")
     notes = [
         prompt("agent_ingest", wake_id=wake_up.id) if promises_ingestion(spec.prompt) else "",
         prompt("agent_folders", folders=", ".join(spec.folders)) if spec.folders else "",

@@ -11,18 +11,23 @@ from hexclaw_mcp.app.planning import Request
 from hexclaw_mcp.app.views import JobView
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress, unheard
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.compiler.proving import SiteDown
+from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Change, Job
-from hexclaw_mcp.runner import changes
-from hexclaw_mcp.store import decisions, jobs
+from hexclaw_mcp.runner import changes, repairing
+from hexclaw_mcp.store import decisions, jobs, repairs
+from hexclaw_mcp.store.repairs import Repair
 
 
 def to_confirm(job: Job) -> list[str]:
     """What confirming this job now would allow."""
     if job.status == "draft":
         return permissions.authority(job.spec)
-    return permissions.additions(job.spec, job.pending.spec) if job.pending else []
+    if not job.pending:
+        return []
+    # Only the repair of a script that posts is held without adding anything.
+    return permissions.additions(job.spec, job.pending.spec) or ["send POST requests from a repaired script"]
 
 
 def confirm_job(app: App, reference: str) -> Answer:
@@ -31,13 +36,37 @@ def confirm_job(app: App, reference: str) -> Answer:
         job = jobs.find(db, reference)
         if job.status == "draft" or job.pending:
             decisions.log(db, job.id, "confirmed", "; ".join(to_confirm(job)), home.now())
+        repair = repairs.open_for(db, job.id)
+        unproved = repair if repair and repair.status == "unconfirmed" else None
         if job.status == "draft":
             changes.activate(home, job)
-        elif job.pending:
+        elif job.pending and not unproved:
+            repairing.give_way(home, job, job.pending)
             changes.apply(home, job, job.pending)
         environment.save(home)
+    if unproved and job.pending:
+        prove = partial(_prove_repair, app, unproved, job.pending)
+        return compile_patiently(app, ("repair", unproved.id), prove, unheard)
     app.wake_runner()
     return about_job(app, jobs.find(db, job.id).status, job.id)
+
+
+def _prove_repair(app: App, repair: Repair, change: Change, _: Progress) -> Answer:
+    """While the site is out, the repair stays to be confirmed again."""
+    from hexclaw_mcp.runner.mending import Mender
+
+    mender = Mender(app.home, app.sandbox, repair)
+    try:
+        mender.offer(mender.prove(change))
+    except SiteDown:
+        raise
+    except ScriptError as error:
+        with app.home.db.transaction():
+            repairing.fail(app.home, repair, str(error))
+        raise Refusal(f"The repair was dropped, and the job is as it was. Mend it with update_job. {error}") from None
+    finally:
+        app.wake_runner()
+    return about_job(app, "active", repair.job_id)
 
 
 def update_job(
@@ -90,6 +119,7 @@ def _update(
 
 def _apply_or_hold(home: Home, job: Job, change: Change) -> bool:
     """True if the change waits for confirmation."""
+    repairing.give_way(home, job, change)
     if job.status == "draft":
         if change.edition:
             jobs.forget(home.db, job.id)

@@ -15,7 +15,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.limits import RUNS_KEPT
 from hexclaw_mcp.models import Author, Job, Run
 from hexclaw_mcp.outcomes import Exchange
-from hexclaw_mcp.store import decisions, jobs, recordings, runs
+from hexclaw_mcp.store import decisions, jobs, recordings, repairs, runs
 from hexclaw_mcp.zones import iso
 
 PAGES_OUTLINED = 3
@@ -27,11 +27,22 @@ class DecisionView(View):
     detail: str
 
 
+class RepairView(View):
+    time: str
+    status: repairs.Status
+    author: Author
+    broken_version: int
+    version: int | None
+    detail: str
+    script: str | None
+    """The candidate, while it waits for confirmation."""
+
+
 class Inspection(View):
     job: JobView
     runs: list[RunView]
     deliveries: list[delivery.DeliveryView]
-    repairs: list[object]
+    repairs: list[RepairView]
     decisions: list[DecisionView]
     run: RunView | None = None
     pages: list[PageOutline] = Field(default_factory=list)
@@ -63,7 +74,7 @@ def inspect_job(app: App, reference: str, run_id: int | None = None, limit: int 
         job=view,
         runs=[run_view(run, view.timezone) for run in runs.history(db, job.id, limit)],
         deliveries=delivery.deliveries_of(home, job.id, limit),
-        repairs=[],
+        repairs=[_repair_view(repair, view) for repair in repairs.history(db, job.id, limit)],
         decisions=[
             DecisionView(time=iso(at, view.timezone), decision=decision, detail=detail)
             for at, decision, detail in decisions.of_job(db, job.id, limit)
@@ -76,6 +87,18 @@ def inspect_job(app: App, reference: str, run_id: int | None = None, limit: int 
             inspection.last_good_run = job.good_run
             inspection.last_good_pages = _outlines(app, recordings.load(db, job.good_run))
     return inspection
+
+
+def _repair_view(repair: repairs.Repair, job: JobView) -> RepairView:
+    return RepairView(
+        time=iso(repair.started_at, job.timezone),
+        status=repair.status,
+        author=repair.author,
+        broken_version=repair.broken_version,
+        version=repair.version,
+        detail=repair.detail,
+        script=job.pending.script if job.pending and repair.status == "unconfirmed" else None,
+    )
 
 
 def _run_in_focus(app: App, job: Job, run_id: int | None) -> Run | None:

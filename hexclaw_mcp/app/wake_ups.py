@@ -5,10 +5,12 @@ from typing import Literal
 from hexclaw_mcp.agent import folders
 from hexclaw_mcp.agent.task import task_of
 from hexclaw_mcp.app.context import App
-from hexclaw_mcp.app.views import RunView, View, run_view
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.app.views import RunView, View, run_view, unkept_run_view
+from hexclaw_mcp.compiler.proving import SiteDown
+from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.models import Job
-from hexclaw_mcp.runner import waking
+from hexclaw_mcp.outcomes import Outcome
+from hexclaw_mcp.runner import repairing, waking
 from hexclaw_mcp.store import runs
 from hexclaw_mcp.store.wake_ups import WakeUp
 
@@ -53,7 +55,9 @@ def finish(
     title: str = "",
     script: str | None = None,
 ) -> RunView:
-    _, job = _held(app, wake_id)
+    wake_up, job = _held(app, wake_id)
+    if wake_up.repair_id:
+        return _finish_repair(app, wake_up, job, script, status, content)
     if script:
         raise Refusal("This wake-up asks for a result, not a repair. Pass `content`, and leave out `script`.")
     if status == "success":
@@ -64,6 +68,42 @@ def finish(
     assert run
     app.wake_runner()
     return run_view(run, job.spec.timezone)
+
+
+def _finish_repair(app: App, wake_up: WakeUp, job: Job, script: str | None, status: str, content: str) -> RunView:
+    """Gives the candidate's trial. Its first real run is the runner's."""
+    home, started_at = app.home, app.home.now()
+    outcome: Outcome | None
+    if status == "error":
+        outcome = Outcome("error", error=content[:2000] or "The agent could not repair the script.")
+        waking.give_up(home, wake_up, outcome.error)
+        app.wake_runner()
+    elif script and script.strip():
+        outcome = app.flights.join((wake_up.id, script), lambda _: _submit(app, wake_up, script), app.patience_s)
+    else:
+        raise Refusal("This wake-up asks for a repair. Pass the whole repaired `script`, or the status `error`.")
+    return unkept_run_view(outcome, started_at, job.spec.timezone)
+
+
+def _submit(app: App, wake_up: WakeUp, script: str) -> Outcome:
+    from hexclaw_mcp.runner.mending import Mender
+
+    home = app.home
+    repair, _ = repairing.current(home, wake_up.job_id, wake_up.repair_id)
+    mender = Mender(home, app.sandbox, repair)
+    try:
+        candidate = mender.consider(script, "agent")
+        mender.offer(candidate)
+    except SiteDown:
+        raise
+    except ScriptError as error:
+        with home.db.transaction():
+            left = repairing.reject(home, repair, str(error))
+        next_step = f"Tries left: {left}." if left else "That was the last try, so this repair has ended."
+        raise Refusal(f"{error}\n{next_step}") from None
+    finally:
+        app.wake_runner()
+    return candidate.trial or Outcome("held", content="The repair waits until the user agrees to it with confirm_job.")
 
 
 def _held(app: App, wake_id: str) -> tuple[WakeUp, Job]:

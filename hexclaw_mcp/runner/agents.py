@@ -5,12 +5,12 @@ from functools import partial
 from hexclaw_mcp import allowances, limits
 from hexclaw_mcp.agent.command import end_processes, run_command
 from hexclaw_mcp.agent.task import task_of
+from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.models import Job
-from hexclaw_mcp.runner import notices, waking
+from hexclaw_mcp.runner import notices, repairing, waking
 from hexclaw_mcp.runner.background import Background, Commit
 from hexclaw_mcp.sandbox import Sandbox
-from hexclaw_mcp.store import jobs, spending, wake_ups
+from hexclaw_mcp.store import jobs, wake_ups
 from hexclaw_mcp.store.spending import Allowance
 from hexclaw_mcp.store.wake_ups import Holder, WakeUp
 from hexclaw_mcp.zones import minute
@@ -19,12 +19,6 @@ LONG_WAIT_S = 2 * limits.HOUR
 # Model calls go one at a time, so that the budget is overshot by one prompt at most.
 _AT_ONCE: dict[Holder, int] = {"command": 3, "model": 1}
 _ALLOWANCE: dict[Holder, Allowance] = {"command": "agent_runs_per_day", "model": "daily_token_budget"}
-
-
-def alert_spent(home: Home, job: Job, allowance: Allowance) -> None:
-    with home.db.transaction():
-        if spending.claim_alert(home.db, allowances.today(home), allowance):
-            notices.alert(home, job, "spent", allowance=allowance)
 
 
 class Agents:
@@ -44,21 +38,25 @@ class Agents:
         """End the agents that are at work, or that a dead runner left, and queue their wake-ups again."""
         for wake_up in wake_ups.held_by_runner(self._home.db):
             end_processes(wake_up.id)
-            waking.release(self._home, wake_up.id)
+            if wake_up.repair_id:
+                waking.give_up(self._home, wake_up, repairing.INTERRUPTED)
+            else:
+                waking.release(self._home, wake_up.id)
 
     def _start(self, holder: Holder) -> bool:
         home, allowance = self._home, _ALLOWANCE[holder]
         if not (ready := wake_ups.next_ready(home.db, home.now(), paused_too=False)):
             return False
         if not allowances.left(home, allowance):
-            alert_spent(home, jobs.find(home.db, ready.job_id), allowance)
+            notices.alert_spent(home, jobs.find(home.db, ready.job_id), allowance)
             return False
         with home.db.transaction():
             if not (wake_up := waking.claim(home, holder)):
                 return False
             if holder == "command":
                 allowances.spend(home, allowance, 1)
-        self._background.start(wake_up.id, partial(self._serve, wake_up), partial(waking.fail, home, wake_up.id))
+        fail = partial(waking.give_up, home, wake_up) if wake_up.repair_id else partial(waking.fail, home, wake_up.id)
+        self._background.start(wake_up.id, partial(self._serve, wake_up), fail)
         return True
 
     def _serve(self, wake_up: WakeUp) -> Commit:
@@ -75,11 +73,26 @@ class Agents:
             else:
                 toolbox = Toolbox(home, self._sandbox, job, wake_up.id)
                 answer = run_loop(UnattendedModel(home, job.id), task, toolbox)
-        except allowances.Spent as spent:
-            alert_spent(home, job, spent.allowance)
+        except Refusal:
+            # The end of the budget also shows as an answer that was cut short.
+            if wake_up.holder == "command" or allowances.left(home, "daily_token_budget"):
+                raise
+            notices.alert_spent(home, job, "daily_token_budget")
             return partial(waking.release, home, wake_up.id)
+        if wake_up.repair_id:
+            return self._mend(wake_up, answer)
         # This commits nothing if the command has already answered through wake_agent_finish.
         return partial(waking.succeed, home, wake_up.id, "", answer)
+
+    def _mend(self, wake_up: WakeUp, answer: str) -> Commit:
+        from hexclaw_mcp.compiler.salvage import read_answer
+        from hexclaw_mcp.runner.mending import Mender
+
+        # This is refused, and no harm done, if the command has already answered through wake_agent_finish.
+        waking.held(self._home, wake_up.id)
+        repair, _ = repairing.current(self._home, wake_up.job_id, wake_up.repair_id)
+        mender, found = Mender(self._home, self._sandbox, repair), read_answer(answer)
+        return partial(mender.offer, mender.consider(found.script if found else answer, "agent"))
 
     def _remind(self) -> None:
         home = self._home

@@ -3,7 +3,7 @@
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job, Run
 from hexclaw_mcp.outcomes import Outcome
-from hexclaw_mcp.runner import attempts, health, notices, results, waking
+from hexclaw_mcp.runner import attempts, health, notices, repairing, results, waking
 from hexclaw_mcp.runner.ticks import MIN_GRACE
 from hexclaw_mcp.store import jobs, recordings, runs
 from hexclaw_mcp.zones import minute
@@ -51,14 +51,15 @@ def _succeed(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
         results.publish(home, job, run.id, outcome.title, outcome.content + _lateness(home, job, run), source)
     if outcome.wake_context is not None:
         waking.gather(home, job, outcome.wake_context)
+    repairing.after_success(home, job)
     if not waking.agent_decides_health(home, job):
         health.succeeded(home, job)
 
 
 def _fail(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
     runs.record(home.db, run.id, outcome)
-    job = health.failed(home, job, outcome.error)
-    health.alert_if_due(home, job, scheduled=run.origin == "tick")
+    repairing.after_failure(home, health.failed(home, job, outcome.error), run, outcome)
+    health.alert_if_due(home, jobs.find(home.db, job.id), scheduled=run.origin in ("tick", "recheck", "repair"))
 
 
 def _lateness(home: Home, job: Job, run: Run) -> str:

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from hexclaw_mcp import __version__, environment
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.store import deliveries, jobs, runs, wake_ups
+from hexclaw_mcp.store import deliveries, jobs, repairs, runs, wake_ups
 
 _START_S = 10
 _STOP_S = 30
@@ -107,7 +107,7 @@ class Control:
 
 def has_work(home: Home) -> bool:
     db = home.db
-    if jobs.next_due(db) is not None or runs.is_unfinished(db) or deliveries.any_unsent(db):
+    if jobs.next_due(db) is not None or runs.is_unfinished(db) or deliveries.any_unsent(db) or repairs.running(db):
         return True
     # Once the person has been reminded of it, a wake-up that waits for a chat needs no runner.
     return wake_ups.any_unpaused(db, reminded_too=False) or (

@@ -4,23 +4,14 @@ from hexclaw_mcp import limits
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job
 from hexclaw_mcp.runner import notices
-from hexclaw_mcp.store import jobs
+from hexclaw_mcp.store import jobs, repairs, wake_ups
 from hexclaw_mcp.zones import minute
 
 
 def succeeded(home: Home, job: Job) -> None:
     if job.failing_since is not None and (job.alerted_at or 0) >= job.failing_since:
         notices.alert(home, job, "recovered", since=minute(job.failing_since, job.spec.timezone))
-    jobs.update(
-        home.db,
-        job.id,
-        last_success_at=home.now(),
-        last_error=None,
-        failing_since=None,
-        failures=0,
-        breakages=0,
-        recheck_at=None,
-    )
+    jobs.update(home.db, job.id, last_success_at=home.now(), last_error=None, failing_since=None, failures=0)
 
 
 def failed(home: Home, job: Job, error: str) -> Job:
@@ -33,13 +24,23 @@ def failed(home: Home, job: Job, error: str) -> Job:
 def alert_if_due(home: Home, job: Job, *, scheduled: bool) -> None:
     """A job that will not run again for days cannot wait for a third failure."""
     last_chance = job.spec.ticks.once or (job.next_due or 0) > home.now() + 2 * limits.DAY
-    if job.failures >= limits.FAILURES_BEFORE_ALERT or (scheduled and last_chance):
-        alert(home, job, job.last_error or "")
+    if job.failures < limits.FAILURES_BEFORE_ALERT and not (scheduled and last_chance):
+        return
+    # What is under way without the person ends soon, and alerts then unless it has mended the job.
+    repair = repairs.open_for(home.db, job.id)
+    status = repair.status if repair else None
+    commanded = repair and any(held.repair_id == repair.id for held in wake_ups.held_by_runner(home.db))
+    if not (job.recheck_at or status == "running" or commanded):
+        alert(home, job, notices.wording(job, f"repair_{status}") if status in ("waiting", "unconfirmed") else "")
 
 
-def alert(home: Home, job: Job, error: str) -> None:
+def alert(home: Home, job: Job, about_repair: str) -> bool:
+    """False if the person was told too recently."""
     now = home.now()
-    if job.alerted_at is None or abs(now - job.alerted_at) >= limits.ALERT_COOL_DOWN_S:
-        jobs.update(home.db, job.id, alerted_at=now)
-        since = minute(job.failing_since or now, job.spec.timezone)
-        notices.alert(home, job, "failing", count=job.failures, since=since, error=error)
+    if job.alerted_at is not None and abs(now - job.alerted_at) < limits.ALERT_COOL_DOWN_S:
+        return False
+    jobs.update(home.db, job.id, alerted_at=now)
+    since = minute(job.failing_since or now, job.spec.timezone)
+    error = f"{job.last_error}\n{about_repair}".strip()
+    notices.alert(home, job, "failing", count=job.failures, since=since, error=error)
+    return True

@@ -14,6 +14,7 @@ from hexclaw_mcp.outcomes import Outcome, RunRequest
 from hexclaw_mcp.runner import attempts, commit, notices, ticks
 from hexclaw_mcp.runner.agents import Agents
 from hexclaw_mcp.runner.background import Background
+from hexclaw_mcp.runner.repairers import Repairers
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.store import jobs, runs
 
@@ -28,6 +29,7 @@ class Runner:
         self._background = Background(home, ring)
         self._courier = delivery.Courier(home, ring)
         self._agents = Agents(home, sandbox, self._background)
+        self._repairers = Repairers(home, sandbox, self._background)
         self._started_at = home.now()
         self._stepped_at: float | None = None
         self._trimmed_at = 0.0
@@ -42,7 +44,7 @@ class Runner:
         self._stepped_at = now
         self._background.commit_results()
         self._start_runs()
-        for part in (self._courier.step, self._agents.step, self._keep_house):
+        for part in (self._courier.step, self._repairers.step, self._agents.step, self._keep_house):
             try:
                 part()
             except Refusal as refusal:  # Such as a typo in config.toml, which must not stop the ticks.

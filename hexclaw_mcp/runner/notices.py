@@ -1,8 +1,12 @@
 """What the runner tells the person, in the language of their request."""
 
-from hexclaw_mcp import delivery
+from typing import Literal
+
+from hexclaw_mcp import allowances, delivery
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job
+from hexclaw_mcp.store import spending
+from hexclaw_mcp.store.spending import Allowance
 
 # The first line of each is its title.
 _NOTICES = {
@@ -15,6 +19,43 @@ _NOTICES = {
     "recovered": {
         "en": "{job} has recovered\nIt works again, after failing since {since}.",
         "zh": "{job} 已恢复\n自 {since} 起的故障已结束，任务恢复正常。",
+    },
+    "repaired": {
+        "en": "{job} was repaired\nIts script had stopped working, and version {version} works again. See the "
+        "change with show_script; update_job(version={old}) undoes it.",
+        "zh": "{job} 已自动修复\n原脚本已失效，版本 {version} 已恢复正常。可用 show_script 查看改动，"
+        "或用 update_job(version={old}) 撤销。",
+    },
+    "ruled_empty": {
+        "en": "{job} found its page empty\nThe page was judged to be truly empty, not changed. The job stays "
+        "quiet until items return. If that is wrong, look with inspect_job.",
+        "zh": "{job} 的页面目前为空\n经判断，页面确实没有内容，并非改版。有新内容时任务会照常通知。"
+        "如判断有误，可用 inspect_job 查看。",
+    },
+    "confirm_repair": {
+        "en": "{job} is failing, and a repair waits for your confirmation\nCause: {error}\nThe repaired script has "
+        "not been tried, since it would {wants}. Read it with inspect_job, and allow it with confirm_job.",
+        "zh": "{job} 运行失败，修复方案等待确认\n原因：{error}\n修复后的脚本尚未试运行，因为它需要：{wants}。"
+        "可用 inspect_job 查看，用 confirm_job 确认。",
+    },
+    # Each of these is a line under "failing".
+    "repair_waiting": {
+        "en": "Its repair is waiting for an agent: open a chat, and ask it to work through the hexclaw wake-ups.",
+        "zh": "修复正在等待智能体：请打开对话，让它处理 hexclaw 的唤醒任务。",
+    },
+    "repair_unconfirmed": {"en": "A repair is waiting for confirm_job.", "zh": "修复方案正在等待 confirm_job 确认。"},
+    "repair_failed": {"en": "A repair was tried, and did not succeed.", "zh": "已尝试自动修复，但未成功。"},
+    "repair_rolled_back": {
+        "en": "A repair failed its first run, and was rolled back.",
+        "zh": "修复后的首次运行失败，已回滚。",
+    },
+    "repair_postponed": {
+        "en": "A repair is not possible now, and will be tried later.",
+        "zh": "暂时无法自动修复，稍后会再试。",
+    },
+    "repairs_spent": {
+        "en": "It has used its repairs for these 24 hours.",
+        "zh": "24 小时内的自动修复次数已用完。",
     },
     "missed": {
         "en": "{job} missed its run\nThe run due at {due} was skipped: this machine was asleep or the runner "
@@ -52,9 +93,15 @@ def alert(home: Home, job: Job, notice: str, **values: object) -> None:
     delivery.post(home, delivery.Message(job.id, job.name, "alert", title, content), job.spec.alert_to)
 
 
-def to_inbox(home: Home, job: Job, notice: str, **values: object) -> None:
+def alert_spent(home: Home, job: Job, allowance: Allowance) -> None:
+    with home.db.transaction():
+        if spending.claim_alert(home.db, allowances.today(home), allowance):
+            alert(home, job, "spent", allowance=allowance)
+
+
+def to_inbox(home: Home, job: Job, notice: str, kind: Literal["result", "alert"], **values: object) -> None:
     title, _, content = wording(job, notice, **values).partition("\n")
-    delivery.post(home, delivery.Message(job.id, job.name, "result", title, content), ["chat"])
+    delivery.post(home, delivery.Message(job.id, job.name, kind, title, content), ["chat"])
 
 
 def set_aside(home: Home, job: Job, error: Exception) -> None:

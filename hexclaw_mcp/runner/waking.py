@@ -5,11 +5,12 @@ from hexclaw_mcp.compiler.routing import promises_ingestion
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job
-from hexclaw_mcp.runner import health, notices, results
+from hexclaw_mcp.runner import health, notices, repairing, results
 from hexclaw_mcp.store import jobs, runs, wake_ups
 from hexclaw_mcp.store.wake_ups import Holder, WakeUp
 
 LEASE_S = 30 * limits.MINUTE
+HOURLY_TRIES = 3
 _NOT_INGESTED = "The job promised a document in the knowledge base, and the agent stored none for this wake-up."
 
 
@@ -20,7 +21,7 @@ def gather(home: Home, job: Job, context: str) -> None:
         return
     gathered = "\n\n".join(filter(None, (wake_up.context, context)))
     if len(gathered.encode()) > limits.WAKE_CONTEXT_BYTES:
-        notices.to_inbox(home, job, "overflow", context=wake_up.context)
+        notices.to_inbox(home, job, "overflow", "result", context=wake_up.context)
         gathered = context
         wake_ups.update(db, wake_up.id, claimed_chars=0)
     wake_ups.update(db, wake_up.id, context=gathered)
@@ -73,20 +74,27 @@ def succeed(home: Home, wake_id: str, title: str, content: str) -> int:
         if content.strip():
             runs.update(home.db, run_id, title=title or job.name, content=content)
             results.publish(home, job, run_id, title, content)
-        health.succeeded(home, job)
+        if not _script_is_failing(home, job):
+            health.succeeded(home, job)
         wake_ups.delete(home.db, wake_id)
         if runs.waiting(home.db, job.id):
             gather(home, job, wake_up.context[wake_up.claimed_chars :].strip())
         return run_id
 
 
+def _script_is_failing(home: Home, job: Job) -> bool:
+    """An agent that works must not hide a script that does not."""
+    failed = runs.latest(home.db, job.id, status="error")
+    return bool(failed and failed.cause and failed.id > (job.good_run or 0))
+
+
 def fail(home: Home, wake_id: str, error: str) -> int:
-    """What was gathered stays for the next agent. With nothing gathered, the next tick is the next try."""
+    """What was gathered stays until an agent has dealt with it. With nothing gathered, a few tries are enough."""
     with home.db.transaction():
         wake_up, job = held(home, wake_id)
         run_id = _end_runs(home, wake_up, status="error", error=error)
         health.alert_if_due(home, health.failed(home, job, error), scheduled=job.spec.mode == "agent")
-        if wake_up.context or runs.waiting(home.db, job.id):
+        if wake_up.context or runs.waiting(home.db, job.id) or wake_up.errors + 1 < HOURLY_TRIES:
             wake_ups.update(home.db, wake_id, errors=wake_up.errors + 1)
             release(home, wake_id)
         else:
@@ -95,10 +103,19 @@ def fail(home: Home, wake_id: str, error: str) -> int:
 
 
 def release(home: Home, wake_id: str) -> None:
-    """Back to the queue, an hour after it was claimed."""
-    if wake_up := wake_ups.get(home.db, wake_id):
-        ready_at = _next_allowed(home, jobs.find(home.db, wake_up.job_id))
-        wake_ups.update(home.db, wake_id, holder=None, ready_at=ready_at)
+    """Back to the queue, an hour after it was claimed. One that keeps failing must not use up every job's allowance."""
+    if not (wake_up := wake_ups.get(home.db, wake_id)):
+        return
+    rest = min(max(wake_up.errors - HOURLY_TRIES, 0) * 2 * limits.HOUR, limits.DAY - limits.WAKE_UP_GAP_S)
+    ready_at = _next_allowed(home, jobs.find(home.db, wake_up.job_id)) + rest
+    wake_ups.update(home.db, wake_id, holder=None, ready_at=ready_at)
+
+
+def give_up(home: Home, wake_up: WakeUp, error: str) -> None:
+    """End the repair that a wake-up asked for. Another try would have to come out of the job's allowance."""
+    with home.db.transaction():
+        held(home, wake_up.id)
+        repairing.fail(home, repairing.current(home, wake_up.job_id, wake_up.repair_id)[0], error)
 
 
 def _next_allowed(home: Home, job: Job) -> float:

@@ -128,7 +128,7 @@ def give_up_retries(db: Database, job_id: str) -> None:
     db.execute(
         """UPDATE runs SET status = 'error', attempt_at = NULL
         WHERE job_id = ? AND status = 'running' AND attempt_at IS NOT NULL AND error IS NOT NULL
-        AND origin IN ('tick', 'recheck')""",
+        AND origin IN ('tick', 'recheck', 'repair')""",
         [job_id],
     )
 

@@ -27,6 +27,10 @@ _COLUMNS = ", ".join(field.name for field in fields(WakeUp))
 _UNPAUSED = "job_id NOT IN (SELECT id FROM jobs WHERE status = 'paused')"
 # The runner's claims end with its agent, not with the clock, which jumps when a laptop sleeps.
 _FREE = "coalesce(holder, 'chat') = 'chat'"
+# An agent job's retry waits an instant for the tick that is under way, which would otherwise wait an hour.
+_JOINED_SOON = """(context = '' AND errors > 0 AND job_id IN (
+    SELECT job_id FROM runs WHERE status = 'running' AND attempt_at IS NULL
+))"""
 
 
 def _where(db: Database, condition: str, parameters: Parameters = ()) -> list[WakeUp]:
@@ -47,7 +51,7 @@ def of_job(db: Database, job_id: str) -> WakeUp | None:
 
 
 def next_ready(db: Database, now: float, *, paused_too: bool) -> WakeUp | None:
-    condition = f"ready_at <= ? AND {_FREE} AND (? OR {_UNPAUSED}) ORDER BY created_at LIMIT 1"
+    condition = f"ready_at <= ? AND {_FREE} AND NOT {_JOINED_SOON} AND (? OR {_UNPAUSED}) ORDER BY created_at LIMIT 1"
     return next(iter(_where(db, condition, [now, paused_too])), None)
 
 
@@ -71,20 +75,24 @@ def any_unpaused(db: Database, *, reminded_too: bool) -> bool:
     return bool(db.value(f"SELECT 1 FROM wake_ups WHERE (? OR NOT reminded) AND {_UNPAUSED}", [reminded_too]))
 
 
-def add(db: Database, job_id: str, context: str, now: float, ready_at: float, repair_id: int | None = None) -> None:
+def add(db: Database, job_id: str, context: str, now: float, ready_at: float, **columns: object) -> None:
     db.insert(
         "wake_ups",
         id=new_id(),
         job_id=job_id,
-        repair_id=repair_id,
         context=context,
         created_at=now,
         ready_at=ready_at,
+        **columns,
     )
 
 
 def update(db: Database, wake_id: str, **columns: object) -> None:
     db.update("wake_ups", wake_id, **columns)
+
+
+def delete_for_repair(db: Database, repair_id: int) -> None:
+    db.execute("DELETE FROM wake_ups WHERE repair_id = ?", [repair_id])
 
 
 def delete(db: Database, wake_id: str) -> None:

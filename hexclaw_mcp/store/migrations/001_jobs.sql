@@ -106,11 +106,16 @@ CREATE TABLE repairs (
     status TEXT NOT NULL,
     author TEXT NOT NULL DEFAULT 'rule',
     broken_version INTEGER NOT NULL,
+    failed_run INTEGER NOT NULL,
     version INTEGER,
     started_at REAL NOT NULL,
+    -- When it took from the job's allowance: before the model or an agent was asked.
+    charged_at REAL,
+    rejections INTEGER NOT NULL DEFAULT 0,
     detail TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX repairs_by_job ON repairs (job_id, id);
+CREATE INDEX running_repairs ON repairs (id) WHERE status = 'running';
 CREATE UNIQUE INDEX one_open_repair_per_job ON repairs (job_id)
 WHERE status IN ('running', 'waiting', 'unconfirmed', 'on_probation');
 

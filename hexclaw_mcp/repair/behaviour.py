@@ -1,0 +1,132 @@
+"""What a script does with one recording, learnt by replaying it with different memories."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from html import unescape
+from typing import Any
+
+from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
+from hexclaw_mcp.repair.case import Case
+from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.sandbox.scopes import Scope
+
+_WORD = re.compile(r"[^\W_]+(?:[.,]\d+)*")
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
+_LOOKUPS = ("select", "re_findall", "feed_parse", "json_decode")
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    sandbox: Sandbox
+    request: RunRequest
+    """A replay."""
+
+    @classmethod
+    def of_working_script(cls, case: Case, sandbox: Sandbox) -> "Behaviour":
+        return cls(sandbox, replace(case.request, now=case.before_at, replay=case.before))
+
+    def run(self, memory: Memory, **changes: Any) -> Outcome:
+        plain = replace(self.request, memory=memory, expected=frozenset(), previous=(), trace=True)
+        return self.sandbox.run(replace(plain, **changes))
+
+    @cached_property
+    def at_first_sight(self) -> Outcome:
+        return self.run({})
+
+    @cached_property
+    def on_no_news(self) -> Outcome:
+        return self.run(self.at_first_sight.memory)
+
+    @cached_property
+    def on_news(self) -> Outcome:
+        """A watcher's good runs are mostly silent. Here every item is new and every value has changed."""
+        learnt = self.at_first_sight.memory or self.request.memory
+        return self.run({key: _outdated(key, stored) for key, stored in learnt.items()})
+
+    @cached_property
+    def on_blank_pages(self) -> Outcome:
+        blank = tuple(replace(exchange, packed=b"") for exchange in self.request.replay or ())
+        return self.run(self.at_first_sight.memory, replay=blank, expected=self.at_first_sight.found)
+
+    @cached_property
+    def items(self) -> dict[str, list[Any]]:
+        """What `only_new` was handed, by scope."""
+        scopes: dict[str, list[Any]] = {}
+        for call in handed(self.at_first_sight, "only_new") or handed(self.on_news, "only_new"):
+            scopes.setdefault(str(call.get("scope", "")), []).extend(call["items"])
+        return scopes
+
+    @cached_property
+    def all_items(self) -> list[Any]:
+        return [item for items in self.items.values() for item in items]
+
+    @cached_property
+    def state(self) -> dict[str, Any]:
+        calls = handed(self.on_news, "state_set") + handed(self.at_first_sight, "state_set")
+        return {call["key"]: call["value"] for call in calls}
+
+    @cached_property
+    def lookups(self) -> list[Any]:
+        """What each reading of a page gave."""
+        return [call.result for call in self.at_first_sight.trace if call.builtin in _LOOKUPS]
+
+    @cached_property
+    def _page_text(self) -> str:
+        bodies = " ".join(exchange.body for exchange in self.request.replay or ())
+        return f" {' '.join(words(unescape(_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), bodies))))} "
+
+    def page_shows(self, value: Any) -> bool:
+        return f" {' '.join(words(value))} " in self._page_text
+
+
+def handed(outcome: Outcome, builtin: str) -> list[dict[str, Any]]:
+    return [call.arguments for call in outcome.trace if call.builtin == builtin]
+
+
+def new_items(outcome: Outcome) -> list[Any]:
+    return [item for call in outcome.trace if call.builtin == "only_new" for item in call.result or ()]
+
+
+def said(outcome: Outcome) -> str:
+    """All that a run would deliver, store, post or hand to an agent."""
+    documents = (f"{document.title}\n{document.content}" for document in outcome.documents)
+    return "\n".join([outcome.content, outcome.wake_context or "", *documents]).strip()
+
+
+def words(value: Any) -> list[str]:
+    return [word for text in _texts(value) for word in _WORD.findall(text.casefold())]
+
+
+def label(item: Any) -> str:
+    """The words by which a person would know an item again, whatever became of its link and markup."""
+    named = [item.get(field) for field in ("title", "text", "name")] if isinstance(item, dict) else []
+    longest = max(_texts(item), key=lambda text: ("/" not in text, len(text)), default="")
+    return " ".join(words(next(filter(None, named), longest)))
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts(part)
+    elif value is not None and not isinstance(value, bool):
+        yield str(value)
+
+
+def _outdated(key: str, stored: str) -> str:
+    return Scope(None).stored() if key.startswith("seen:") else json.dumps(_other(json.loads(stored)))
+
+
+def _other(value: Any) -> Any:
+    match value:
+        case bool() | None:
+            return value
+        case int() | float():
+            return abs(value) * 10 + 9
+        case str():
+            return f"9{value}"
+        case dict():
+            return {key: _other(part) for key, part in value.items()}
+    return []

@@ -1,0 +1,139 @@
+"""The slow part of a repair: asking each repairer in turn, and proving what it offers."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from hexclaw_mcp import allowances, limits, permissions
+from hexclaw_mcp.compiler import writer
+from hexclaw_mcp.compiler.model import UnattendedModel
+from hexclaw_mcp.compiler.progress import unheard
+from hexclaw_mcp.compiler.proving import Prover, SiteDown
+from hexclaw_mcp.compiler.salvage import Answer
+from hexclaw_mcp.errors import ScriptError
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.models import Author, Change, Edition
+from hexclaw_mcp.outcomes import Outcome
+from hexclaw_mcp.prompts import as_data, prompt
+from hexclaw_mcp.repair import briefing, proof, rules
+from hexclaw_mcp.repair.case import Case
+from hexclaw_mcp.runner import notices, repairing
+from hexclaw_mcp.runner.attempts import snapshot
+from hexclaw_mcp.runner.background import Commit
+from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.store import recordings, repairs, runs
+from hexclaw_mcp.store.repairs import Repair
+
+
+@dataclass(frozen=True)
+class Candidate:
+    change: Change
+    trial: Outcome | None = None
+    """None if it may not be tried until the person has confirmed it."""
+
+
+@dataclass(frozen=True)
+class Mender:
+    home: Home
+    sandbox: Sandbox
+    repair: Repair
+
+    @cached_property
+    def case(self) -> Case:
+        db = self.home.db
+        repair, job = repairing.current(self.home, self.repair.job_id, self.repair.id)
+        request = snapshot(self.home, job, "dry")
+        good, failed = runs.get(db, job.good_run or 0), runs.get(db, repair.failed_run)
+        spoken = runs.last_with_content(db, job.id)
+        return Case(
+            job=job,
+            script=request.script,
+            error=(failed.error if failed else job.last_error) or "",
+            request=request,
+            before=request.previous,
+            before_at=good.started_at if good else request.now,
+            after=recordings.load(db, repair.failed_run),
+            last_output=(spoken.content or "") if spoken else "",
+        )
+
+    def climb(self) -> Commit:
+        """By rule, which is free; then the model if there is one, or else an agent."""
+        home, repair = self.home, self.repair
+        try:
+            if candidate := self._by_rule():
+                return partial(self.offer, candidate)
+        except SiteDown:
+            return partial(repairing.withdraw, home, repair, "repair_postponed")
+        if not repairing.has_allowance(home, self.case.job):
+            return partial(repairing.withdraw, home, repair, "repairs_spent")
+        if home.settings.model and not allowances.left(home, "daily_token_budget"):
+            return self._out_of_tokens
+        evidence = briefing.evidence(self.case, self.sandbox)
+        if not home.settings.model:
+            return partial(repairing.hand_to_agent, home, repair, evidence)
+        return partial(self.offer, self._by_model(evidence))
+
+    def consider(self, answer: str, author: Author) -> Candidate:
+        """Validate a repairer's script and, if it needs no confirmation, prove it."""
+        job = self.case.job
+        script, rules_empty = briefing.read_ruling(answer, self.case)
+        since = self.home.now() - limits.DAY
+        if script in repairs.rolled_back_scripts(self.home.db, job.id, since):
+            raise ScriptError("This very script was rolled back today, since it failed its first real run.")
+        old, needs = job.spec, Prover(self.home, self.sandbox, job.spec).validated(script)
+        spec = old.but(
+            hosts=tuple(sorted({*old.hosts, *needs.hosts})),
+            secrets=tuple(dict.fromkeys(old.secrets + needs.secrets)),
+            posts=needs.posts,
+            wakes=old.wakes or needs.wakes,
+        )
+        reason = "ruled that the page is empty" if rules_empty else f"repaired version {job.version}"
+        change = Change(
+            spec=spec, edition=Edition(script=script, author=author, reason=reason, rules_empty=rules_empty)
+        )
+        return Candidate(change) if old.posts or permissions.additions(old, spec) else self.prove(change)
+
+    def prove(self, change: Change) -> Candidate:
+        """All that `change.spec` allows must be confirmed."""
+        edition, spec = change.edition, change.spec
+        assert edition
+        prover = Prover(self.home, self.sandbox, spec, self.case.request.memory, spec.secrets)
+        # Unlike the trial of a draft, a dry run follows no redirect beyond the confirmed hosts.
+        request = replace(prover.request(edition.script, spec), mode="dry", trace=True)
+        trial = prover.run(request, spec)
+        proof.check(self.case, self.sandbox, request, trial, rules_empty=edition.rules_empty)
+        # The trial's memory is dropped: what it found new is for the first real run to deliver.
+        return Candidate(Change(spec=spec, edition=edition.model_copy(update={"expected": trial.found})), trial)
+
+    def offer(self, candidate: Candidate) -> None:
+        with self.home.db.transaction():
+            repairing.offer(self.home, self.repair, candidate.change, proved=candidate.trial is not None)
+
+    def _by_rule(self) -> Candidate | None:
+        if not (script := rules.mend(self.case, self.sandbox)):
+            return None
+        try:
+            return self.consider(script, "rule")
+        except SiteDown:
+            raise
+        except ScriptError:
+            return None
+
+    def _by_model(self, evidence: str) -> Candidate:
+        home, job = self.home, self.case.job
+        with home.db.transaction():
+            repairing.charge(home, self.repair)
+
+        def consider(answer: Answer) -> Candidate:
+            repairing.current(home, job.id, self.repair.id)  # No corrections for a job that was edited meanwhile.
+            return self.consider(answer.script, "model")
+
+        task = f"{prompt('repair', request=job.spec.prompt)}\n\n{prompt('repair_evidence', context=as_data(evidence))}"
+        try:
+            return writer.write(UnattendedModel(home, job.id), task, consider, unheard)
+        finally:
+            if not allowances.left(home, "daily_token_budget"):
+                notices.alert_spent(home, job, "daily_token_budget")
+
+    def _out_of_tokens(self) -> None:
+        notices.alert_spent(self.home, self.case.job, "daily_token_budget")
+        repairing.withdraw(self.home, self.repair, "repair_postponed", breakages=0)
