@@ -12,6 +12,7 @@ JOBS = 200
 def measure(bench):
     for case, ports in (("one site", bench.spare_ports[:1]), ("50 sites", bench.spare_ports)):
         installation = bench.installation(case)
+        bench.tell_site("/log")
         with installation.connect() as chat:
             tick = int(time.time()) + 15
             for number in range(JOBS):

@@ -1,7 +1,6 @@
 """The inside of a worker process: take tasks from the pipe, and answer each."""
 
 import gc
-import gc
 import os
 import pickle
 import sys
@@ -43,7 +42,6 @@ def warm_up() -> None:
 
 def serve(reader: IO[bytes], writer: IO[bytes]) -> NoReturn:
     threading.stack_size(_STACK_BYTES)
-    gc.set_threshold(50_000)  # Decoding a large page makes many objects and no cycles.
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     parent = _Parent(writer)
     threads = ThreadPoolExecutor(sys.maxsize)  # The pool decides how many tasks a worker has.
