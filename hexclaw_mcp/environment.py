@@ -2,10 +2,13 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 
 from hexclaw_mcp import vault
+from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.settings import OVERRIDES, Settings, overrides, read_settings
+from hexclaw_mcp.store import vault as rows
 
 WAKE_ID = "HEXCLAW_WAKE_ID"
 MODEL_ACCESS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL")
@@ -38,6 +41,18 @@ def save(home: Home) -> None:
     after = {name: value for name, value in merged.items() if value}
     if after != before:
         vault.save_environment(home, after)
+
+
+def forget(home: Home, names: Iterable[str]) -> list[str]:
+    """Drop saved variables, named in any letter case, or `all`. It needs no key, so it also mends a lost one."""
+    wanted = {name.strip().upper() for name in names}
+    with home.db.transaction():
+        saved = rows.environment(home.db)
+        if unknown := wanted - {"ALL", *(row["name"].upper() for row in saved)}:
+            raise Refusal(f"{min(unknown)} is not saved. `hexclaw-mcp doctor` lists the variables that are.")
+        gone = [row["name"] for row in saved if wanted & {"ALL", row["name"].upper()}]
+        rows.replace_environment(home.db, [tuple(row) for row in saved if row["name"] not in gone])
+    return gone
 
 
 def runner_settings(home: Home) -> Settings:

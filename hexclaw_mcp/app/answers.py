@@ -3,19 +3,29 @@
 from collections.abc import Callable
 from typing import Literal
 
+from hexclaw_mcp import delivery, vault
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
 from hexclaw_mcp.app.views import JobView, RunView, View, run_view
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.survey import PageOutline
+from hexclaw_mcp.delivery.targets import UnknownTarget
 from hexclaw_mcp.errors import NeedsInfo
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.installing.services import service_for
+from hexclaw_mcp.models import Spec
 from hexclaw_mcp.store import jobs, runs
 
 Status = Literal[
     "draft", "updated", "needs_script", "needs_info", "compiling",
     "active", "paused", "done", "listed", "deleted", "ran",
 ]  # fmt: skip
+
+_STOPS_AT_REBOOT = {
+    "en": "It stops at a reboot until a chat starts it again. `hexclaw-mcp service install` starts it at login.",
+    "zh": "重启电脑后它会停止，直到再次打开对话。运行 `hexclaw-mcp service install` 可在登录时自动启动。",
+}
 
 
 class Answer(View):
@@ -35,12 +45,29 @@ def about_job(app: App, status: Status, job_id: str, trial_id: int | None = None
     db = app.home.db
     job = jobs.find(db, job_id)
     trial = runs.get(db, trial_id) if trial_id else None
+    notes = lacks(app.home, job.spec)
+    if status == "active" and not service_for(app.home.path).is_installed:
+        notes.append(_STOPS_AT_REBOOT[job.spec.language])
     return Answer(
         status=status,
         job=view_of(app, job),
         trial=run_view(trial, job.spec.timezone) if trial else None,
         script=jobs.version(db, job).script,
+        note="\n".join(notes) or None,
     )
+
+
+def lacks(home: Home, spec: Spec) -> list[str]:
+    """The targets and secrets that a job needs and this home has not, each with the command that adds it."""
+    known, secrets = delivery.target_names(home), vault.secret_hosts(home)
+    return [
+        *(str(UnknownTarget(name, known)) for name in dict.fromkeys(spec.deliver + spec.alert_to) if name not in known),
+        *(
+            f"There is no secret named {name}. Add it in a terminal with `hexclaw-mcp secret set {name} --host HOST`."
+            for name in spec.secrets
+            if name not in secrets
+        ),
+    ]
 
 
 def compile_patiently(

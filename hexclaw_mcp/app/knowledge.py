@@ -1,15 +1,26 @@
 """Put documents into the knowledge base, and search it."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hexclaw_mcp import kb
+from hexclaw_mcp.agent import folders
 from hexclaw_mcp.agent.toolbox import Toolbox
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.inspecting import fetch_page
 from hexclaw_mcp.compiler import survey
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.runner import waking
+
+if TYPE_CHECKING:
+    from hexclaw_mcp.kb.files import Report
+
+
+class Labels(NamedTuple):
+    title: str = ""
+    source: str | None = None
+    tags: Sequence[str] = ()
 
 
 def ingest(
@@ -32,6 +43,42 @@ def ingest(
         page_title, content = survey.article_of(app.sandbox, page)
         title, url = title or page_title, page.url
     return kb.add(app.home, title, content or "", source=source or url or "", tags=tags, **owner)
+
+
+def ingest_all(
+    app: App, places: Sequence[str], texts: Sequence[str], labels: Labels, progress: Callable[[int, int, object], None]
+) -> "Report":
+    """Files, folders, URLs and texts. One that is refused does not stop the rest."""
+    from hexclaw_mcp.kb import files
+
+    store = partial(ingest, app, **labels._asdict())
+    urls = [place for place in places if place.lower().startswith(("http://", "https://"))]
+    paths = [place for place in places if place not in urls]
+    singles: list[tuple[str, Callable[[], int]]] = [("-", partial(store, content=text)) for text in texts]
+    singles += [(url.partition("?")[0], partial(store, url=url)) for url in urls]
+    if app.wake_id:
+        report = files.Report()
+        singles += [(path, partial(_ingest_job_file, app, app.wake_id, path, labels.tags)) for path in paths]
+    else:
+        report = files.add_files(app.home, paths, labels.tags, progress)
+    for done, (place, add) in enumerate(singles):
+        progress(done, len(singles), place)
+        try:
+            added = add()
+        except Refusal as refusal:
+            report.refused.append(files.Refused(path=place, reason=str(refusal)))
+        else:
+            report.added.append(files.Added(path=place, id=added, title=kb.read(app.home, added).title))
+    return report
+
+
+def _ingest_job_file(app: App, wake_id: str, path: str, tags: Sequence[str]) -> int:
+    from hexclaw_mcp.kb import files
+
+    _, job = waking.held(app.home, wake_id)
+    permitted = folders.read_file(job.spec.folders, path).path
+    title, text = files.read_file(permitted)
+    return ingest(app, title, text, source=permitted, tags=tags)
 
 
 def search(

@@ -4,6 +4,7 @@ from hexclaw_mcp import delivery, environment, vault
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import JobView, View, job_view
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.installing.services import service_for
 from hexclaw_mcp.models import Job
 from hexclaw_mcp.store import jobs, wake_ups
 from hexclaw_mcp.zones import iso
@@ -15,7 +16,7 @@ class RunnerView(View):
     running: bool
     pid: int | None = None
     started_at: str | None = None
-    starts_at_login: bool = False
+    starts_at_login: bool
 
 
 class JobList(View):
@@ -30,6 +31,10 @@ class JobList(View):
 
 def view_of(app: App, job: Job) -> JobView:
     return job_view(job, environment.runner_settings(app.home), app.home.now())
+
+
+def find_job(app: App, reference: str) -> JobView:
+    return view_of(app, jobs.find(app.home.db, reference))
 
 
 def list_jobs(app: App, query: str | None = None, cursor: str | None = None, size: int = PAGE_SIZE) -> JobList:
@@ -50,9 +55,13 @@ def list_jobs(app: App, query: str | None = None, cursor: str | None = None, siz
 
 
 def runner_view(app: App) -> RunnerView:
-    if not (presence := app.runner.presence()):
-        return RunnerView(running=False)
-    return RunnerView(running=True, pid=presence.pid, started_at=iso(presence.started_at, app.home.settings.timezone))
+    presence = app.runner.presence()
+    return RunnerView(
+        running=presence is not None,
+        pid=presence.pid if presence else None,
+        started_at=iso(presence.started_at, app.home.settings.timezone) if presence else None,
+        starts_at_login=service_for(app.home.path).is_installed,
+    )
 
 
 def waiting_line(app: App) -> str:

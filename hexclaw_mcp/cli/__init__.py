@@ -4,23 +4,51 @@ import io
 import os
 import sqlite3
 import sys
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from hexclaw_mcp import __version__
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.cli.output import Exit, print_aside
+from hexclaw_mcp.errors import NeedsInfo, Refusal
 
-# Each subcommand, and the module that defines it. Only the one that is called is imported.
+if TYPE_CHECKING:
+    from hexclaw_mcp.home import Home
+
+# Each subcommand, its module and its line in --help. Only the module of the one that is called is imported.
 COMMANDS = {
-    "demo": "demo",
-    "secret": "secret",
-    "target": "target",
-    "runner": "runner",
-    "stop": "runner",
+    "demo": ("demo", "See a job made, run and repaired."),
+    "add": ("changes", "Make a job from a sentence."),
+    "confirm": ("changes", "Start a draft, or apply an update that waits."),
+    "edit": ("changes", "Change a job, or roll its script back."),
+    "jobs": ("jobs", "List the jobs, failing ones first."),
+    "show": ("jobs", "Show a job, its runs or its script."),
+    "run": ("jobs", "Run a job now."),
+    "pause": ("changes", "Stop running a job for now."),
+    "resume": ("changes", "Run a paused job again."),
+    "delete": ("changes", "Delete a job."),
+    "inbox": ("jobs", "Read the unread results and alerts."),
+    "kb": ("kb", "Add, search and export documents."),
+    "secret": ("secret", "Manage the keys that scripts use."),
+    "target": ("target", "Manage where messages are sent."),
+    "ui": ("http", "Open the automation page."),
+    "serve": ("http", "Serve MCP over streamable HTTP."),
+    "runner": ("runner", "Run the scheduler in the foreground."),
+    "stop": ("runner", "End the runner and wait for it."),
+    "doctor": ("doctor", "Find faults and print their fixes."),
+    "install": ("installing", "Add the server to a chat client."),
+    "service": ("installing", "Start the runner at login."),
+    "completion": ("completion", "Print the script for shell completion."),
+    "export": ("moving", "Write jobs and documents to a file."),
+    "import": ("moving", "Read them into this home."),
 }
 UNATTENDED_COMMANDS = ("kb",)
+_OPEN_NO_HOME = ("demo", "doctor", "completion")
+_START_NO_RUNNER = ("runner", "stop")
 
 
 class Commands(click.Group):
@@ -30,42 +58,79 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"{__name__}.{COMMANDS[cmd_name]}"), cmd_name)
-        return command
+        module = import_module(f"{__name__}.{COMMANDS[cmd_name][0]}")
+        return next(it for it in vars(module).values() if isinstance(it, click.Command) and it.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        names = [CompletionItem(name, help=line) for name, (_, line) in COMMANDS.items() if name.startswith(incomplete)]
+        return names + click.Command.shell_complete(self, ctx, incomplete)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except NeedsInfo as doubt:
+            print_aside(str(doubt))
+            sys.exit(Exit.NEEDS_MORE)
         except Refusal as refusal:
-            raise click.ClickException(str(refusal)) from None
-        except sqlite3.OperationalError as error:
-            raise click.ClickException(f"The database is not usable now ({error}). Check the disk.") from None
+            cause = str(refusal)
+        except sqlite3.DatabaseError as error:
+            cause = f"The database is not usable now ({error}). Run `hexclaw-mcp doctor`."
+        except OSError as error:
+            if not error.filename:
+                raise
+            cause = f"Cannot use {error.filename}: {error.strerror}."
+        print_aside(f"Error: {cause}")
+        sys.exit(Exit.REFUSED)
 
 
 @click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--home", metavar="FOLDER", help="The data folder, in place of HEXCLAW_HOME.")
 @click.version_option(__version__)
 @click.pass_context
-def cli(ctx: click.Context) -> None:
+def cli(ctx: click.Context, home: str | None) -> None:
     """Scheduled jobs from a sentence. With no command, serves MCP on standard input and output."""
     from hexclaw_mcp.environment import WAKE_ID
     from hexclaw_mcp.home import Home
 
-    if os.environ.get(WAKE_ID) and ctx.invoked_subcommand not in (None, *UNATTENDED_COMMANDS):
+    command = ctx.invoked_subcommand
+    if os.environ.get(WAKE_ID) and command not in (None, *UNATTENDED_COMMANDS):
         raise Refusal("An unattended agent can only search, read and add documents: see `hexclaw-mcp kb --help`.")
-    if ctx.invoked_subcommand == "demo":
+    if home:
+        os.environ["HEXCLAW_HOME"] = home
+    if command in _OPEN_NO_HOME:
         return
     ctx.obj = Home()
-    if ctx.invoked_subcommand is None:
-        from hexclaw_mcp.app import App
-        from hexclaw_mcp.server import build_server
+    if command is None:
+        _serve(ctx.obj)
+    elif command not in _START_NO_RUNNER:
+        # Afterwards, so that a job which is being paused or deleted does not run first.
+        ctx.call_on_close(partial(_revive_runner, ctx.obj))
 
-        app = App(ctx.obj)
-        with app.sandbox:
-            build_server(app).run()
+
+def _serve(home: "Home") -> None:
+    from hexclaw_mcp.app import App
+    from hexclaw_mcp.server import build_server
+
+    app = App(home)
+    with app.sandbox:
+        build_server(app).run()
+
+
+def _revive_runner(home: "Home") -> None:
+    from hexclaw_mcp.app import App
+
+    # The command's own result stands; `doctor` tells why a runner cannot start.
+    with suppress(Refusal, sqlite3.Error, OSError):
+        App(home).revive_runner()
 
 
 def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8")  # Not the Windows code page, which lacks most of Chinese.
+            # Not the Windows code page, which lacks most of Chinese.
+            stream.reconfigure(encoding="utf-8", errors="replace")
     cli(prog_name="hexclaw-mcp")

@@ -61,9 +61,7 @@ def add(home: Home, /, name: str, kind: str | None, **given: Any) -> None:
 @click.pass_obj
 def list_targets(home: Home, as_json: bool) -> None:
     """Show each target's name and kind, never its URL."""
-    sources = dict.fromkeys(home.settings.targets, "config.toml") | dict.fromkeys(
-        targets.BUILT_IN, "built in"
-    )
+    sources = dict.fromkeys(home.settings.targets, "config.toml") | dict.fromkeys(targets.BUILT_IN, "built in")
     rows = [(name, kind, sources.get(name, "stored")) for name, kind in targets.kinds_by_name(home).items()]
     if as_json:
         print_json([{"name": name, "kind": kind, "source": source} for name, kind, source in rows])

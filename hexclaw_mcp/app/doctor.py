@@ -1,0 +1,233 @@
+"""Find what would keep jobs from working, each fault with its fix. No token is spent and no message is sent."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from hexclaw_mcp import environment, vault
+from hexclaw_mcp.app.answers import lacks
+from hexclaw_mcp.delivery import targets
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.installing.clients import CLIENTS, Client
+from hexclaw_mcp.installing.services import service_for
+from hexclaw_mcp.limits import MIB, MINUTE
+from hexclaw_mcp.models import Job
+from hexclaw_mcp.runner.control import Control, has_work
+from hexclaw_mcp.store import integrity, jobs
+from hexclaw_mcp.zones import minute
+
+_MODEL_TIMEOUT_S = 5
+_OVERDUE_S = 2 * MINUTE
+_LOW_DISK_BYTES = 100 * MIB
+
+Status = Literal["ok", "warning", "fault", "skipped"]
+Finding = tuple[Status, str, str]
+"""How it stands, what was seen, and the fix."""
+
+
+class Check(BaseModel):
+    name: str
+    status: Status
+    detail: str
+    fix: str
+
+
+def examine(home: Home) -> Iterator[Check]:
+    basics = list(_run(home, _BASICS))
+    yield from basics
+    if any(check.status == "fault" for check in basics):
+        yield from (Check(name=name, status="skipped", detail="Mend the above first.", fix="") for name in _ON_BASICS)
+    else:
+        yield from _run(home, _ON_BASICS)
+    yield from _run(home, _APART)
+
+
+def _run(home: Home, checks: "Checks") -> Iterator[Check]:
+    for name, (check, fix) in checks.items():
+        try:
+            findings = list(check(home))
+        except (Refusal, sqlite3.Error, OSError) as error:
+            findings = [("fault", str(error), fix.format(home=home.path, config=home.config))]
+        yield from (Check(name=name, status=status, detail=detail, fix=fix) for status, detail, fix in findings)
+
+
+def _settings(home: Home) -> Iterator[Finding]:
+    changed = ", ".join(sorted(home.settings.model_fields_set)) or "nothing"
+    yield "ok", f"{home.config} and the HEXCLAW_ variables set {changed}.", ""
+
+
+def _database(home: Home) -> Iterator[Finding]:
+    if damage := integrity.damage(home.db):
+        raise Refusal(f"{home.db.path} is damaged: {damage}")
+    yield "ok", f"{home.db.path}, {home.db.path.stat().st_size / MIB:,.1f} MiB.", ""
+    if (free := shutil.disk_usage(home.path).free) < _LOW_DISK_BYTES:
+        yield "warning", f"Only {free // MIB} MiB of the disk is free.", "Make room, or runs cannot be recorded."
+
+
+def _time_zone(home: Home) -> Iterator[Finding]:
+    zone = home.settings.timezone
+    yield "ok", f"{zone}, where it is {minute(home.now(), zone)}.", ""
+
+
+def _runner(home: Home) -> Iterator[Finding]:
+    presence, due = Control(home).presence(), jobs.next_due(home.db)
+    restart = f"Run `hexclaw-mcp stop`, then `hexclaw-mcp jobs`. Its log is {home.path / 'runner.log'}."
+    if not presence and has_work(home):
+        yield "fault", "Not running, though there is work.", "Run `hexclaw-mcp jobs`, which starts it."
+    elif not presence:
+        yield "ok", "Not running, and not needed now.", ""
+    elif presence.is_outdated:
+        yield "warning", f"An older version, {presence.version}, is running.", restart
+    elif due and home.now() - max(due, presence.started_at) > _OVERDUE_S:
+        yield "fault", f"Process {presence.pid} is running, but a job is overdue.", restart
+    else:
+        yield "ok", f"Running as process {presence.pid}.", ""
+
+
+def _variables(home: Home) -> Iterator[Finding]:
+    if names := ", ".join(vault.saved_environment(home)):
+        yield "ok", f"The runner uses {names}. Drop one with `hexclaw-mcp doctor --forget NAME`.", ""
+    else:
+        yield "ok", "None is saved for the runner.", ""
+
+
+def _model(home: Home) -> Iterator[Finding]:
+    if not (model := environment.runner_settings(home).model):
+        yield "ok", "None is set, so none is called.", ""
+        return
+    saved = vault.saved_environment(home)
+    access = {name: value for name in environment.MODEL_ACCESS if (value := saved.get(name) or os.environ.get(name))}
+    save = "run `hexclaw-mcp confirm JOB` on any job, which saves it for the runner"
+    if not access:
+        yield "fault", f"{model} is set, but no key.", f"Export ANTHROPIC_API_KEY and {save}; or unset `model`."
+        return
+    status, detail = _look_up(model, access)
+    yield status, detail, "" if status == "ok" else f"Check `model`, or export the right key or base URL and {save}."
+    if jobs.count_active(home.db) and not access.keys() <= saved.keys():
+        yield "warning", "The runner lacks the key or base URL that this terminal has.", f"From here, {save}."
+
+
+def _look_up(model: str, access: dict[str, str]) -> tuple[Status, str]:
+    """Asks the server about the model, which is free."""
+    import anthropic
+
+    key, token, base_url = map(access.get, environment.MODEL_ACCESS)
+    try:
+        with anthropic.Anthropic(
+            api_key=key or (None if token else "none"),
+            auth_token=token,
+            base_url=base_url,
+            max_retries=0,
+            timeout=_MODEL_TIMEOUT_S,
+        ) as client:
+            client.models.with_raw_response.retrieve(model)
+    except anthropic.APIStatusError as error:
+        if error.status_code in (401, 403):
+            return "fault", f"The server refused the key (HTTP {error.status_code})."
+        # A local server need not have this endpoint.
+        status: Status = "fault" if error.status_code == 404 and not base_url else "warning"
+        return status, f"Asked about {model}, the server answered HTTP {error.status_code}."
+    except anthropic.APIError:
+        return "fault", f"The server of {model} cannot be reached."
+    return "ok", f"The server knows {model}."
+
+
+def _agent_command(home: Home) -> Iterator[Finding]:
+    if not (command := environment.runner_settings(home).agent_command):
+        yield "ok", "None is set.", ""
+    elif program := shutil.which(Path(command[0]).expanduser(), path=vault.saved_environment(home).get("PATH")):
+        yield "ok", program, ""
+    else:
+        raise Refusal(f"{command[0]} was not found.")
+
+
+def _targets(home: Home) -> Iterator[Finding]:
+    usable = list(targets.BUILT_IN)
+    for name in targets.target_names(home)[len(usable) :]:
+        try:
+            targets.load(home, name)
+            usable.append(name)
+        except Refusal as refusal:
+            yield "fault", str(refusal), f"Then try it with `hexclaw-mcp target test {name}`."
+    yield "ok", f"Well formed: {', '.join(usable)}.", ""
+
+
+def _jobs(home: Home) -> Iterator[Finding]:
+    troubles = [trouble for job in jobs.page(home.db) for trouble in _troubles(home, job)]
+    yield from troubles or [("ok", f"{jobs.count_active(home.db)} active, none failing.", "")]
+
+
+def _troubles(home: Home, job: Job) -> Iterator[Finding]:
+    status: Status = "fault" if job.status == "active" else "warning"
+    try:
+        missing = lacks(home, job.spec)
+    except Refusal as refusal:
+        yield "fault", str(refusal), f"Run `hexclaw-mcp delete {job.id}`."
+        return
+    for remedy in missing:
+        yield status, f"{job.name} needs something that is not here.", remedy
+    for what, error in (("fails", job.last_error), ("cannot deliver", job.last_delivery_error)):
+        if error:
+            yield status, f"{job.name} {what}: {error[:200]}", f"See why with `hexclaw-mcp show {job.id}`."
+
+
+def _clients(home: Home) -> Iterator[Finding]:
+    findings = [found for name, client in CLIENTS.items() if (found := _client(home, name, client))]
+    install = f"Run `hexclaw-mcp install {'|'.join(CLIENTS)}`."
+    yield from findings or [("warning", "No client's own config lists this server.", install)]
+
+
+def _client(home: Home, name: str, client: Client) -> Finding | None:
+    install = f"Run `hexclaw-mcp install {name}`."
+    try:
+        entry = client.entry()
+    except (Refusal, OSError) as error:
+        return "warning", str(error), f"Mend the file. {install}"
+    if entry is None:
+        return None
+    if not shutil.which(str(entry.get("command"))):
+        return "fault", f"{client.title} starts {entry.get('command')}, which is not there.", install
+    if (its_home := entry.get("env", {}).get("HEXCLAW_HOME")) and Path(str(its_home)).expanduser() != home.path:
+        return "warning", f"{client.title} uses another home, {its_home}.", "Set HEXCLAW_HOME to it, to see its jobs."
+    return "ok", f"{client.title}, in {client.config()}.", ""
+
+
+def _service(home: Home) -> Iterator[Finding]:
+    service, install = service_for(home.path), "Run `hexclaw-mcp service install`."
+    if not service.is_installed:
+        yield "warning", "After a reboot no job runs until a chat or a command starts the runner.", install
+    elif service.file.read_bytes() != service.definition():
+        yield "warning", f"{service.file} was edited, or starts another installation.", install
+    else:
+        yield "ok", f"{service.file} starts the runner at login.", ""
+
+
+# Each check, with the fix if it raises.
+Checks = dict[str, tuple[Callable[[Home], Iterator[Finding]], str]]
+_FORGET = "Restore {home}/vault.key, or run `hexclaw-mcp doctor --forget all`."
+_BASICS: Checks = {
+    "settings": (_settings, "Correct or remove that setting in {config}."),
+    "database": (
+        _database,
+        "Run `hexclaw-mcp stop`. Restore {home}/hexclaw.db, or move it aside and import an export.",
+    ),
+}
+_ON_BASICS: Checks = {
+    "time zone": (_time_zone, "Set `timezone` in {config}."),
+    "variables": (_variables, _FORGET),
+    "runner": (_runner, "Run `hexclaw-mcp runner` to see why."),
+    "model": (_model, _FORGET),
+    "agent_command": (_agent_command, "Give its full path in {config}."),
+    "targets": (_targets, "Correct {config}."),
+    "jobs": (_jobs, "Run `hexclaw-mcp jobs`."),
+}
+_APART: Checks = {
+    "clients": (_clients, "Run `hexclaw-mcp install` again."),
+    "service": (_service, "Run `hexclaw-mcp service install`."),
+}

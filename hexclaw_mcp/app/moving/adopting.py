@@ -1,0 +1,110 @@
+"""An exported job becomes a draft. What it may do is worked out anew, so that its card tells the truth."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from hexclaw_mcp import delivery
+from hexclaw_mcp.app.answers import lacks
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.moving.records import JobRecord, VersionRecord
+from hexclaw_mcp.app.planning import Request, plan
+from hexclaw_mcp.compiler.proving import Prover
+from hexclaw_mcp.compiler.survey import SECRET_MARK
+from hexclaw_mcp.errors import Refusal, ScriptError
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.kb.text import one_line
+from hexclaw_mcp.models import Edition, Spec
+from hexclaw_mcp.sandbox.hosts import normalise_host
+from hexclaw_mcp.store import jobs, moving
+from hexclaw_mcp.zones import zone_named
+
+_WAS = {"paused": "It was paused.", "done": "It was done, and would run once more."}
+
+
+class ImportedJob(BaseModel):
+    id: str
+    name: str
+    notes: list[str]
+
+
+def adopt(app: App, record: JobRecord) -> ImportedJob | None:
+    """None if the job is here already."""
+    home, db = app.home, app.home.db
+    if jobs.get(db, record.id):
+        return None
+    *earlier, current = record.versions
+    try:
+        spec = _with_authority(app, _terms(home, record.spec), record.spec.hosts, current.script)
+    except Refusal as refusal:
+        raise Refusal(f"job {record.spec.name[:100]!r}: {refusal}") from None
+    versions = [*(version for version in earlier if _is_valid(app, version)), current]
+    with db.transaction():
+        if jobs.get(db, record.id):
+            return None
+        moving.add_draft(db, record.id, spec, record.created_at)
+        for version in versions:
+            jobs.add_version(db, record.id, Edition(**version.model_dump()), version.created_at)
+        jobs.remember(db, record.id, record.memory)
+    notes = [_WAS.get(record.status), *lacks(home, spec)]
+    if dropped := len(record.versions) - len(versions):
+        notes.append(f"{dropped} earlier version(s) failed validation and were left out.")
+    for folder in filter(_is_absent, record.spec.folders):
+        notes.append(f"There is no folder {folder!r} here. Name one: hexclaw-mcp edit {record.id} --folder FOLDER")
+    return ImportedJob(id=record.id, name=spec.name, notes=list(filter(None, notes)))
+
+
+def _terms(home: Home, claimed: Spec) -> Spec:
+    """The checks that a request for the same job would meet."""
+    spec = claimed.but(
+        name="Imported job",
+        timezone=zone_named(claimed.timezone),
+        deliver=_targets(home, claimed.deliver),
+        alert_to=_targets(home, claimed.alert_to) or ("chat",),
+    )
+    spec.ticks.next_after(home.now())
+    request = Request(
+        name=claimed.name,
+        timeout_s=claimed.timeout_s,
+        hosts=list(claimed.extra_hosts),
+        folders=[folder for folder in claimed.folders if not _is_absent(folder)],
+    )
+    return plan(home, request, spec, ()).spec
+
+
+def _with_authority(app: App, spec: Spec, granted: Iterable[str], script: str) -> Spec:
+    """A host that was granted but is not in the script, as after a redirect, stays on the card to be confirmed."""
+    spec = Prover(app.home, app.sandbox, spec).validated(script)
+    for_agent = SECRET_MARK.findall(spec.prompt) if spec.mode == "agent" else []
+    return spec.but(
+        hosts=tuple(sorted({*spec.hosts, *map(normalise_host, granted)})),
+        secrets=tuple(dict.fromkeys([*spec.secrets, *for_agent])),
+    )
+
+
+def _targets(home: Home, names: Iterable[str]) -> tuple[str, ...]:
+    """A target that is missing keeps its name, and works once it has been added."""
+
+    def here(name: str) -> str:
+        with suppress(Refusal):
+            return delivery.resolve(home, [name])[0]
+        return one_line(name)
+
+    return tuple(dict.fromkeys(map(here, names)))
+
+
+def _is_valid(app: App, version: VersionRecord) -> bool:
+    try:
+        app.sandbox.validate(version.script)
+    except ScriptError:
+        return False
+    return True
+
+
+def _is_absent(folder: str) -> bool:
+    with suppress(OSError):
+        # Looking for a network share would contact its host.
+        return folder.replace("\\", "/").startswith("//") or not (Path(folder).is_absolute() and Path(folder).is_dir())
+    return True

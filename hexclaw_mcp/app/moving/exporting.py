@@ -1,0 +1,78 @@
+"""Write a home to a file, one job or document at a time. The vault is never read."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from hexclaw_mcp.app.moving.records import (
+    VERSION,
+    DocumentRecord,
+    End,
+    FilingRecord,
+    Header,
+    JobRecord,
+    VersionRecord,
+    header_of,
+)
+from hexclaw_mcp.atomic import replacing
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.store import documents, jobs, moving
+from hexclaw_mcp.store.database import Database
+
+
+class Exported(BaseModel):
+    jobs: int = 0
+    documents: int = 0
+
+
+def export(home: Home, path: Path, progress: Callable[[str], None]) -> Exported:
+    _check_replaceable(path)
+    counts = Exported()
+    with replacing(path) as file, moving.snapshot(home.db):
+
+        def write(record: BaseModel) -> None:
+            file.write(f"{record.model_dump_json()}\n".encode())
+            progress(f"{counts.jobs:,} jobs and {counts.documents:,} documents so far")
+
+        write(Header(format="hexclaw-mcp export", version=VERSION))
+        for job in _jobs(home.db):
+            write(job)
+            counts.jobs += 1
+        for document in _documents(home.db):
+            write(document)
+            counts.documents += 1
+        write(End())
+    return counts
+
+
+def _check_replaceable(path: Path) -> None:
+    if not path.exists():
+        return
+    if path.is_file():
+        with path.open("rb") as file:
+            if not file.peek() or header_of(file):
+                return
+    raise Refusal(f"{path} exists and is not an earlier export. Choose another name.")
+
+
+def _jobs(db: Database) -> Iterator[JobRecord]:
+    for job in sorted(jobs.page(db), key=lambda job: job.created_at):
+        yield JobRecord.model_construct(
+            id=job.id,
+            status=job.status,
+            created_at=job.created_at,
+            spec=job.spec,
+            versions=[VersionRecord.model_validate(version) for version in jobs.versions(db, job.id)],
+            memory=jobs.memory(db, job.id),
+        )
+
+
+def _documents(db: Database) -> Iterator[DocumentRecord]:
+    for document_id, chars in moving.documents(db):
+        yield DocumentRecord.model_construct(
+            filings=[FilingRecord(**row) for row in moving.filings(db, document_id)],
+            tags=moving.tags(db, document_id),
+            content=documents.content(db, document_id, 0, chars),
+        )

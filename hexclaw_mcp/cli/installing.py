@@ -1,0 +1,38 @@
+"""Add the server to a chat client, and the runner to the login."""
+
+import click
+
+from hexclaw_mcp.cli.output import print_text
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.installing import clients
+from hexclaw_mcp.installing.services import service_for
+
+
+@click.command()
+@click.argument("client", type=click.Choice(list(clients.CLIENTS), case_sensitive=False))
+def install(client: str) -> None:
+    """Add the server to a client's config. All else in the file is kept."""
+    chosen = clients.CLIENTS[client]
+    chosen.install()
+    print_text(f"Added {clients.SERVER} to {chosen.config()}. Restart {chosen.title} to use it.")
+
+
+@click.group()
+def service() -> None:
+    """Start the runner at login, so that jobs go on after a reboot."""
+
+
+@service.command("install")
+@click.pass_obj
+def install_service(home: Home) -> None:
+    """Start the runner now and at every login."""
+    login = service_for(home.path)
+    login.install()
+    print_text(f"The runner starts at login: {login.file}")
+
+
+@service.command()
+@click.pass_obj
+def remove(home: Home) -> None:
+    """No longer start the runner at login. Jobs go on until the next reboot."""
+    print_text("Removed the service." if service_for(home.path).remove() else "No service was installed.")

@@ -1,0 +1,152 @@
+import json
+import os
+import plistlib
+import shutil
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+import pytest
+from mcp import StdioServerParameters
+
+from hexclaw_mcp import __version__
+from hexclaw_mcp.installing.clients import CLIENTS
+from hexclaw_mcp.installing.services import service_for
+from tests.scripts import HELLO
+from tests.world import chat_with
+
+ROOT = Path(__file__).parents[2]
+AWKWARD = 'my "100%" $HOME & 家'
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The paths and the stand-in programs are Linux's")
+
+
+@pytest.fixture
+def managers(tmp_path, monkeypatch):
+    """Stand-ins for the service managers, alone on the PATH. Gives the file in which they note their calls."""
+    folder, calls = tmp_path / "bin", tmp_path / "calls"
+    folder.mkdir()
+    for name in ("systemctl", "launchctl", "schtasks"):
+        (folder / name).write_text(f"""#!/bin/sh
+PATH=/usr/bin:/bin
+echo {name} "$@" >> {calls}
+[ -z "$FAIL" ] || {{ echo "$FAIL" >&2; exit 1; }}
+wants=~/.config/systemd/user/default.target.wants
+case $2 in enable) mkdir -p $wants; ln -sf ../$3 $wants;; disable) rm $wants/$4;; esac
+""")
+        (folder / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder))
+    return calls
+
+
+@pytest.mark.parametrize(
+    ("client", "path", "section"),
+    [
+        ("claude-desktop", ".config/Claude/claude_desktop_config.json", "mcpServers"),
+        ("claude-code", ".claude.json", "mcpServers"),
+        ("cursor", ".cursor/mcp.json", "mcpServers"),
+        ("vscode", ".config/Code/User/mcp.json", "servers"),
+    ],
+)
+def test_each_client_gets_this_installation_and_this_home(cli, home, user, client, path, section):
+    cli("install", client)
+    entry = json.loads((user / path).read_text())[section]["hexclaw"]
+    assert Path(entry["command"]).is_absolute() and os.access(entry["command"], os.X_OK)
+    assert entry["env"] == {"HEXCLAW_HOME": str(home.path)}
+
+
+def test_all_else_in_the_file_is_kept(cli, user):
+    others = {
+        "note": "天气 \ud83d",
+        "big": 2**70,
+        "mcpServers": {"other": {"command": "x"}, "hexclaw": {"env": {"A": "b"}}},
+    }
+    real = user / "dotfiles.json"
+    real.write_bytes(b"\xef\xbb\xbf" + json.dumps(others, indent="\t").replace("\n", "\r\n").encode())
+    real.chmod(0o640)
+    (user / ".claude.json").symlink_to(real)
+    cli("install", "claude-code")
+    once = real.read_bytes()
+    cli("install", "claude-code")
+    after = json.loads(once.decode())
+    assert after["mcpServers"].pop("hexclaw")["env"]["A"] == others["mcpServers"].pop("hexclaw")["env"]["A"]
+    assert after == others and real.read_bytes() == once
+    assert once.startswith(b"{\r\n\t") and real.stat().st_mode & 0o777 == 0o640
+    assert {path.name for path in user.iterdir()} == {"dotfiles.json", ".claude.json"}
+
+
+@pytest.mark.parametrize(
+    "written", [b'{"a": 1,', b"// mine\n{}", b"[]", b'{"mcpServers": []}', b'{"a":1,"a":2}', b'"\xe9"']
+)
+def test_a_config_that_cannot_be_parsed_is_left_alone(cli, user, written):
+    (user / ".claude.json").write_bytes(written)
+    assert '"hexclaw": {' in cli("install", "claude-code", code=1).stderr
+    assert (user / ".claude.json").read_bytes() == written
+
+
+def test_a_packaged_claude_desktop_gets_the_file_that_it_reads(user):
+    private = user / "Packages" / "Claude_abc" / "LocalCache" / "Roaming" / "Claude"
+    private.mkdir(parents=True)
+    assert CLIENTS["claude-desktop"].config().parent == private
+
+
+def test_the_example_config_starts_the_server(tmp_path):
+    entry = json.loads((ROOT / "claude_desktop_config.example.json").read_text())["mcpServers"]["hexclaw"]
+    variables = {"PATH": sysconfig.get_path("scripts"), "HEXCLAW_HOME": str(tmp_path / "example")}
+    with chat_with(StdioServerParameters(**entry, env=variables)) as chat:
+        assert chat.list_jobs()["jobs"] == []
+
+
+def test_a_job_warns_of_a_reboot_until_the_service_is_installed(cli, chat, managers):
+    cli.start(HELLO)
+    assert "hexclaw-mcp service install" in chat.confirm_job(job="news").text
+    cli("service", "install")
+    assert "--user enable" in managers.read_text()
+    assert chat.list_jobs()["runner"]["starts_at_login"] and not chat.confirm_job(job="news")["note"]
+    assert "Removed" in cli("service", "remove").stdout
+    assert not chat.list_jobs()["runner"]["starts_at_login"]
+    assert "No service" in cli("service", "remove").stdout
+
+
+def test_a_service_that_the_system_refuses_is_not_left_behind(cli, home, managers):
+    assert "No bus" in cli("service", "install", code=1, FAIL="No bus").stderr
+    assert not service_for(home.path).file.exists()
+
+
+@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
+def test_systemd_accepts_the_unit(tmp_path):
+    unit = tmp_path / "test.service"
+    unit.write_bytes(service_for(tmp_path / AWKWARD).definition())
+    verdict = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    assert verdict.returncode == 0 and "test.service" not in verdict.stderr
+
+
+def test_launchd_is_given_the_runner_and_its_home(tmp_path, managers):
+    service = service_for(tmp_path / AWKWARD, "darwin")
+    service.install()
+    agent = plistlib.loads(service.file.read_bytes())
+    assert agent["ProgramArguments"][-1] == "runner"
+    assert agent["EnvironmentVariables"] == {"HEXCLAW_HOME": str(tmp_path / AWKWARD)}
+    assert f"launchctl bootstrap gui/{os.getuid()} {service.file}" in managers.read_text()
+    assert service.remove() and not service.is_installed
+
+
+def test_the_task_scheduler_is_given_the_runner_and_its_home(tmp_path, managers):
+    service = service_for(tmp_path / "R&D 家", "win32")
+    service.install()
+    assert ElementTree.parse(service.file).findtext(".//{*}Arguments").endswith(f'--home "{tmp_path}/R&D 家" runner')
+    assert service.remove() and f"schtasks /Delete /TN {service.name}" in managers.read_text()
+
+
+def test_the_bundle_holds_a_server_that_starts(tmp_path):
+    subprocess.run([sys.executable, ROOT / "packaging" / "build_mcpb.py", tmp_path], check=True)
+    ZipFile(tmp_path / f"hexclaw-mcp-{__version__}.mcpb").extractall(unpacked := tmp_path / "unpacked")
+    arguments = json.loads((unpacked / "manifest.json").read_text())["server"]["mcp_config"]["args"]
+    server = StdioServerParameters(
+        command=sys.executable, args=arguments[arguments.index("python") + 1 :], cwd=unpacked
+    )
+    with chat_with(server) as chat:
+        assert "create_job" in {tool.name for tool in chat.tools()}
