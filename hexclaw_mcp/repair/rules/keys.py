@@ -26,6 +26,18 @@ _MOST_PATHS = 3000
 _MOST_LEAVES = 400
 _MOST_DEPTH = 8
 
+_SYNONYMS = {
+    word: words.split()[0]
+    for words in (
+        "id uid uuid guid key",
+        "title headline name subject word",
+        "url link href uri permalink",
+        "price cost",
+    )
+    for word in words.split()
+}
+_FILLERS = {"current", "latest", "now", "display", "web", "html", "item", "post", "article", "value", "amount", "text"}
+
 
 def records(values: list[Any], documents: list[Any]) -> list[Any]:
     """Those of the values that came from the documents, with the rest of the lists that they are in."""
@@ -148,15 +160,27 @@ def _is_same_field(path: Path, found: Path, old: list[Any], new: list[Any]) -> b
     """Records that both sides have must agree in it. Failing those, its name or its many values must tell."""
     pairs = [(column([was], path), column([now], found)) for was, now in _same_records(old, new)]
     same = sum(list(map(str, was)) == list(map(str, now)) for was, now in pairs)
-    is_named = bool(_words(path[-1:]) & _words(found))
+    is_named = _is_synonym(path, found)
+    one, other = (text_profile(list(map(str, values))) for values in (column(old, path), column(new, found)))
     if len(old) == 1:
-        return is_named or list(map(str, column(old, path))) == list(map(str, column(new, found))) != ["0"]
-    is_text = all(isinstance(value, str) and len(value) > 6 for value in column(old, path))
+        text = str(column(old, path)[0])
+        return is_named or (one["content"] == other["content"] and len(text) > 2 and text not in ("True", "False"))
+    is_text = all(isinstance(value, str) and sum(map(str.isalpha, value)) > 4 for value in column(old, path))
     if pairs:
         return same > len(pairs) / 2 or (is_named and not is_text)
-    one, other = text_profile(list(map(str, column(old, path)))), text_profile(list(map(str, column(new, found))))
     variety = [len(profile["content"]) / min(len(bases), SAMPLE) for profile, bases in ((one, old), (other, new))]
-    return is_named or (min(variety) > 0.8 and agreement(one, other, "form") >= 0.5)
+    is_alike = min(agreement(one, other, name) for name in ("form", "link")) >= 0.6
+    return is_named or (is_text and is_alike and min(variety) > 0.8)
+
+
+def _is_synonym(path: Path, found: Path) -> bool:
+    """`price` may become `currentPrice` or `price.amount`, but not `price_eur`; nor `created_at`, `updated_at`."""
+
+    def name(path: Path) -> set[str]:
+        meanings = ({_SYNONYMS.get(word, word) for word in _words((key,))} - _FILLERS for key in reversed(path))
+        return next(filter(None, meanings), set())
+
+    return name(path) == name(found)
 
 
 def _same_records(old: list[Any], new: list[Any]) -> Iterator[tuple[Any, Any]]:
@@ -188,9 +212,13 @@ def rewritten(source: Source, chain: Chain, path: Path) -> list[Edit] | None:
     kept = sum(takewhile(bool, map(eq, chain.path, path)))
     # The remaining steps are paired from the end. The surplus, of either side, comes first.
     surplus = len(path) - len(steps)
-    start = source.end(steps[kept - 1].node if kept else chain.base)
-    edits = [Edit(start, start, subscripts(path[kept : kept + surplus]))] if surplus > 0 else []
-    if surplus < 0:
-        edits = [Edit(start, source.end(steps[kept - surplus - 1].node), "")]
+    edits = []
+    if kept == len(steps):
+        end = source.end(steps[-1].node)
+        edits = [Edit(end - 1, end, source.text(steps[-1].node)[-1] + subscripts(path[kept:]))]
+    elif surplus:
+        start = source.past(steps[kept - 1].node if kept else chain.base)
+        end = source.end(steps[kept - surplus - 1].node) if surplus < 0 else start
+        edits = [Edit(start, end, subscripts(path[kept : kept + max(surplus, 0)]))]
     pairs = zip(reversed(steps[kept:]), reversed(path[kept:]), strict=False)
     return edits + [source.replacing(step.literal, source.spelled(key, like)) for step, key in pairs if step.key != key]

@@ -10,7 +10,7 @@ from selectolax.lexbor import SelectolaxError
 
 from hexclaw_mcp.pages.survey import Box, Survey
 from hexclaw_mcp.pages.tree import collapse
-from hexclaw_mcp.repair.rules.likeness import Profile, aspect, count_of, form_of, link_form, text_profile
+from hexclaw_mcp.repair.rules.likeness import Profile, aspect, count_of, link_form, neighbours, text_profile
 
 Group = tuple[Box, ...]
 
@@ -90,7 +90,7 @@ class Layout:
 
     def lead(self, group: Group) -> list[str]:
         """The texts just before a group's first row, nearest first."""
-        start = self._starts[_rows(group)[0]]
+        start = self._starts[rows_of(group)[0]]
         return self.texts[max(0, start - 2) : start][::-1]
 
     def profile(self, group: Group) -> Profile:
@@ -112,17 +112,14 @@ class Layout:
             "names": aspect([name for box in boxes[:6] for name in _names(box)] for boxes in lineages),
             "path": aspect(_numbered([box.tag for box in boxes]) for boxes in lineages),
             "inside": aspect(_inside(boxes) for boxes in insides),
-            "near": aspect(self._near(box) for box in sample),
+            "near": aspect(
+                neighbours(self.texts[self._starts[box] - 1], self.texts[self._ends[box]]) for box in sample
+            ),
             "place": aspect([self._place(group)] if len(self.surveys) == 1 else map(self._position, sample)),
         }
 
-    def _near(self, box: Box) -> Iterator[Hashable]:
-        for side, index in enumerate((self._starts[box] - 1, self._ends[box])):
-            text = self.texts[index]
-            yield from ((side, trait) for trait in (re.sub(r"\d+", "9", text), *form_of(text)[:3]))
-
     def _place(self, group: Group) -> Iterator[Hashable]:
-        rows = _rows(group)
+        rows = rows_of(group)
         start, end = self._starts[rows[0]], self._ends[rows[-1]]
         for side, texts in enumerate((self.texts[max(0, start - 200) : start][::-1], self.texts[end : end + 200])):
             for rank, text in enumerate(islice(filter(self.landmarks.__contains__, texts), _LANDMARKS)):
@@ -146,7 +143,7 @@ def _part(box: Box, shared: Counter[tuple[str, str]]) -> Hashable:
     return name, re.sub(r"[\d_-]+", "", own_id) if is_one_of_few and shared[box.tag, name] < 3 else ""
 
 
-def _rows(group: Group) -> Group:
+def rows_of(group: Group) -> Group:
     """The largest elements that each hold one member."""
     rows = group
     while len(rows) > 1:

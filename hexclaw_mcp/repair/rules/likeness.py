@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
+from hexclaw_mcp.pages.values import parse_number
+
 T = TypeVar("T")
 Aspect = dict[Hashable, float]
 """Traits, each with the share of the set's members that have it."""
@@ -28,7 +30,7 @@ _OTHER = re.compile(
     r"\b(?:nav|navigation|menu|sidebar|aside|footer|related|recommend\w*|suggest\w*|popular|trending|hot|best|featured"
     r"|most (?:read|viewed)|also|similar|ads?|advert\w*|sponsor\w*|promo\w*|archived?"
     r"|old|was|previous|prev|original|regular|msrp|rrp|compare|shipping|delivery|tax|fee|saving|savings|discount"
-    r"|monthly|member|used|min|max|low|high|average"
+    r"|strike|struck|monthly|member|used|min|max|low|high|average"
     r"|open|closed|resolved|sold|unavailable|available|expired|ended|past|cancell?ed|disabled|deleted"
     r"|empty|error|maintenance|placeholder|skeleton|loading)\b|推荐|热门|广告|相关|排行|猜你|原价|运费|暂无|维护"
 )
@@ -88,7 +90,26 @@ def text_profile(texts: Sequence[str]) -> Profile:
         "form": aspect(map(form_of, sample)),
         "link": aspect(link_form(text) for text in sample if text and _ADDRESS.fullmatch(text)),
         "count": count_of(len(texts)),
+        "amount": _amount(sample[0]) if len(texts) == 1 else {},
     }
+
+
+def _amount(text: str) -> Aspect:
+    """A lone figure that has grown or shrunk fourfold is more likely another figure, or in another unit."""
+    number = parse_number(text) if sum(map(str.isalpha, text)) <= 6 else None
+    size = int(math.log2(abs(number) + 1)) if number is not None else None
+    return {} if size is None else aspect([[size, size + 1]])
+
+
+def neighbours(before: str, after: str) -> list[Hashable]:
+    """The traits of the texts on either side of something."""
+    sides = enumerate((before, after))
+    return [(side, trait) for side, text in sides for trait in (re.sub(r"\d+", "9", text), *form_of(text)[:3])]
+
+
+def has_new_neighbour(lost: Profile, found: Profile) -> bool:
+    """Beside a lone figure, as when a price is struck out and another follows it."""
+    return bool(lost.get("amount")) and agreement(lost, found, "near") < 0.7
 
 
 def overlap(one: Aspect, other: Aspect) -> float:
@@ -128,6 +149,8 @@ def counterpart(
     scores = {candidate: likeness(lost, profile) for candidate, profile in candidates.items()}
     best = max(scores, key=scores.__getitem__, default=None)
     if best is None or scores[best] < _LEAST or not is_same_sort(lost, candidates[best]):
+        return None
+    if lost.get("amount") and not agreement(lost, candidates[best], "amount"):
         return None
     bar = scores[best] - _LEAD
     if any(score > bar and not is_related(best, rival) for rival, score in scores.items()):

@@ -13,7 +13,8 @@ from hexclaw_mcp.repair.rules.likeness import (
     agreement,
     aspect,
     counterpart,
-    form_of,
+    has_new_neighbour,
+    neighbours,
     other_meanings,
     text_profile,
 )
@@ -50,9 +51,9 @@ def profile(pattern: str, texts: list[str]) -> Profile:
     for number, column in enumerate(columns):
         for name, traits in text_profile([_TAG.sub(" ", text[:4000]).strip() for text in column]).items():
             merged.setdefault(name, {}).update({(number, trait): share for trait, share in traits.items()})
-    around = [(_before(match.string, match.start()), _after(match.string, match.end())) for match in found[:SAMPLE]]
+    around = [_around(match) for match in found[:SAMPLE]]
     return merged | {
-        "near": aspect([*enumerate(form_of(_words(before)[-1])), _words(after)[0]] for before, after in around),
+        "near": aspect(neighbours(_words(before)[-1], _words(after)[0]) for before, after in around),
         "path": aspect(
             [*enumerate(_TAG_NAME.findall(after)[:4]), *_TAG_NAME.findall(before)] for before, after in around
         ),
@@ -60,12 +61,9 @@ def profile(pattern: str, texts: list[str]) -> Profile:
     }
 
 
-def _before(text: str, position: int) -> str:
-    return text[max(0, position - _REACH) : position]
-
-
-def _after(text: str, position: int) -> str:
-    return text[position : position + _REACH]
+def _around(match: re.Match[str]) -> tuple[str, str]:
+    start, end = match.span()
+    return match.string[max(0, start - _REACH) : start], match.string[end : end + _REACH]
 
 
 def _words(markup: str) -> list[str]:
@@ -84,14 +82,14 @@ def _json_in(match: re.Match[str]) -> object:
 
 def mended(pattern: str, old: list[str], new: list[str]) -> str | None:
     lost = profile(pattern, old)
-    first = next(match for each in matches(pattern, old) for match in each)
+    first = _first(pattern, old)
     is_json = _json_in(first) is not None
     for holes in _suspects(pattern, new):
         # A pattern that matched something else on the old page still does.
         fresh = [candidate for candidate in _filled(pattern, holes, new) if not any(matches(candidate, old))]
         others = [profile(other, old) for other in _filled(pattern, holes, old) if not _finds(other, first)]
         if (best := _chosen(lost, fresh, new, others)) and other_meanings([best]) == other_meanings([pattern]):
-            return best if is_json or _is_same_place(lost, profile(best, new), first, best, new) else None
+            return best if is_json or _is_same_thing(lost, profile(best, new), first, _first(best, new)) else None
     if is_json and first.re.groups == 1 and len(new) == 1:
         others = [profile(other, old) for other in _json_patterns(old[0]) if not _finds(other, first)]
         return _chosen(lost, list(_json_patterns(new[0])), new, others)
@@ -110,13 +108,26 @@ def _finds(pattern: str, match: re.Match[str]) -> bool:
     return any(found[group] == match[group] for found in matches(pattern, [match.string])[0])
 
 
-def _is_same_place(lost: Profile, found: Profile, first: re.Match[str], pattern: str, new: list[str]) -> bool:
-    """What leads up to it has not come to say "popular" or "was", and a lone value has its old label."""
-    match = next(match for each in matches(pattern, new) for match in each)
-    lead = other_meanings([_before(match.string, match.start())[-150:]])
-    if lead - other_meanings([first.string[max(0, first.start() - 2 * _REACH) : first.end()]]):
+def _first(pattern: str, texts: list[str]) -> re.Match[str]:
+    return next(match for text in texts for match in re.finditer(pattern, text))
+
+
+def _is_same_thing(lost: Profile, found: Profile, was: re.Match[str], now: re.Match[str]) -> bool:
+    """It has the old content or the old label, and what leads up to it has not come to say "popular" or "was"."""
+    lead = was.string[max(0, was.start() - 2 * _REACH) : was.end()]
+    if other_meanings([_around(now)[0][-150:]]) - other_meanings([lead]) or has_new_neighbour(lost, found):
         return False
-    return any(agreement(lost, found, name) >= 0.5 for name in ("content", "place", "near")) or bool(lost.get("link"))
+    if _label(was) != _label(now):
+        return agreement(lost, found, "content") >= 0.5
+    heading, headings = _words(_around(was)[0])[-1], _words(_around(now)[0])
+    has_new_heading = heading in headings[:-1] and heading != headings[-1]
+    is_built_alike = min(agreement(lost, found, name) for name in ("path", "near")) >= 0.5
+    return is_built_alike or (agreement(lost, found, "place") >= 0.3 and not has_new_heading)
+
+
+def _label(match: re.Match[str]) -> list[str]:
+    """What a reader sees of a match before its first capture."""
+    return _words(match.string[match.start() : match.start(min(1, match.re.groups))])
 
 
 def _suspects(pattern: str, texts: list[str]) -> Iterator[dict[str, list[tuple[int, int]]]]:
@@ -125,7 +136,7 @@ def _suspects(pattern: str, texts: list[str]) -> Iterator[dict[str, list[tuple[i
     for token in _TOKEN.finditer(pattern):
         if token["word"]:
             places.setdefault(token["word"], []).append(token.span())
-    gone = {word: spans for word, spans in places.items() if not any(matches(rf"{word}(?![\w-])", texts))}
+    gone = {word: spans for word, spans in places.items() if not any(matches(rf"(?<!\w)(?<!\w-){word}(?!-?\w)", texts))}
     rest = [word for word in places if word not in gone][:_MOST_WORDS]
     seams = [seam.span() for seam in _SEAM.finditer(pattern)]
     for size in range(3):

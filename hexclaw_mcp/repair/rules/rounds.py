@@ -89,7 +89,8 @@ class _Comparison:
     def _bases(self, site: int, chain: Chain) -> tuple[list[Any], list[Any]]:
         def bases(reading: Reading) -> list[Any]:
             values = reading.values.get(site, [])
-            values = [item for items in values for item in items[:SAMPLE]] if chain.is_identity else values
+            if chain.is_identity:
+                values = [item for items in values if isinstance(items, list) for item in items[:SAMPLE]]
             return keys.records(values, reading.documents) if values else []
 
         return bases(self.old), bases(self.new)
@@ -108,7 +109,11 @@ class _Comparison:
 
     def _chain_faults(self, site: int, chain: Chain, old: list[Any], new: list[Any]) -> Iterator[_Fault]:
         had, has = keys.column(old, chain.path), keys.column(new, self.progress.paths.get(site, chain.path))
-        if keys.kinds(had) and (not has or keys.kinds(has) - keys.kinds(had)):
+        if keys.kinds(had) == keys.kinds(has) == {"plain"} and any(isinstance(key, int) for key in chain.path):
+            # What is picked by its number may have been pushed along.
+            if not is_same_sort(keys.value_profile(had), keys.value_profile(has)):
+                yield _Fault(lambda: None)
+        elif keys.kinds(had) and (not has or keys.kinds(has) - keys.kinds(had)):
             yield _Fault(partial(self._repath, site, chain, old, new), len(had) >= len(old) / 2)
 
     def _repath(self, site: int, chain: Chain, old: list[Any], new: list[Any]) -> Progress | None:

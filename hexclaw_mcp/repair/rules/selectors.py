@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from hexclaw_mcp.pages.survey import Box
 from hexclaw_mcp.pages.tree import parse, text_of
-from hexclaw_mcp.repair.rules.layout import Group, Layout, are_nested, classes_of
+from hexclaw_mcp.repair.rules.layout import Group, Layout, are_nested, classes_of, rows_of
 from hexclaw_mcp.repair.rules.likeness import (
     Profile,
     agreement,
     aspect,
     counterpart,
+    has_new_neighbour,
     likeness,
     other_meanings,
     text_profile,
@@ -82,12 +84,27 @@ class _Search:
             return False
         if was_whole and not is_whole and not self._are_foreign(successor, found):
             return False
+        if self._passes_over_rows(self.new, found) and not self._passes_over_rows(self.old, self.lost):
+            return False
         if not was_whole and not self._leaves_out_the_same(main, successor, found):
             return False
         if len(self.old.surveys) > 1 and _per_row(self.old, self.lost) != _per_row(self.new, found):
             return False
         return all(self._comes_from_lost(part) for part in parts if part is not successor) and all(
             self._is_covered(part, found) for part in self.parts if part is not main
+        )
+
+    def _passes_over_rows(self, layout: Layout, group: Group) -> bool:
+        """Whether the list has rows like its others in which nothing is selected, such as a lead story."""
+        rows = rows_of(group)
+        taken, own = set(rows), layout.profile(rows)
+        beside = (box for parent in {row.parent for row in rows} if parent for box in parent.children)
+        others = [
+            layout.profile((box,))
+            for box in islice((box for box in beside if box not in taken and box.tag == rows[0].tag), 20)
+        ]
+        return len(rows) > 1 and any(
+            min(agreement(own, other, name) for name in ("link", "inside")) > 0.4 for other in others
         )
 
     def _are_foreign(self, successor: Group, found: Group) -> bool:
@@ -124,7 +141,7 @@ class _Search:
         gained = other_meanings([*_labels(found), *lead]) - other_meanings(
             [*_labels(self.lost), *self.old.lead(self.lost)]
         )
-        if gained:
+        if gained or has_new_neighbour(self.wanted, profile):
             return False
         agrees = partial(agreement, self.wanted, profile)
         if found[0].tag == "script":

@@ -42,6 +42,11 @@ class Source:
     def end(self, node: ast.expr) -> int:
         return self._lines[(node.end_lineno or node.lineno) - 1] + (node.end_col_offset or 0)
 
+    def past(self, node: ast.expr) -> int:
+        """Where the subscript or attribute that follows a node starts, which may be beyond parentheses."""
+        rest = self._bytes[self.end(node) - self.first :]
+        return self.end(node) + len(rest) - len(rest.lstrip(b") \t\r\n\\"))
+
     def text(self, node: ast.expr) -> str:
         return self._bytes[self.start(node) - self.first : self.end(node) - self.first].decode()
 
@@ -62,7 +67,8 @@ class Source:
 
     def requery(self, argument: ast.expr, old: str, new: str) -> Edit | None:
         """Change the one literal that makes an argument `old`, so that it is `new`."""
-        for scope in (self._feeding(argument), self.nodes):
+        whole = [node for node in self.nodes if isinstance(node, ast.Constant) and node.value == old]
+        for scope in (self._feeding(argument), whole, self.nodes):
             edits = [edit for node in scope if (edit := self._changing(node, old, new))]
             if edits:
                 return edits[0] if len(set(edits)) == 1 else None
