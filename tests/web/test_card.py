@@ -1,0 +1,115 @@
+import threading
+
+import pytest
+
+from tests.scripts import HELLO, news, watcher
+from tests.web.host import Host
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def host(new_tab, chat):
+    return Host(new_tab(), chat)
+
+
+def press(card, name):
+    card.get_by_role("button", name=name).click()
+
+
+def only_job(chat):
+    [job] = chat.list_jobs()["jobs"]
+    return job
+
+
+def test_a_draft_shows_its_terms_and_trial_and_starts_when_confirmed(host, chat, site, expect):
+    site["/"] = news(1).replace("Story 1", MARKUP.replace("<", "&lt;"))
+    card = host.show("create_job", prompt="Watch the news every day at 9am", script=watcher(site.url()))
+    for shown in ("Script provided", "0 9 * * *", "Mon, Jan 4", f"Reach {site.host}", "local network", MARKUP):
+        expect(card.locator(".card")).to_contain_text(shown)
+    assert card.locator("img").count() == 0
+    press(card, "Confirm and start")
+    expect(card.locator(".pill")).to_have_text("Active")
+    assert only_job(chat)["status"] == "active"
+    assert "now active" in host.told_agent("ui/update-model-context")
+    assert host.tab.locator("iframe").bounding_box()["height"] > 300
+
+
+def test_name_timing_and_targets_are_edited_in_place_by_keyboard(host, chat, expect):
+    card, keyboard = host.show("create_job", prompt="Greet me every day at 9am", script=HELLO), host.tab.keyboard
+    for field, typed in (("Name", "Greeter"), ("When", "every Friday at 5pm")):
+        pencil = card.get_by_role("button", name=f"Edit: {field}")
+        pencil.press("Enter")
+        keyboard.press("ControlOrMeta+a")
+        keyboard.type(f"{typed}\n")
+        expect(pencil).to_be_focused()
+    press(card, "Edit: Sends to")
+    card.get_by_label("Knowledge base").uncheck()
+    press(card, "Save")
+    expect(card.locator(".editor")).to_have_count(0)
+    job = only_job(chat)
+    assert (job["name"], job["schedule"], job["deliver"], job["status"]) == ("Greeter", "0 17 * * 5", ["chat"], "draft")
+
+
+def test_a_refused_edit_says_why_and_keeps_what_was_typed(host, expect):
+    card = host.show("create_job", prompt="Greet me hourly", script=HELLO)
+    press(card, "Edit: Script")
+    card.get_by_role("textbox").fill("emit(nonsense)")
+    press(card, "Save")
+    expect(card.get_by_role("alert")).to_contain_text("nonsense")
+    expect(card.get_by_role("textbox")).to_have_value("emit(nonsense)")
+
+
+def test_a_question_is_answered_on_the_card(host, expect):
+    card = host.show("create_job", prompt="Greet me", script=HELLO)
+    expect(card.locator(".pill")).to_have_text("More information needed")
+    card.get_by_role("textbox").fill("Greet me every day at 9am")
+    press(card, "Try again")
+    expect(card.locator(".card")).to_contain_text("0 9 * * *")
+
+
+@pytest.mark.parametrize("wording", ["Work out the odds from {url}", "Greet me in French"])
+def test_edit_with_ai_asks_the_agent_for_the_script(host, chat, site, expect, wording):
+    site["/"] = "<p>Nothing much</p>"
+    card = host.show("create_job", prompt="Greet me hourly", script=HELLO)
+    press(card, "Edit with AI")
+    card.get_by_role("textbox").fill(request := wording.format(url=site.url()))
+    press(card, "Save")
+    expect(card.locator(".card")).to_contain_text("Your agent is writing the script")
+    message = host.told_agent("ui/message")
+    assert all(part in message for part in ("update_job", only_job(chat)["id"], request))
+
+
+def test_a_slow_compile_is_joined_from_the_card(world, host, site, expect):
+    answers = threading.Event()
+    site["/"] = lambda _: answers.wait(60) and news(1)
+    world.app.patience_s = 0.1
+    card = host.show("create_job", prompt="Watch the news hourly", script=watcher(site.url()))
+    expect(card.locator(".pill")).to_have_text("Compiling")
+    answers.set()
+    press(card, "Check again")
+    expect(card.locator(".pill")).to_have_text("Draft")
+
+
+def test_a_pending_update_marks_what_it_adds(host, chat, site, expect):
+    site["/"] = news(1)
+    job = chat.start(HELLO)
+    card = host.show("update_job", job=job, script=watcher(site.url()))
+    expect(card.locator(".added")).to_have_text(f"Reach {site.host}new")
+    press(card, "Confirm update")
+    expect(card.locator(".pill")).to_have_text("Active")
+    assert chat.job(job)["hosts"] == [site.host]
+
+
+def test_an_old_card_cannot_confirm_what_it_does_not_show(host, chat, expect):
+    card = host.show("create_job", prompt="Greet me hourly", script=HELLO)
+    chat.update_job(job=only_job(chat)["id"], script=HELLO.replace("hello", "bye"))
+    press(card, "Confirm and start")
+    expect(card.get_by_role("alert")).to_contain_text("has changed since it was shown")
+    assert only_job(chat)["status"] == "draft"
+
+
+def test_the_card_follows_the_hosts_language_and_theme(host, expect):
+    card = host.show("create_job", {"locale": "zh-CN", "theme": "dark"}, prompt="每天早上8点问候我", script=HELLO)
+    expect(card.get_by_role("button", name="确认并启用")).to_be_visible()
+    expect(card.locator("html")).to_have_css("color-scheme", "dark")
