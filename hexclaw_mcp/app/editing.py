@@ -11,13 +11,13 @@ from hexclaw_mcp.app.planning import Request
 from hexclaw_mcp.app.views import JobView
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress, unheard
-from hexclaw_mcp.compiler.proving import SiteDown
-from hexclaw_mcp.errors import Refusal, ScriptError
+from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Change, Job
 from hexclaw_mcp.runner import changes, repairing
-from hexclaw_mcp.store import decisions, jobs, repairs
-from hexclaw_mcp.store.repairs import Repair
+from hexclaw_mcp.store import decisions, jobs
+
+_BEING_PROVED = "The repair is now being tried, and goes live if it passes. The inbox will say how it went."
 
 
 def to_confirm(job: Job) -> list[str]:
@@ -36,37 +36,16 @@ def confirm_job(app: App, reference: str) -> Answer:
         job = jobs.find(db, reference)
         if job.status == "draft" or job.pending:
             decisions.log(db, job.id, "confirmed", "; ".join(to_confirm(job)), home.now())
-        repair = repairs.open_for(db, job.id)
-        unproved = repair if repair and repair.status == "unconfirmed" else None
+        to_prove = repairing.confirm(home, job)
         if job.status == "draft":
             changes.activate(home, job)
-        elif job.pending and not unproved:
+        elif job.pending and not to_prove:
             repairing.give_way(home, job, job.pending)
             changes.apply(home, job, job.pending)
         environment.save(home)
-    if unproved and job.pending:
-        prove = partial(_prove_repair, app, unproved, job.pending)
-        return compile_patiently(app, ("repair", unproved.id), prove, unheard)
     app.wake_runner()
-    return about_job(app, jobs.find(db, job.id).status, job.id)
-
-
-def _prove_repair(app: App, repair: Repair, change: Change, _: Progress) -> Answer:
-    """While the site is out, the repair stays to be confirmed again."""
-    from hexclaw_mcp.runner.mending import Mender
-
-    mender = Mender(app.home, app.sandbox, repair)
-    try:
-        mender.offer(mender.prove(change))
-    except SiteDown:
-        raise
-    except ScriptError as error:
-        with app.home.db.transaction():
-            repairing.fail(app.home, repair, str(error))
-        raise Refusal(f"The repair was dropped, and the job is as it was. Mend it with update_job. {error}") from None
-    finally:
-        app.wake_runner()
-    return about_job(app, "active", repair.job_id)
+    answer = about_job(app, jobs.find(db, job.id).status, job.id)
+    return answer.model_copy(update={"note": _BEING_PROVED}) if to_prove else answer
 
 
 def update_job(

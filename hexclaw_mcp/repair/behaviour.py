@@ -8,6 +8,7 @@ from functools import cached_property
 from html import unescape
 from typing import Any
 
+from hexclaw_mcp.errors import ScriptError
 from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
 from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.sandbox import Sandbox
@@ -30,7 +31,10 @@ class Behaviour:
 
     def run(self, memory: Memory, **changes: Any) -> Outcome:
         plain = replace(self.request, memory=memory, expected=frozenset(), previous=(), trace=True)
-        return self.sandbox.run(replace(plain, **changes))
+        outcome = self.sandbox.run(replace(plain, **changes))
+        if outcome.cause == "crash":  # Its empty trace would pass for a script that hands nothing on.
+            raise ScriptError(f"The script could not be compared with the old one. {outcome.error}")
+        return outcome
 
     @cached_property
     def at_first_sight(self) -> Outcome:

@@ -19,8 +19,8 @@ def evidence(case: Case, sandbox: Sandbox) -> str:
     """All of it may hold a page's words, so whoever shows it fences it as data."""
     known = {exchange.digest for exchange in case.before}
     # A run stops at the page that broke it, or else goes on and the error names that page.
-    suspects = sorted(reversed(case.after), key=lambda page: (page.url not in case.error, page.digest in known))
-    now = suspects[:PAGES_OUTLINED]
+    suspects = sorted(case.after, key=lambda page: (page.url in case.error, page.digest not in known))
+    now = suspects[-PAGES_OUTLINED:]
     then = [exchange for exchange in case.before if any(exchange.url == page.url for page in now)]
     last_output = case.last_output or _sample_output(case, sandbox)
     return prompt(

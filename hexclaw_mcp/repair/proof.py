@@ -47,23 +47,29 @@ def _silenced(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[str]:
     read_before, read_now = ({page.url for page in b.request.replay or () if page.status == 200} for b in (old, new))
     if read_before and not read_now:
         yield "It reads no page, so it only silences the error."
-    if gone := trial.empty - old.at_first_sight.empty:
-        if trial.empty & old.at_first_sight.found or not trial.found:
-            yield f"{max(gone, key=len)} finds nothing, so it only silences the error."
+    if gone := trial.empty & old.at_first_sight.found:
+        yield f"{max(gone, key=len)} still finds nothing, so it only silences the error."
     if any(old.lookups) and not any(new.lookups) and not said(new.on_news):
         yield "It finds nothing on the page, so it only silences the error."
+    # The old script's way with news may be unknown, as when it fetches each new item's own page.
+    if new_items(trial) and not said(trial) and (old.on_news.status == "error" or _left_the_recording(old.on_news)):
+        yield "It takes the new items as seen and reports none, so it only silences the error."
     if old.on_blank_pages.status == "error" and new.on_blank_pages.status != "error":
-        yield "It succeeds even on a blank page, so the next change would go unnoticed. Fail when the data is missing."
+        yield "It succeeds even on a blank page, which silences errors. Fail when the data is missing."
 
 
 def _hard_coded(old: Behaviour, new: Behaviour) -> Iterator[str]:
     request = new.request
-    expected = words([old.request.script, iso(request.now, request.zone).replace("T", " ")])
-    values = set(words([said(new.on_news), new.all_items, new.state])) - set(expected)
-    was_read = set(words([said(old.on_news), old.all_items, old.state])) - set(expected)
-    written = set(words(_COMMENT.sub("", request.script)))
-    if was_read and any(len(word) > 1 for word in values) and values <= written:
+    fixed = set(words([old.request.script, iso(request.now, request.zone).replace("T", " ")]))
+    was, now = (_data_words(behaviour) - fixed for behaviour in (old, new))
+    if was and now and now <= set(words(_COMMENT.sub("", request.script))):
         yield "Its result is written in the script. Read it from the page."
+
+
+def _data_words(behaviour: Behaviour) -> set[str]:
+    """A single letter or digit turns up in any script."""
+    found = words(behaviour.all_items) or words(behaviour.state) or words(said(behaviour.on_news))
+    return {word for word in found if len(word) > 1}
 
 
 def _reshaped(old: Behaviour, new: Behaviour) -> Iterator[str]:

@@ -58,6 +58,8 @@ class Mender:
     def climb(self) -> Commit:
         """By rule, which is free; then the model if there is one, or else an agent."""
         home, repair = self.home, self.repair
+        if repair.confirmed:
+            return partial(self.offer, self._confirmed(Change.model_validate_json(repair.confirmed)))
         try:
             if candidate := self._by_rule():
                 return partial(self.offer, candidate)
@@ -90,9 +92,9 @@ class Mender:
         change = Change(
             spec=spec, edition=Edition(script=script, author=author, reason=reason, rules_empty=rules_empty)
         )
-        return Candidate(change) if old.posts or permissions.additions(old, spec) else self.prove(change)
+        return Candidate(change) if old.posts or permissions.additions(old, spec) else self._prove(change)
 
-    def prove(self, change: Change) -> Candidate:
+    def _prove(self, change: Change) -> Candidate:
         """All that `change.spec` allows must be confirmed."""
         edition, spec = change.edition, change.spec
         assert edition
@@ -107,6 +109,12 @@ class Mender:
     def offer(self, candidate: Candidate) -> None:
         with self.home.db.transaction():
             repairing.offer(self.home, self.repair, candidate.change, proved=candidate.trial is not None)
+
+    def _confirmed(self, change: Change) -> Candidate:
+        try:
+            return self._prove(change)
+        except SiteDown:
+            return Candidate(change)  # Unproved, so it waits for the person again.
 
     def _by_rule(self) -> Candidate | None:
         if not (script := rules.mend(self.case, self.sandbox)):

@@ -38,6 +38,11 @@ _NOTICES = {
         "zh": "{job} 运行失败，修复方案等待确认\n原因：{error}\n修复后的脚本尚未试运行，因为它需要：{wants}。"
         "可用 inspect_job 查看，用 confirm_job 确认。",
     },
+    "repair_dropped": {
+        "en": "{job} is still failing\nThe repair that you confirmed did not pass its trial, so the job is as it was. "
+        "See why with inspect_job.",
+        "zh": "{job} 仍未恢复\n你确认的修复方案未通过试运行，任务保持原样。可用 inspect_job 查看原因。",
+    },
     # Each of these is a line under "failing".
     "repair_waiting": {
         "en": "Its repair is waiting for an agent: open a chat, and ask it to work through the hexclaw wake-ups.",

@@ -22,7 +22,7 @@ class Repairers:
         if _KEY in self._background.under_way:
             return
         for repair in repairs.running(home.db):
-            if repair.charged_at is None:
+            if repair.confirmed or repair.charged_at is None:
                 self._background.start(_KEY, partial(self._climb, repair), partial(repairing.fail, home, repair))
                 return
             # An earlier runner asked the model. Asking again would get round the allowance.

@@ -96,8 +96,8 @@ def offer(home: Home, repair: Repair, change: Change, *, proved: bool) -> None:
         version = changes.install(home, job.id, change.edition)
         ruling = change.edition.reason if change.edition.rules_empty else ""
         repairs.update(db, repair.id, status="on_probation", version=version, detail=ruling)
-        if repair.status == "unconfirmed":
-            jobs.update(db, job.id, spec=change.spec.model_dump_json(), pending=None)
+        if repair.confirmed:
+            jobs.update(db, job.id, spec=change.spec.model_dump_json())
         if not runs.is_unfinished(db, job.id):
             failed = runs.get(db, repair.failed_run)
             runs.enqueue(db, job.id, "repair", home.now(), trigger=failed.trigger if failed else None)
@@ -108,6 +108,16 @@ def offer(home: Home, repair: Repair, change: Change, *, proved: bool) -> None:
         repairs.update(db, repair.id, status="unconfirmed", detail=f"It would {wants}.")
         jobs.update(db, job.id, pending=change.model_dump_json(), alerted_at=home.now())
         notices.alert(home, job, "confirm_repair", error=job.last_error, wants=wants)
+
+
+def confirm(home: Home, job: Job) -> bool:
+    """If what is pending is a repair, hand it to the runner to prove."""
+    repair = repairs.open_for(home.db, job.id)
+    if not repair or repair.status != "unconfirmed":
+        return False
+    repairs.update(home.db, repair.id, status="running", confirmed=job.stored_pending, detail="")
+    jobs.update(home.db, job.id, pending=None)
+    return True
 
 
 def reject(home: Home, repair: Repair, why: str) -> int:
@@ -122,7 +132,10 @@ def reject(home: Home, repair: Repair, why: str) -> int:
 def fail(home: Home, repair: Repair, why: str) -> None:
     repair, job = current(home, repair.job_id, repair.id)
     _close(home, repair, "failed", why)
-    health.alert(home, job, notices.wording(job, "repair_failed"))
+    if repair.confirmed:
+        notices.alert(home, job, "repair_dropped")
+    else:
+        health.alert(home, job, notices.wording(job, "repair_failed"))
 
 
 def withdraw(home: Home, repair: Repair, notice: str, breakages: int | None = None) -> None:

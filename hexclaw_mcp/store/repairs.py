@@ -24,6 +24,7 @@ class Repair:
     started_at: float
     charged_at: float | None
     rejections: int
+    confirmed: str | None
     detail: str
 
 

@@ -8,6 +8,7 @@ from hexclaw_mcp import limits
 from tests.model_server import calls, fails, says
 from tests.processes import eventually, is_alive
 from tests.scripts import gate, news
+from tests.site import Reply
 
 HOUR, DAY = 3600, 86400
 
@@ -118,6 +119,20 @@ def test_the_budget_stops_all_model_use_with_one_alert_and_the_context_waits(wor
     model.will(lambda request: says("Saw 2" if "Story 2" in request.body.decode() else "My day"))
     world.wait(5 * HOUR)
     assert [message["content"] for message in chat.inbox()] == ["Saw 2", "My day"]
+
+
+def test_an_answer_cut_short_by_the_budget_is_no_failure_and_waits_for_tomorrow(world, chat, model):
+    def cut_short(request):
+        model.will(says("My day"))
+        return Reply(model.answer(request) | {"stop_reason": "max_tokens"})
+
+    world.configure("daily_token_budget = 100")
+    model.will(cut_short)
+    job = chat.start(prompt="Summarize my week", schedule="0 9 * * 1")
+    world.wait(HOUR)
+    assert (chat.job(job)["last_error"], len(chat.inbox("alert"))) == (None, 1)
+    world.wait(DAY)
+    assert [message["content"] for message in chat.inbox()] == ["My day"]
 
 
 def test_a_refused_key_is_tried_once_an_hour_at_most(world, chat, model):

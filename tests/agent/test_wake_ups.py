@@ -1,6 +1,7 @@
 import pytest
 
 from tests.scripts import gate, news
+from tests.site import Reply
 
 HOUR = 3600
 
@@ -76,6 +77,36 @@ def test_context_survives_an_agents_errors_which_end_in_an_alert(world, chat, si
     assert chat.job(gated)["last_error"] is None
 
 
+def test_a_weekly_agent_job_survives_an_agents_error(world, chat):
+    chat.start(prompt="Summarize my week", schedule="0 9 * * 1")
+    world.wait(HOUR)
+    chat.wake_agent_finish(wake_id=claim(chat)["id"], status="error", content="Busy")
+    world.wait(HOUR)
+    chat.wake_agent_finish(wake_id=claim(chat)["id"], status="success", content="A good week")
+    assert [message["content"] for message in chat.inbox("result")] == ["A good week"]
+
+
+def test_a_wake_up_that_keeps_failing_is_offered_less_and_less_often(world, chat, site):
+    site["/news"] = news(1)
+    chat.start(gate(site.url("/news")))
+    site["/news"], hours = news(2), []
+    for hour in range(1, 21):
+        world.wait(HOUR)
+        if wake_up := claim(chat):
+            hours.append(hour)
+            chat.wake_agent_finish(wake_id=wake_up["id"], status="error")
+    assert hours == [1, 2, 3, 4, 7, 12, 19]
+
+
+def test_an_agents_answer_does_not_hide_a_failing_script(world, chat, site, gated):
+    site["/news"] = news(2)
+    world.wait(600)
+    site["/news"] = Reply("", 403)
+    world.wait(600)
+    chat.wake_agent_finish(wake_id=claim(chat)["id"], status="success")
+    assert "403" in chat.job(gated)["last_error"]
+
+
 def test_an_abandoned_claim_returns_to_the_queue_and_its_holder_loses_it(world, chat, site, gated):
     site["/news"] = news(2)
     world.wait(600)
@@ -96,7 +127,7 @@ def test_the_person_is_told_once_when_a_wake_up_has_waited_long(world, chat, sit
 def test_context_past_its_limit_goes_to_the_inbox_as_it_is(world, chat):
     chat.start('wake_agent(str(now()["hour"]) * 300000)')
     world.wait(3 * HOUR)
-    assert [message["content"] for message in chat.inbox("result")] == ["9" * 300000 + "\n\n" + "10" * 300000]
+    assert "".join(part["content"] for part in chat.inbox("result")) == "9" * 300000 + "\n\n" + "10" * 300000
     assert claim(chat)["context"] == "11" * 300000
 
 

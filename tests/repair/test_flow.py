@@ -173,7 +173,8 @@ def test_a_repair_that_wants_a_new_host_is_tried_only_once_confirmed(chat, site,
     assert other_site.host in chat.inspect_job(job=job).text
     assert (other_site.requests, chat.job(job)["pending"]["adds"]) == ([], [f"reach {other_site.host}"])
 
-    confirmed = chat.confirm_job(job=job)["job"]
+    assert "being tried" in chat.confirm_job(job=job).text
+    confirmed = chat.job(job)
     assert (confirmed["version"], confirmed["pending"], other_site.host in confirmed["hosts"]) == (2, None, True)
     assert (statuses(chat, job), results(chat)) == (["accepted"], ["New tram line"])
 
@@ -193,8 +194,19 @@ def test_a_confirmed_repair_is_still_proved(chat, site, other_site, model, watch
     job = watch()
     model.will(writes(f'http_get("{other_site.url()}")\n{SILENT}'))
     redesign()
-    assert "silences" in chat.refusal("confirm_job", job=job)
+    chat.confirm_job(job=job)
+    assert "did not pass" in chat.inbox()[-1]["content"]
+    assert "silences" in chat.inspect_job(job=job)["repairs"][0]["detail"]
     assert (chat.job(job)["hosts"], chat.job(job)["pending"], statuses(chat, job)) == ([site.host], None, ["failed"])
+
+
+def test_a_repair_confirmed_during_an_outage_is_kept(chat, site, model, watch, redesign):
+    job = watch()
+    model.will(mended(site, first="http_post(ROOT)"))
+    redesign()
+    site["/news"] = Reply("", 503)
+    chat.confirm_job(job=job)
+    assert (statuses(chat, job), chat.job(job)["pending"]["adds"]) == (["unconfirmed"], ["send POST requests"])
 
 
 def test_a_trial_follows_no_redirect_beyond_the_confirmed_hosts(chat, site, other_site, model, watch, redesign):

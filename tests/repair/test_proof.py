@@ -71,6 +71,21 @@ def test_a_filter_with_nothing_to_tell_today_is_repaired(chat, site, watch, rede
     assert results(chat) == []
 
 
+def test_a_repair_of_the_pages_behind_a_list_must_deliver_them(chat, site, watch, redesign):
+    def telling(css):
+        story = 'http_get(stories[0]["href"])["body"]'
+        return f'return {{"status": "success", "data": select({story}, "{css}")[0]["text"]}}'
+
+    site["/story/3"], site["/story/4"] = "<p>Open till nine.</p>", "<pre>It runs from May.</pre>"
+    job = watch(tell=telling("p"))
+    chat.run_job(job=job)
+    redesign(page(4, 3, 2, 1))
+    answer = {"wake_id": chat.wake_agent_claim()["wake_up"]["id"], "status": "success"}
+    assert "reports none" in chat.refusal("wake_agent_finish", **answer, script=script(site, tell="pass"))
+    chat.wake_agent_finish(**answer, script=script(site, tell=telling("pre")))
+    assert results(chat) == ["It runs from May."]
+
+
 def test_a_repair_must_still_store_its_documents(site, watch, redesign, offer):
     watch(tell='kb_ingest("News", text, ROOT)')
     redesign()

@@ -112,6 +112,8 @@ CREATE TABLE repairs (
     -- When it took from the job's allowance: before the model or an agent was asked.
     charged_at REAL,
     rejections INTEGER NOT NULL DEFAULT 0,
+    -- A change that the person has confirmed, and that is yet to be proved.
+    confirmed TEXT,
     detail TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX repairs_by_job ON repairs (job_id, id);
