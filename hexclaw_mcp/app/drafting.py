@@ -86,6 +86,8 @@ class Draft:
             runs.update(db, trial, content=proof.trial.wake_context)
         recordings.save(db, job_id, trial, proof.trial.recording)
         jobs.add_tokens(db, job_id, self.compiled.tokens)
+        if recipe := self.compiled.recipe:
+            reason += f" by recipe: {recipe.recipe}"
         edition = proof.edition(self.compiled.author, reason).model_copy(update={"trial_run": trial})
         return Change(spec=self.spec, edition=edition), trial
 
@@ -107,7 +109,10 @@ def draft(app: App, cleaned: Cleaned, job: Job | None, progress: Progress) -> Dr
         return Draft(cleaned, planned.spec)
     if isinstance(compiled, NeedsScript):
         return compiled
-    return Draft(cleaned, compiled.proof.spec.but(source=_SOURCES[compiled.author]), compiled)
+    spec = compiled.proof.spec.but(source=_SOURCES[compiled.author])
+    if not job and request.catch_up is None and compiled.recipe and compiled.recipe.collects:
+        spec = spec.but(catch_up=(spec.ticks.shortest_gap() or 0) >= limits.DAY)
+    return Draft(cleaned, spec, compiled)
 
 
 def _prove(prover: Prover, script: str, progress: Progress) -> Proof:

@@ -14,7 +14,7 @@ from hexclaw_mcp.delivery.targets import NewTarget
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import JobMode, Spec
-from hexclaw_mcp.sandbox.hosts import host_of, normalise_host, urls_in
+from hexclaw_mcp.sandbox.hosts import host_of, normalise_host
 from hexclaw_mcp.zones import zone_named
 
 NAME_CHARS = 100
@@ -48,8 +48,8 @@ class Plan:
 def plan(home: Home, request: Request, old: Spec | None, new_targets: Sequence[NewTarget]) -> Plan:
     """What the request leaves out is kept from `old`, or else takes its default."""
     prompt = request.prompt or (old.prompt if old else "")
-    timing, task = _timing(home, request, prompt, old)
-    named, task = _named_targets(home, request, task, new_targets)
+    timing = _timing(home, request, prompt, old)
+    named, task = _named_targets(home, request, schedules.without_times(prompt), new_targets)
     spec = (old or Spec(prompt=prompt, name=_name_from(task or prompt), **timing)).but(
         prompt=prompt, **timing, **_options(request)
     )
@@ -59,29 +59,30 @@ def plan(home: Home, request: Request, old: Spec | None, new_targets: Sequence[N
     return Plan(_with_targets(home, spec, request, old, named, new_targets), task)
 
 
-def _timing(home: Home, request: Request, prompt: str, old: Spec | None) -> tuple[dict[str, Any], str]:
+def _timing(home: Home, request: Request, prompt: str, old: Spec | None) -> dict[str, Any]:
     zone = zone_named(request.timezone) if request.timezone else old.timezone if old else home.settings.timezone
-    now, found, task = float(int(home.now())), None, prompt
-    try:
-        found, task, said_zone = schedules.find(prompt, zone, now)
-    except Refusal as refusal:
-        keeps_old = old and (request.prompt in (None, old.prompt) or isinstance(refusal, schedules.NoSchedule))
-        if not request.schedule and not keeps_old:
-            raise
-    if request.schedule:
-        ticks = (
-            schedules.retime(old.ticks, request.schedule, zone, now)
-            if old
-            else schedules.read(request.schedule, zone, now)
+    now = float(int(home.now()))
+    if ticks := _new_schedule(request.schedule, prompt, old, zone, now):
+        anchor = old.anchor if old and ticks.text == old.schedule else now
+        return {"schedule": ticks.text, "timezone": ticks.zone, "anchor": anchor}
+    assert old
+    return {"schedule": old.schedule, "timezone": zone, "anchor": old.anchor}
+
+
+def _new_schedule(text: str | None, prompt: str, old: Spec | None, zone: str, now: float) -> schedules.Schedule | None:
+    """None if the old one stays."""
+    if old and prompt == old.prompt:
+        return schedules.retime(old.ticks, text, zone, now) if text else None
+    if text:
+        return schedules.complete(prompt, text, zone, now) or (
+            schedules.retime(old.ticks, text, zone, now) if old else schedules.read(text, zone, now)
         )
-        zone = ticks.zone
-    elif found and (not old or prompt != old.prompt):
-        ticks, zone = found, said_zone
-    else:
-        assert old
-        return {"schedule": old.schedule, "timezone": zone, "anchor": old.anchor}, task
-    anchor = old.anchor if old and ticks.text == old.schedule else now
-    return {"schedule": ticks.text, "timezone": zone, "anchor": anchor}, task
+    try:
+        return schedules.find(prompt, zone, now).schedule
+    except schedules.NoSchedule:
+        if not old:
+            raise
+        return None
 
 
 def _options(request: Request) -> dict[str, object]:
@@ -168,7 +169,7 @@ def _people(targets: list[str]) -> tuple[str, ...]:
 
 
 def _name_from(task: str) -> str:
-    for url in urls_in(task):
+    for url in routing.urls_of(task):
         task = task.replace(url, host_of(url).removeprefix("www."))
     name = " ".join(task.split()).strip(" ,.，。:：")
     if len(name) > _SHORT_NAME_CHARS:

@@ -1,13 +1,15 @@
 """Who writes a script that the caller did not pass: a recipe, else the model, else the calling agent."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hexclaw_mcp import limits
-from hexclaw_mcp.compiler import routing, survey, writer
+from hexclaw_mcp.compiler import recipes, routing, survey, writer
 from hexclaw_mcp.compiler.model import Model
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.proving import Proof, Prover
+from hexclaw_mcp.compiler.recipes.looking import Pages
+from hexclaw_mcp.compiler.recipes.scripts import Script
 from hexclaw_mcp.compiler.salvage import Answer
 from hexclaw_mcp.compiler.survey import SECRET_MARK, PageOutline
 from hexclaw_mcp.errors import ScriptError
@@ -23,6 +25,7 @@ class Compiled:
     proof: Proof
     author: Author
     tokens: int = 0
+    recipe: Script | None = None
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,10 @@ def compile_request(prover: Prover, task: str, progress: Progress) -> Compiled |
     if spec.mode == "agent":
         return _agent_job(prover, progress)
     secrets = prover.secrets(tuple(SECRET_MARK.findall(spec.prompt)))
-    pages = survey.fetch_all(prover.sandbox, urls_in(spec.prompt), secrets)
-    outlines = [survey.outline_of(prover.sandbox, page) for page in pages]
+    pages = Pages(prover.sandbox, routing.urls_of(spec.prompt), secrets)
+    if (script := recipes.recognise(task, spec, pages)) and (compiled := _by_recipe(prover, script, progress)):
+        return compiled
+    outlines = [survey.outline_of(prover.sandbox, page) for page in pages.fetched]
     if prover.home.settings.model:
         return _by_model(prover, outlines, progress)
     return NeedsScript(prompt("needs_script", notes=_notes(spec), guide=prompt("guide")), outlines)
@@ -53,6 +58,15 @@ def _agent_job(prover: Prover, progress: Progress) -> Compiled:
     )
     prover.secrets(spec.secrets)
     return Compiled(Proof(proof.script, spec, proof.trial), "recipe")
+
+
+def _by_recipe(prover: Prover, script: Script, progress: Progress) -> Compiled | None:
+    progress("validating", f"trying the recipe: {script.recipe}")
+    try:
+        proof = prover.prove(script.text)
+    except ScriptError:
+        return None
+    return Compiled(replace(proof, keeps_state=script.keeps_baseline), "recipe", recipe=script)
 
 
 def _by_model(prover: Prover, outlines: list[PageOutline], progress: Progress) -> Compiled:

@@ -22,11 +22,13 @@ class Proof:
     spec: Spec
     """With all that the script needs."""
     trial: Outcome
+    keeps_state: bool = False
+    """Whether the first run starts from the state that the trial set."""
 
     def edition(self, author: Author, reason: str) -> Edition:
         # What only_new saw is kept, so that nothing published before the first tick is lost.
-        seen = {key: value for key, value in self.trial.memory.items() if key.startswith("seen:")}
-        return Edition(script=self.script, author=author, reason=reason, expected=self.trial.found, memory=seen)
+        kept = {key: value for key, value in self.trial.memory.items() if self.keeps_state or key.startswith("seen:")}
+        return Edition(script=self.script, author=author, reason=reason, expected=self.trial.found, memory=kept)
 
 
 @dataclass(frozen=True)

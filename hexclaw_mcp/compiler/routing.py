@@ -3,22 +3,26 @@
 import re
 import unicodedata
 
+from hexclaw_mcp.compiler.survey import SECRET_MARK
 from hexclaw_mcp.models import JobMode
 from hexclaw_mcp.sandbox.hosts import urls_in
 
+THINKING = (
+    r"总结|分析(?![师员])|判断|评估|挑选|筛选出最|(?<!大众)点评|解读|建议|诊断|审查|归纳|提炼|撰写|写一篇|起草"
+    r"|總結|判斷|評估|解讀|建議|\b(?:summari[sz]e|analy[sz]e|evaluate)\b"
+)
 # `review` and `draft` are as often nouns, so they count only where a verb would stand.
 _THOUGHT = re.compile(
-    r"总结|分析(?![师员])|判断|评估|挑选|筛选出最|(?<!大众)点评|解读|建议|诊断|审查|归纳|提炼|撰写|写一篇|起草"
-    r"|總結|判斷|評估|解讀|建議"
-    r"|\b(?:summari[sz]e|analy[sz]e|evaluate)\b"
-    r"|\b(?:write|give me|send me|with) an? (?:\w+ ){0,2}(?:summary|analysis)\b"
+    rf"{THINKING}|\b(?:write|give me|send me|email me|with) an? (?:\w+ ){{0,2}}(?:summary|analysis)\b"
     r"|(?:^|[,;:.]|\b(?:and|then|please|to|you|am|pm|day|morning|evening|night|hour|week|month)|\d|\d[ap]m|day\b|ly\b)"
     r"\s*(?:review|draft)\b(?! (?:count|score|page|section|feed|of)\b)",
     re.ASCII,
 )
-_NEWS = re.compile(
-    r"\b(?:new|newly|changes?|changed|updates?|updated)\b|新的|有新|新增|新发|新出|更新|变化|变动"
-    r"|新(?:文章|内容|消息|公告|帖|条目|版本|动态|通知)",
+NEWS = re.compile(
+    r"\b(?:new(?! (?:york|zealand|delhi|jersey|year))|newly|newest|latest|changes?|changed|updates?|updated)\b"
+    r"|新的|有新|最新|新增|新发|新出|更新|变化|变动|新(?:文章|内容|消息|公告|帖|条目|版本|动态|通知|论文|职位)"
+    r"|\b(?:if|when|whenever|once)\b[^,;]*\b(?:below|above|under|exceeds|down|(?:dis)?appears)\b"
+    r"|(?:低于|高于|超过|跌破|出现|消失|宕机|挂了)[^，,。]*[就时,]",
     re.ASCII,
 )
 _INGESTION = re.compile(r"入库|知识库|知識庫|收录到|knowledge[ -]?base|\bingest", re.ASCII)
@@ -28,12 +32,19 @@ _READS_KNOWLEDGE = re.compile(
 )
 _REMINDER = re.compile(r"\bremind(?:er)?\b|提醒|叫我|别忘", re.ASCII)
 _REMINDS_TO = re.compile(r"\bremind (?:me|us|the team|everyone)\b|^reminder\b|提醒|叫我|别忘", re.ASCII)
+_REMINDS_OF_LINK = re.compile(r"\bremind (?:me|us|the team|everyone) to\b|提醒(?:我们?|大家)[去看填写交开打签登参报]")
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|《[^》]*》|(?<!\w)'[^']*'(?!\w)")
+
+
+def urls_of(sentence: str) -> list[str]:
+    """The URLs in a request, with the marks that stand for their keys."""
+    urls = urls_in(SECRET_MARK.sub(r"~secret~\1~", sentence))
+    return [re.sub(r"~secret~([\w.-]+)~", r"{secret:\1}", url) for url in urls]
 
 
 def _own_words(sentence: str) -> str:
     """A word inside a URL or quotes is no instruction."""
-    for url in urls_in(sentence):
+    for url in urls_of(sentence):
         sentence = sentence.replace(url, " ")
     return " ".join(unicodedata.normalize("NFKC", _QUOTED.sub(" ", sentence)).lower().split())
 
@@ -41,13 +52,13 @@ def _own_words(sentence: str) -> str:
 def needs_thought(sentence: str) -> bool:
     """What a person wants to be reminded of is theirs to think about."""
     words = _own_words(sentence)
-    reminder = None if urls_in(sentence) else _REMINDS_TO.search(words)
+    reminder = (_REMINDS_OF_LINK if urls_in(sentence) else _REMINDS_TO).search(words)
     return bool(_THOUGHT.search(words[: reminder.start()] if reminder else words))
 
 
 def is_gate(sentence: str) -> bool:
     """Thought about what is new on a page: a script looks first, so that a quiet day costs nothing."""
-    return needs_thought(sentence) and bool(urls_in(sentence)) and bool(_NEWS.search(_own_words(sentence)))
+    return needs_thought(sentence) and bool(urls_in(sentence)) and bool(NEWS.search(_own_words(sentence)))
 
 
 def mode_of(sentence: str) -> JobMode:
@@ -59,4 +70,4 @@ def promises_ingestion(sentence: str) -> bool:
 
 
 def is_reminder(sentence: str) -> bool:
-    return bool(_REMINDER.search(_own_words(sentence))) and not urls_in(sentence)
+    return bool((_REMINDS_OF_LINK if urls_in(sentence) else _REMINDER).search(_own_words(sentence)))

@@ -34,10 +34,19 @@ _NO_NOUN = (
 )
 _CHORE = r"remind (?:me|us) (?:.*\b)?to\b|提醒我"
 _CONDITION = r"\b(?:when|whenever|if|whether)\b"
-_TAKES_TO = r"\b(?:changes?|updates?|related|links?|repl(?:y|ies)|go|subscribe|listen|attention|switch)\s*$"
-_NEGATED = (
-    rf"\b(?:don['’]?t|never|no|not|without)(?: {_SEND})?(?: {_IT}| {_US})?$|(?:不[要用必]?|别|无需)再?$"
+# "Listings that allow contact by email" describes the listings.
+_DESCRIBES = (
+    r"\b(?:that|which|who) (?:\w+ )?(?:allow|accept|offer|take|support|require|can|let)s?\b"
+    r"|\b(?:contact|apply|applications?|order|booking|support|sign.?up|log.?in|register)\s*$"
 )
+# A chore that is not itself done on a service: in "remind me to drink water on Feishu", the reminder goes there.
+_OFFLINE_CHORE = (
+    r"^(?!.*\b(?:post|send|reply|respond|answer|message|ping|dm|ask|tell|check|call|share|update|write|join|log|read"
+    r"|say|set|thank|submit|clock|sign|talk|chat|meet|follow|announce|wish|approve|book|review|upload|status)\b)"
+    rf".*\bremind {_US}.*\bto \w+"
+)
+_TAKES_TO = r"\b(?:changes?|updates?|related|links?|repl(?:y|ies)|go|subscribe|listen|attention|switch)\s*$"
+_NEGATED = rf"\b(?:don['’]?t|never|no|not|without)(?: {_SEND})?(?: {_IT}| {_US})?$|(?:不[要用必]?|别|无需)再?$"
 _NOTHING_SENT = rf"^(?!.*\b{_SEND}\b)"
 _EMPTIED_CLAUSE = (
     rf"(?:^|{_CLAUSE_START}|\s){{1,4}}\0?(?:{_SEND}(?: {_US})?(?: {_IT})?|把?结果|"
@@ -57,7 +66,8 @@ class _Phrase:
 
 _PHRASES = (
     _Phrase(
-        rf"{_START}(?:via|through|by|using)\s+<list>{_NO_NOUN}", r"(?<!notifi)(?<!deliver)(?<!alert)ed\s*$"
+        rf"{_START}(?:via|through|by|using)\s+<list>{_NO_NOUN}",
+        rf"(?<!notifi)(?<!deliver)(?<!alert)ed\s*$|{_DESCRIBES}",
     ),
     _Phrase(
         rf"{_START}(?:to|into)\s+<list>{_NO_NOUN}",
@@ -67,12 +77,11 @@ _PHRASES = (
         rf"{_START}(?:on|in|over)\s+<list>{_NO_NOUN}",
         rf"{_CHORE}|^(?!.*\b(?:{_TELL}|{_SEND}) {_US}(?: {_IT})?\s*$)(?:{_NOTHING_SENT}|.*\b{_US}.*[^\x01]$)",
     ),
+    _Phrase(rf"{_START}(?:on|in|over)\s+<list>(?=\s*(?:$|{_BREAK}))", rf"^(?!{_OFFLINE_CHORE})"),
     _Phrase(rf"{_START}(?:notify|alert|ping|tell)\s+<list>{_NO_NOUN}", leaves="tell me"),
     _Phrase(rf"{_START}send\s+(?:{_US}\s+)?an?\s+<one>(?:\s+(?:message|alert))?{_NO_NOUN}", leaves="tell me"),
     _Phrase(rf"<one>(?=\s+{_US})", leaves="send"),
-    _Phrase(
-        rf"{_START}(?P<places>e-?mail)(?=\s+(?:{_IT}|the\b))", rf"{_CHORE}|\b(?:an|the|that|to)$", "send"
-    ),
+    _Phrase(rf"{_START}(?P<places>e-?mail)(?=\s+(?:{_IT}|the\b))", rf"{_CHORE}|\b(?:an|the|that|to)$", "send"),
     _Phrase(rf"(?:通过|使用|用|在|经)\s*<list>[上里中]?\s*(?={_SEND_ZH}(?!布|现|生|出|荐))"),
     _Phrase(rf"{_SEND_ZH}(?:一下|消息|通知|{_US_ZH})?[到给至往进]\s*<list>[上里中]?{_NO_NOUN}"),
     _Phrase(rf"(?:给{_US_ZH})?发送?(?:一?[个封条])?\s*<list>(?:消息)?(?:给{_US_ZH})?{_NO_NOUN}"),
@@ -147,9 +156,7 @@ def _matches(phrase: _Phrase, sentence: str, names: Sequence[str]) -> Iterator[r
             yield found
 
 
-def _resolve(
-    home: Home, words: list[str], known: dict[str, str], pasted: Sequence[NewTarget]
-) -> tuple[str, ...]:
+def _resolve(home: Home, words: list[str], known: dict[str, str], pasted: Sequence[NewTarget]) -> tuple[str, ...]:
     """In "the Feishu group team", the name settles which target the kind stands for."""
     words = [_mailing(home, word, known) if "@" in word else word for word in words]
     kind_of = {name.casefold(): kind for name, kind in known.items()}

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.schedules.notation import read_notation
+from hexclaw_mcp.schedules.parts import NoSchedule
 from hexclaw_mcp.schedules.schedule import Schedule
 
-__all__ = ["Found", "Schedule", "find", "load", "read", "retime"]
+__all__ = ["Found", "NoSchedule", "Schedule", "complete", "find", "load", "read", "retime", "without_times"]
 
 
 class Found(NamedTuple):
@@ -33,6 +34,21 @@ def find(sentence: str, zone: str, now: float) -> Found:
 
     schedule, rest = split(sentence, zone, now)
     return Found(_still_to_come(schedule, now), rest, schedule.zone)
+
+
+def complete(sentence: str, text: str, zone: str, now: float) -> Schedule | None:
+    """A bare time on the days that a request states: "8am" for "every morning". None for any other text."""
+    from hexclaw_mcp.schedules.sentence import on_days_of
+
+    schedule = on_days_of(sentence, text, zone, now)
+    return schedule and _still_to_come(schedule, now)
+
+
+def without_times(sentence: str) -> str:
+    """A request without the words that say when, even if they fall short of a schedule."""
+    from hexclaw_mcp.schedules import sentence as reading
+
+    return reading.without_times(sentence)
 
 
 def retime(current: Schedule, text: str, zone: str, now: float) -> Schedule:

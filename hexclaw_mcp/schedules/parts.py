@@ -3,6 +3,8 @@
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from hexclaw_mcp.errors import NeedsInfo
+
 
 class Kind(Enum):
     EXACT = auto()  # the text of a cron expression, an @-form or an ISO time
@@ -79,6 +81,10 @@ class Question(Enum):
         'Which time zone does "{words}" mean? Pass `timezone`, such as Asia/Shanghai, and leave it out here.',
         "“{words}”指哪个时区？请用 `timezone` 指定（例如 Asia/Shanghai），时间里不再写时区。",
     )
+
+
+class NoSchedule(NeedsInfo):
+    """The sentence states no time at all."""
 
 
 class Unsure(Exception):

@@ -12,7 +12,7 @@ from hexclaw_mcp.schedules import cues
 from hexclaw_mcp.schedules.assembly import assemble
 from hexclaw_mcp.schedules.grammar import parts_of
 from hexclaw_mcp.schedules.notation import read_notation
-from hexclaw_mcp.schedules.parts import Kind, Part, Question, Unsure
+from hexclaw_mcp.schedules.parts import Kind, NoSchedule, Part, Question, Unsure
 from hexclaw_mcp.schedules.schedule import Schedule
 from hexclaw_mcp.schedules.vocabulary import FOLD
 
@@ -20,6 +20,7 @@ _LONGEST_PHRASE = 1000
 _LONGEST_SENTENCE = 5000
 _NEARBY = 40
 _TIMING = {Kind.EXACT, Kind.EVERY, Kind.OFFSET, Kind.CLOCK}
+_TIME_OF_DAY = {Kind.CLOCK, Kind.PERIOD}
 _RECURRING = {Kind.EXACT, Kind.EVERY, Kind.CYCLE, Kind.REPEAT}
 _DAYS = {Kind.CYCLE, Kind.REPEAT, Kind.WEEKDAYS, Kind.MONTHDAYS, Kind.DAYS_AHEAD, Kind.OFFSET}
 _ADJUSTING = {Kind.EXCEPT, Kind.START, Kind.ZONE}
@@ -71,8 +72,7 @@ class Cluster:
 def read_whole(text: str, zone: str, now: float, current: Schedule | None) -> Schedule:
     if len(text) > _LONGEST_PHRASE:
         raise Refusal(f"A schedule has at most {_LONGEST_PHRASE} characters. Give only the times")
-    folded = " ".join(text.translate(FOLD).split())
-    folded = cues.FRAME.sub("", folded)
+    folded = _folded(text)
     if schedule := read_notation(folded, zone, now):
         return schedule
     if cues.BROKEN_NOTATION.match(folded):
@@ -93,23 +93,63 @@ def read_whole(text: str, zone: str, now: float, current: Schedule | None) -> Sc
         return read_notation(schedule.text, zone, now) or schedule
 
 
+class _Request:
+    """A sentence, and the clusters in it that give its schedule."""
+
+    def __init__(self, sentence: str) -> None:
+        if len(sentence) > _LONGEST_SENTENCE:
+            raise Refusal(f"A schedule is read from at most {_LONGEST_SENTENCE} characters of prompt. Pass `schedule`")
+        masked = cues.VERBATIM.sub(lambda match: "\0" * len(match[0]), sentence).translate(FOLD)
+        # Runs of white space become one space; `places` leads back to the sentence.
+        places = [match.start() for match in re.finditer(r"\s+|.", masked)] + [len(sentence)]
+        self.text = re.sub(r"\s+", " ", masked)
+        with _asking(sentence):
+            self.chosen = _choose([_trimmed(cluster) for cluster in _clusters(self.text)])
+        self.spans = [cluster.span() for cluster in self.chosen]
+        self.words = " ... ".join(sentence[places[each.start] : places[each.end]] for each in self.chosen)
+        self.rest = _tidied(_outside(sentence, [(places[start], places[end]) for start, end in self.spans]))
+
+    def parts(self) -> list[Part]:
+        return [part for cluster in self.chosen for part in _checked(cluster)]
+
+
 def split(sentence: str, zone: str, now: float) -> tuple[Schedule, str]:
     """The schedule, and the sentence without it."""
-    if len(sentence) > _LONGEST_SENTENCE:
-        raise Refusal(f"A schedule is read from at most {_LONGEST_SENTENCE} characters of prompt. Pass `schedule`")
-    masked = cues.VERBATIM.sub(lambda match: "\0" * len(match[0]), sentence).translate(FOLD)
-    # Runs of white space become one space; `places` leads back to the sentence.
-    places = [match.start() for match in re.finditer(r"\s+|.", masked)] + [len(sentence)]
-    text = re.sub(r"\s+", " ", masked)
+    request = _Request(sentence)
     with _asking(sentence):
-        chosen = _choose([_trimmed(cluster) for cluster in _clusters(text)])
-        spans = [cluster.span() for cluster in chosen]
-        _ask_about(cues.QUALIFIER, Question.UNCLEAR, text, spans)
-        if not any(cluster.kinds & (_DAYS | _RECURRING) for cluster in chosen):
-            _ask_about(cues.SOME_DAY, Question.DAY, text, spans)
-    with _asking(sentence, " ... ".join(sentence[places[each.start] : places[each.end]] for each in chosen)):
-        schedule = assemble([part for cluster in chosen for part in _checked(cluster)], zone, now)
-    return schedule, _tidied(_outside(sentence, [(places[start], places[end]) for start, end in spans]))
+        _ask_about(cues.QUALIFIER, Question.UNCLEAR, request.text, request.spans)
+        if not any(cluster.kinds & (_DAYS | _RECURRING) for cluster in request.chosen):
+            _ask_about(cues.SOME_DAY, Question.DAY, request.text, request.spans)
+    with _asking(sentence, request.words):
+        return assemble(request.parts(), zone, now), request.rest
+
+
+def without_times(sentence: str) -> str:
+    try:
+        return _Request(sentence).rest
+    except Refusal:
+        return sentence
+
+
+def on_days_of(sentence: str, text: str, zone: str, now: float) -> Schedule | None:
+    """None unless `text` is a bare time and the sentence says more than a time."""
+    answer = _clusters(cues.BARE_NUMBER.sub(r"at \g<0>", _folded(text)))
+    if len(answer) != 1 or answer[0].span() != (0, len(answer[0].text)) or not answer[0].kinds <= _TIME_OF_DAY:
+        return None
+    try:
+        request = _Request(sentence)
+    except NoSchedule:
+        return None
+    with _asking(sentence, f"{request.words} ... {text.strip()}"):
+        # "Every evening" settles a bare "8", and gives way to "8am".
+        is_bare = answer[0].kinds == {Kind.CLOCK} and not any(part.value.period for part in answer[0].parts)
+        replaced = {Kind.CLOCK} if is_bare else _TIME_OF_DAY
+        kept = [part for part in request.parts() if part.kind not in replaced]
+        return assemble(kept + answer[0].parts, zone, now) if kept else None
+
+
+def _folded(text: str) -> str:
+    return cues.FRAME.sub("", " ".join(text[:_LONGEST_PHRASE].translate(FOLD).split()))
 
 
 @contextmanager
@@ -120,7 +160,8 @@ def _asking(text: str, words: str = "") -> Iterator[None]:
         english, chinese = unsure.question.value
         question = chinese if language_of(text) == "zh" else english
         quoted = (unsure.words or words).replace("\0", "").strip()[:120]
-        raise NeedsInfo(question.format(words=quoted, suggestion=unsure.suggestion)) from None
+        error = NoSchedule if unsure.question is Question.WHEN else NeedsInfo
+        raise error(question.format(words=quoted, suggestion=unsure.suggestion)) from None
 
 
 def _clusters(text: str) -> list[Cluster]:

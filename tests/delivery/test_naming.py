@@ -41,6 +41,7 @@ def furnished(home):
         (f"send me a summary of {URL} to Ｆｅｉｓｈｕ", "team", f"send me a summary of {URL}"),
         (f"send me what is new at {URL} on Slack", "dev", f"send me what is new at {URL}"),
         ("push the top ten to our Feishu group chat", "team", "push the top ten"),
+        ("remind me to drink water on Feishu", "team", "remind me to drink water"),
         ("remind me to stretch via DingTalk", "ops", "remind me to stretch"),
         (f"watch {URL}, desktop notification", "push", f"watch {URL}"),
         ("remind me to stretch with a desktop notification", "push", "remind me to stretch"),
@@ -74,6 +75,9 @@ def test_a_destination_is_found_and_taken_out(furnished, sentence, names, rest):
         "tell me about apps acquired by Slack",
         "remind me to post to Slack at 5pm",
         "remind me to email the landlord",
+        "remind me to reply to Ann on Slack",
+        "send me listings that allow contact by email",
+        "new jobs where you apply via email",
         "remind me at 5 to send an email",
         "run when triggered via webhook",
         "save it to my desktop",
@@ -148,8 +152,7 @@ def test_a_url_given_as_a_name_is_not_repeated(home):
 
 def test_a_mistake_in_config_toml_is_refused_when_that_target_is_used(home):
     (home.path / "config.toml").write_text(
-        '[targets.good]\nkind = "WeChat"\nurl = "http://127.0.0.1:1/x"\n'
-        '[targets.bad]\nkind = "slack"\nurl = "hidden"\n'
+        '[targets.good]\nkind = "WeChat"\nurl = "http://127.0.0.1:1/x"\n[targets.bad]\nkind = "slack"\nurl = "hidden"\n'
     )
     assert target_names(home) == ["chat", "push", "kb", "good", "bad"]
     assert resolve(home, ["wecom"]) == ["good"]

@@ -245,3 +245,21 @@ emit({{"status": "success" if sent["status"] == 200 else "error", "error": sent[
     chat.confirm_job(job=draft["job"]["id"])
     world.wait(3600)
     assert other_site.requests[0].query == {"d": "private data"}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer", "schedule"),
+    [
+        ("every morning remind me to stretch", "8am", "0 8 * * *"),
+        ("every morning remind me to stretch", "0 8 * * *", "0 8 * * *"),
+        ("remind me to stretch every evening", "8", "0 20 * * *"),
+        ("every Monday remind me to stretch", "9:30am", "30 9 * * 1"),
+        ("every day at 9am remind me to stretch", "6pm", "0 18 * * *"),
+        ("每天晚上提醒我stretch", "8点", "0 20 * * *"),
+        ("tomorrow remind me to stretch", "3pm", "2027-01-05T15:00:00+00:00"),
+        ("remind me to stretch", "3pm", "2027-01-04T15:00:00+00:00"),
+    ],
+)
+def test_a_schedule_completes_the_prompts_own_time_words(chat, prompt, answer, schedule):
+    draft = chat.create_job(prompt=prompt, schedule=answer)
+    assert (draft["job"]["schedule"], draft["trial"]["content"]) == (schedule, "stretch")

@@ -1,0 +1,92 @@
+"""A change in a page or a part of it, sent as a diff."""
+
+from hashlib import sha256
+
+from hexclaw_mcp.compiler.recipes import numbers
+from hexclaw_mcp.compiler.recipes.keywords import take_keywords
+from hexclaw_mcp.compiler.recipes.looking import Pages
+from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
+from hexclaw_mcp.compiler.recipes.sentence import Sentence
+from hexclaw_mcp.compiler.recipes.words import CHANGE, NEW, PRICE, any_of, is_css
+from hexclaw_mcp.outcomes import Exchange
+
+_KEEPS_WATCH = any_of("watch monitor track keep_an_eye 监控 监测 监视 盯 关注")
+_PARTS = (
+    r"(?P<text><quote>|<word>(?: <word>)?) (?:section|part|block|element|area)\b",
+    r"(?:\b(?:css )?(?:selector|element|section) |选择器 ?)(?P<text><quote>)",
+    r"(?P<text><quote>) ?这?一?个?(?:部分|区域|板块|栏目|元素|章节|块|节)",
+    r"(?<=[的里上中 ])(?P<text><han>{2,8}?)这?一?(?:部分|区域|板块|栏目|章节)",
+)
+_ALSO = any_of("""
+    diffs? differences? content contents text lines made exactly happens? response
+    内容 差异 发生 出现 哪里 哪些 地方 部分 具体 返回 文字 diff
+""")
+_SCRIPT = """\
+URL = $url
+
+$tell
+
+def run():
+    $fetch
+    text = $reader
+    if not text.strip():
+        return {"status": "error", "error": «Nothing to compare on the page|页面上没有可比较的内容»}
+    # "5 minutes ago" changes by itself.
+    text = re_sub(r"\\d+ ?(?:(?:second|minute|min|hour|day)s? ago|(?:秒|分钟|小时|天)前)", "…", text)
+    before = state_get($key + URL)
+    state_set($key + URL, text)
+    if before == None:
+        print(«Watching:|正在监控：», text[:300])
+        return {"status": "success"}
+    changes = $changes
+    if not changes:
+        return {"status": "success"}
+    if len(changes) > 100000:
+        changes = changes[:100000] + «\\n(The rest is cut.)|\\n（其余部分已省略）»
+    return tell(«Page changed|页面有变化», changes + "\\n\\n" + URL)
+
+emit(run())
+"""
+
+
+def write(sentence: Sentence, pages: Pages) -> Script | None:
+    if not sentence.watches or len(sentence.urls) > 1:
+        return None
+    if not (sentence.take(f"{CHANGE}|{NEW}") or (sentence.has(_KEEPS_WATCH) and not sentence.has(PRICE))):
+        return None
+    keywords, look = take_keywords(sentence), pages.looks[0]
+    parts = sentence.take_text(*_PARTS) or sentence.take_text("(?P<text><quote>)(?! ?<url>)")
+    if not parts and sentence.take(PRICE):
+        parts = ["price"]
+    if len(parts) > 1 or keywords.in_title or not look.has_text or not sentence.is_understood(_ALSO, look.name):
+        return None
+    reader, key, changes = look.reader, "text of ", "diff(before, text)"
+    if parts:
+        if look.kind != "html" or not (css := pages.read(_selector_of, pages.fetched[0], parts[0])):
+            return None
+        reader = f'"\\n".join([html_text(part) for part in select(resp["body"], {quoted(css)})])'
+        key = f"part {sha256(parts[0].encode()).hexdigest()[:6]} of "  # A repair changes the selector, not this.
+    if keywords.words:
+        changes = f'"\\n".join([line for line in {changes}.splitlines() if {keywords.test("line")}])'
+    text = render(_SCRIPT, sentence, reader=reader, key=quoted(key), changes=changes)
+    return Script(f"change{''.join(f' in {part}' for part in parts)}{keywords}", text, keeps_baseline=True)
+
+
+def _selector_of(exchange: Exchange, part: str) -> str:
+    """A part is a selector, the price, or the element that holds one heading and all that is under it."""
+    from hexclaw_mcp.pages.survey import survey_of
+    from hexclaw_mcp.pages.tree import text_of
+
+    survey = survey_of(exchange.body)
+    if is_css(part):
+        return part
+    if part == "price":
+        return next((price.selector for price in numbers.prices(exchange)), "")
+    headings = [box for box in survey.matches("h2, h3, h4") if text_of(box.node).casefold() == part.casefold()]
+    if len(headings) != 1:
+        return ""
+    section = next((box for box in headings[0].lineage() if box.length > headings[0].length), None)
+    if not section or len(section.node.css(f"h1, {headings[0].tag}")) > 1:
+        return ""
+    css = survey.selector([section])
+    return css if survey.matches(css) == [section] else ""

@@ -1,0 +1,150 @@
+"""New entries of feeds, list pages and JSON APIs."""
+
+from hexclaw_mcp.compiler.recipes.keywords import Keywords, take_keywords
+from hexclaw_mcp.compiler.recipes.looking import Pages
+from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
+from hexclaw_mcp.compiler.recipes.sentence import Sentence
+from hexclaw_mcp.compiler.recipes.sources import Source, source_of
+from hexclaw_mcp.compiler.recipes.words import CHANGE, NEW, WATCH, any_of
+from hexclaw_mcp.sandbox.hosts import host_of
+
+_ENTRIES = any_of("""
+    posts? articles? items? entry entries story stories headlines? news announcements? notices? threads? topics?
+    listings? products? arrivals episodes? events? jobs? postings? openings? papers? videos? records? results?
+    文章 博文 帖子 帖 条目 新闻 资讯 公告 通告 公示 动态 主题 商品 品 节目 单集 活动 职位 岗位 论文 视频 记录 头条
+    数据
+""")
+# On a web page these are seldom the main list, so there its title must say that they are.
+_OF_FEEDS = any_of("releases? versions? issues? commits? incidents? advisor(?:y|ies) 版本 版 一期 事件")
+_FOLLOWS = any_of("subscribe follow publish(?:es|ed)? posted added comes?_out 订阅(?!源) 关注 发布 发表")
+_FEED = any_of("rss atom feeds? 订阅源")
+_ALSO = any_of("""
+    ones? stuff things? content titles? their appears? shows?_up out up goes_up lands? digest including include
+    together today's
+    内容 东西 信息 标题 出现 出 出来 附上 带上 附带 汇总 整理 一起 今天 当天 那些 同步 篇 源
+""")
+# In "new API posts", a word that elsewhere names a site is a topic.
+_TOPIC = r"\bnew (?:api|app|json|server|service|store|video|product|event)s? (?:posts|articles|stories|news|jobs)"
+_WHOLE = any_of("full_text 全文 正文")
+
+_ONE_SOURCE = """\
+URL = $source
+
+def entries(body):
+    return $entries
+$report
+def run():
+    $fetch
+    found = entries(resp["body"])
+$require_some\
+    return report(only_new(found, key = "id", scope = URL))
+
+emit(run())
+"""
+_REQUIRE_SOME = """\
+    if not found:
+        return {"status": "error", "error": «The list is not on the page|页面上找不到列表»}
+"""
+_SEVERAL_SOURCES = """\
+def feed(body):
+    is_whole = re_findall(r"</(?:\\w+:)?(?:rss|feed|RDF)>|jsonfeed\\.org", body, allow_empty = True)
+    return feed_parse(body, allow_empty = True) if is_whole else None
+
+# Each source's entries, or None if they are not there.
+SOURCES = {
+$sources
+}
+$report
+def run():
+    fresh, faults, warnings = [], [], []
+    for url, entries in SOURCES.items():
+        resp = http_get(url, timeout_s = 20)
+        found = entries(resp["body"]) if resp["status"] == 200 else None
+        failures = state_get("failures of " + url, 0) + 1 if found == None else 0
+        state_set("failures of " + url, failures)
+        if not failures:
+            fresh += only_new(found, key = "id", scope = url)
+            continue
+        why = «no entries found|找不到条目» if resp["status"] == 200 else resp["error"] or "HTTP %d" % resp["status"]
+        faults.append("%s: %s" % (url, why))
+        print(faults[-1])
+        if failures % 100 == 3:
+            warnings.append(«Failed %d times in a row: %s|已连续 %d 次读取失败：%s» % (failures, faults[-1]))
+    if len(faults) == len(SOURCES):
+        return {"status": "error", "error": "; ".join(faults)}
+    return report(fresh, warnings)
+
+emit(run())
+"""
+_REPORT = """
+$tell
+
+def report(fresh, warnings = []):
+${steps}\
+    lines = [$line for e in fresh] + warnings
+    return tell(«New on %s|%s 有新内容» % $site, "\\n\\n".join(lines)) if lines else {"status": "success"}
+"""
+_SUMMARY = 'html_text(e.get("summary") or e.get("content", ""))'
+_LINE = '((e["title"] or html_text(e.get("content") or e.get("summary", ""))[:200]) + "\\n" + e["link"]).strip()'
+_PLAIN_LINE = '(e["title"] + "\\n" + e["link"]).strip()'
+_COLLECT = """\
+    for n, e in enumerate(fresh):
+        text = html_text(e.get("content") or e.get("summary", ""))
+        if not text and e["link"].startswith("http") and n < 25:
+            page = http_get(e["link"], timeout_s = 8)
+            text = article_text(page["body"]) if page["status"] == 200 else ""
+        kb_ingest(e["title"], text or e["title"] + "\\n" + e["link"], e["link"])
+"""
+
+
+def write(sentence: Sentence, pages: Pages) -> Script | None:
+    if not sentence.watches or sentence.has(_TOPIC):
+        return None
+    keywords = take_keywords(sentence)
+    names_entries, wants_feed = sentence.has(_ENTRIES), sentence.has(_FEED)
+    cues = [names_entries, sentence.has(WATCH), bool(keywords.words)]
+    wants_news = bool(sentence.take(f"{NEW}|{_FOLLOWS}")) or sum(cues) > 1
+    also = [_ENTRIES, _ALSO, *[_WHOLE] * sentence.collects]
+    kinds = {look.kind for look in pages.looks} - {"unreadable"}
+    if kinds == {"feed"}:  # A feed is for its new entries, unless "its headlines" asks for all.
+        wants_news |= wants_feed or sentence.collects or not names_entries
+        also.append(CHANGE)
+    if "html" not in kinds:
+        also.append(_OF_FEEDS)
+    if not wants_news or not sentence.is_understood("|".join(also), " ".join(look.name for look in pages.looks)):
+        return None
+    found = [
+        source_of(pages, page, look, wants_feed, names_entries)
+        for page, look in zip(pages.fetched, pages.looks, strict=True)
+    ]
+    sources = list(filter(None, found))
+    if len(sources) < len(found):
+        return None
+    name = " and ".join(dict.fromkeys(source.kind for source in sources))
+    return Script(f"{name}{keywords}", _script(sentence, sources, keywords))
+
+
+def _script(sentence: Sentence, sources: list[Source], keywords: Keywords) -> str:
+    pieces = _report_pieces(sentence, {source.kind for source in sources}, keywords)
+    if len(sources) == 1:
+        template = _ONE_SOURCE.replace("$require_some", _REQUIRE_SOME if sources[0].kind == "list" else "")
+        pieces |= {"source": sources[0].url, "entries": sources[0].entries}
+    else:
+        template = _SEVERAL_SOURCES
+        readers = {"feed": "feed", "list": "lambda body: {} or None", "JSON list": "lambda body: {}"}
+        rows = {source.url: readers[source.kind].format(source.entries) for source in sources}
+        pieces["sources"] = "\n".join(f"    {url}: {reader}," for url, reader in rows.items())
+    return render(template.replace("$report", _REPORT), sentence, **pieces)
+
+
+def _report_pieces(sentence: Sentence, kinds: set[str], keywords: Keywords) -> dict[str, str]:
+    steps, line = "", _LINE if "feed" in kinds else _PLAIN_LINE
+    if keywords.words:
+        text = 'e["title"]' if keywords.in_title or "feed" not in kinds else f'e["title"] + " " + {_SUMMARY}'
+        steps += f"    fresh = [e for e in fresh if {keywords.test(text)}]\n"
+    if sentence.gates and "feed" in kinds:
+        line = f'"\\n".join([e["title"], e["link"], {_SUMMARY}[:2000]])'
+    if sentence.collects and not sentence.gates:
+        steps += _COLLECT
+    hosts = dict.fromkeys(host_of(url).removeprefix("www.") for url in sentence.urls)
+    return {"steps": steps, "line": line, "site": quoted(", ".join(hosts))}

@@ -1,0 +1,149 @@
+"""A number or price crossing a threshold, told once per crossing."""
+
+import re
+
+from hexclaw_mcp.compiler.recipes import numbers
+from hexclaw_mcp.compiler.recipes.looking import Pages
+from hexclaw_mcp.compiler.recipes.numbers import Number
+from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
+from hexclaw_mcp.compiler.recipes.sentence import Sentence
+from hexclaw_mcp.compiler.recipes.words import CUT, PRICE, any_of, compiled, is_css
+from hexclaw_mcp.pages.values import parse_number
+
+_CURRENCIES = (
+    r"\$|dollars?|usd|bucks|美元|美金|刀",
+    "€|euros?|eur|欧元",
+    "£|pounds?|gbp|英镑",
+    "[¥￥]|yuan|rmb|cny|(?<![美欧])元|块钱?",
+)
+_AMOUNT = (
+    r" ?(?P<amount>(?:-?[$€£¥]? ?\d+(?:[,.]\d+)*(?:k\b|[千万亿]\d?)?|[一二两三四五六七八九][百千万])"
+    rf"(?: ?(?:{'|'.join(_CURRENCIES)}|%|°[cf]?|degrees|[度个件人]))?) ?"
+)
+_FALLS = r"(?:drops?|falls?|dips?|goes down|comes down|sinks?)"
+_RISES = r"(?:rises?|climbs?|goes up|jumps?|grows?)"
+_GOES = r"(?:goes|go|gets|is)"
+_COMPARISONS = (
+    ("<=", rf"(?:\b(?:{_FALLS} to|{_GOES}|hits|reaches|at) ?)?{_AMOUNT}or (?:less|lower|below|under|fewer)\b"),
+    (">=", rf"(?:\b(?:{_RISES} to|{_GOES}|hits|reaches|at) ?)?{_AMOUNT}or (?:more|higher|above|over)\b"),
+    ("<=", rf"(?:\b{_FALLS} to|\bat most|\bat or below|<=|≤|不高于|不超过|小于等于){_AMOUNT}"),
+    (">=", rf"(?:\b{_RISES} to|\bat least|\bat or above|>=|≥|不低于|大于等于){_AMOUNT}"),
+    ("<", rf"(?:\b(?:{_FALLS} (?:to )?|{_GOES} )?(?:below|under|(?:less|lower|cheaper|fewer) than)|<){_AMOUNT}"),
+    (">", rf"(?:\b(?:{_RISES} |{_GOES} )?(?:above|over|past|(?:more|higher|greater) than|exceeds?|tops)|>){_AMOUNT}"),
+    ("<", rf"(?:低于|小于|少于|跌破|不到|不足)了?{_AMOUNT}"),
+    (">", rf"(?:高于|大于|多于|超过|突破|涨破|涨过|超出)了?{_AMOUNT}"),
+    ("<", rf"(?:(?:降价?|跌|掉|便宜)[到至]|在){_AMOUNT}以下"),
+    (">", rf"在{_AMOUNT}以上"),
+    ("<=", rf"(?:降价?|跌|掉)[到至]{_AMOUNT}(?:以内)?"),
+    (">=", rf"[涨升][到至]{_AMOUNT}(?:以上)?"),
+    ("reaches", rf"(?:\b(?:hits|reaches)|达到){_AMOUNT}(?:以上)?"),
+)
+# "Drops more than 10" is about the size of a move.
+_MOVE = rf"(?:{_FALLS}|{_RISES}|\bby|\bchanges?|\bmoves?|[涨跌降]了?|变化|变动|波动) ?{CUT}"
+_DIGITS = str.maketrans("一二两三四五六七八九", "1223456789")
+_WORDS = {
+    "<": ("below", "低于"),
+    "<=": ("at or below", "不高于"),
+    ">": ("above", "高于"),
+    ">=": ("at or above", "不低于"),
+}
+_ALSO = any_of("value number field count level reading current item product 数值 数字 值 字段 数量 当前 商品 这件 这款")
+_MONEY = r"\b(?:price|usd|eur|cny|gbp)\b"
+_SCRIPT = """\
+URL = $url
+LIMIT = $limit
+
+$tell
+
+def run():
+    $fetch
+    found = $finder
+    value = parse_number(found[0]) if found and found[0] != None else None
+    if value == None:
+        return {"status": "error", "error": «The number is not on the page|页面上找不到这个数值»}
+    print(«Now|当前», found[0])
+    key = $key + URL
+    told = state_get(key, False)
+    state_set(key, value $sign LIMIT)
+    if told or not value $sign LIMIT:
+        return {"status": "success"}
+    news = «Now %s, %s|当前为 %s，%s» % (found[0], $condition)
+    return tell(news, news + "\\n" + URL)
+
+emit(run())
+"""
+
+
+def write(sentence: Sentence, pages: Pages) -> Script | None:
+    if not sentence.watches or len(sentence.urls) > 1:
+        return None
+    asked = [(sign, found["amount"]) for sign, pattern in _COMPARISONS for found in sentence.take(pattern)]
+    if len(asked) != 1 or sentence.has(_MOVE):
+        return None
+    sign, amount = asked[0]
+    limit, number = parse_number(amount.translate(_DIGITS)), _number(sentence, pages)
+    if limit is None or not number or not _same_unit(amount, number):
+        return None
+    if sign == "reaches":
+        if (value := parse_number(number.shown)) is None or value >= limit:
+            return None  # It may be meant to fall that far, or be there already.
+        sign = ">="
+    text = render(
+        _SCRIPT,
+        sentence,
+        limit=repr(limit),
+        sign=sign,
+        finder=number.finder,
+        key=quoted(f"{number.context} {number.label} {sign} {limit} on ".lstrip()),
+        condition=quoted(f"{sentence.say(*_WORDS[sign])} {amount.strip()}"),
+    )
+    return Script(f"threshold: {number.label or number.selector} {sign} {limit}", text)
+
+
+def _number(sentence: Sentence, pages: Pages) -> Number | None:
+    """The one number on the page that the sentence's remaining words name."""
+    page, look = pages.fetched[0], pages.looks[0]
+    if not look.has_text or look.kind == "text":
+        return None
+    selectors = [
+        text for quote in compiled("<quote>").findall(sentence.left) if is_css(text := sentence.unmasked(quote))
+    ]
+    if look.kind == "json":
+        found = pages.read(numbers.in_json, page)
+    elif selectors:
+        found = pages.read(numbers.selected, page, selectors[0])
+    else:
+        found = pages.read(numbers.in_page, page, look.text)
+    said = _terms(sentence.unmasked(sentence.left))
+    named = [number for number in found if _fit(number, said)[0]]
+    if "price" in said and not selectors:
+        named = [number for number in named or found if re.search(_MONEY, " ".join(_terms(number.label)))]
+    elif not named:
+        named = [number for number in found if number.selector or (len(found) == 1 and look.kind == "json")]
+    best = max((_fit(number, said) for number in named), default=None)
+    named = [number for number in named if _fit(number, said) == best]
+    if not named or (len(named) > 1 and (look.kind == "json" or len({parse_number(n.shown) for n in named}) > 1)):
+        return None
+    name = " ".join([look.name, named[0].label, named[0].context, *selectors[:1]])
+    return named[0] if sentence.is_understood(f"{_ALSO}|{PRICE}", name) else None
+
+
+def _terms(text: str) -> set[str]:
+    """English words and pairs of Chinese characters. Every word for a price is the same term."""
+    text = compiled(PRICE).sub(" price ", text).lower()
+    words = {word.removesuffix("s") for word in re.findall("[a-z][a-z0-9]+", text)} - {"the", "of", "in", "on", "at"}
+    return words | set(re.findall(r"(?=([\u4e00-\u9fff]{2}))", text))
+
+
+def _fit(number: Number, said: set[str]) -> tuple[int, int]:
+    return len(_terms(f"{number.context} {number.label}") & said), -len(_terms(number.label) - said)
+
+
+def _same_unit(amount: str, number: Number) -> bool:
+    asked, shown = (
+        {unit for unit in (*_CURRENCIES, "°c", "°f") if compiled(unit).search(text)}
+        for text in (amount, f"{number.shown} {number.label}")
+    )
+    if "%" in amount and "%" not in number.shown and "price" in _terms(number.label):
+        return False
+    return not asked or not shown or bool(asked & shown)

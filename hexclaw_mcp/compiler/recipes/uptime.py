@@ -1,0 +1,74 @@
+"""A site going down, and coming back."""
+
+from hexclaw_mcp.compiler.recipes.looking import Pages
+from hexclaw_mcp.compiler.recipes.scripts import Script, render
+from hexclaw_mcp.compiler.recipes.sentence import Sentence
+from hexclaw_mcp.compiler.recipes.words import any_of
+from hexclaw_mcp.compiler.survey import literal
+
+_DOWN = any_of("""
+    (?:go(?:es|ing)?|went|is|are|it's|it_is|they're)_(?:down|offline|unreachable) down(?=_or|\\?) downtime outages?
+    unreachable offline crashes stops?_(?:responding|working|loading)
+    (?:is_not|isn't)_(?:up|reachable|responding|loading) (?:does_not|doesn't|won't|fails_to)_(?:respond|load)
+    (?:can't|cannot)_be_reached uptime
+    挂了 挂掉 挂没挂 宕机 宕了 崩了 崩溃 掉线 离线 打不开 无法访问 不能访问 访问不了 访问不通 访问失败 无法打开 连不上
+    不可用 不通 没响应 无响应 可用性
+    (?:是否|能否|能不能|是不是)还?(?:可以|能)?(?:正常访问|正常|在线|存活|可用|访问|打开) down了 down掉
+""")
+_UP = any_of("""
+    (?:comes?|is|are|it's|goes|came)_back(?:_up|_online)? back_(?:up|online) recovers? recovery
+    (?:is|are|it's)_(?:still_)?(?:up|online|reachable|alive)(?:_and_running)?
+    恢复(?:正常|访问)? 能(?:访问|打开)了
+""")
+_ALSO = any_of("ensure 确保 确认 again too becomes? still status 状态 又 好了 或者")
+# "Tell me whether it is up" wants an answer each time.
+_REPORT = (
+    r"\b(?:tell me|let me know|report) (?:whether|if)\b[^,]*\b(?:up|online|reachable)\b|(?:告诉我|汇报|报告) ?<url>"
+)
+_SCRIPT = """\
+URLS = [$urls]
+
+def fault(url):
+    resp = http_get(url, timeout_s = 15)
+    if resp["error_kind"] == "not_granted":
+        fail(resp["error"])
+    if resp["error_kind"] == "offline":
+        return None
+    # A site that turns robots away is still up.
+    if resp["status"] in (401, 403, 429) or resp["error_kind"] == "bot_check" or resp["status"] // 100 in (2, 3):
+        return ""
+    return resp["error"] or "HTTP %d" % resp["status"]
+
+$tell
+
+def run():
+    lines = []
+    for url in URLS:
+        why = fault(url)
+        if why:  # One lost request is no outage.
+            why = fault(url)
+        if why == None:  # This machine is offline, which says nothing about the site.
+            continue
+        last = state_get("uptime of " + url)
+        if why and last != "down":
+            lines.append(«%s is down: %s|%s 无法访问：%s» % (url, why))
+        elif not why and last not in (None, "up"):
+            lines.append(«%s is back up|%s 已恢复» % url)
+        # The first look is the trial, so an outage that it finds has yet to be told.
+        state_set("uptime of " + url, "up" if not why else "down" if last else "found down")
+    return tell(«Site status|网站状态», "\\n".join(lines)) if lines else {"status": "success"}
+
+emit(run())
+"""
+
+
+def write(sentence: Sentence, _: Pages) -> Script | None:
+    if not sentence.watches or (sentence.has(_REPORT) and not sentence.has(r"\bback\b|\bdown\b|\bnot\b|n't|挂|宕")):
+        return None
+    if not sentence.take(f"{_DOWN}|{_UP}"):
+        return None
+    sentence.take(r"\b(?:if|when) (?:not|it isn't|it's not|it is not)\b|不正常|不行|异常|不能的话")
+    if not sentence.is_understood(_ALSO, " ".join(sentence.urls)):
+        return None
+    text = render(_SCRIPT, sentence, urls=", ".join(map(literal, sentence.urls)))
+    return Script("uptime", text, keeps_baseline=True, collects=False)

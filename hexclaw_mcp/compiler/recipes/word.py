@@ -1,0 +1,92 @@
+"""A word appearing on a page, or disappearing from it."""
+
+import re
+
+from hexclaw_mcp.compiler.recipes.looking import Pages
+from hexclaw_mcp.compiler.recipes.scripts import Script, pattern_for, quoted, render
+from hexclaw_mcp.compiler.recipes.sentence import Sentence
+from hexclaw_mcp.compiler.recipes.words import any_of
+from hexclaw_mcp.compiler.survey import literal
+
+_THE_WORD = r"(?:the (?:(?:key)?words?|phrase|text|string) )"
+_LABEL = r"(?:in stock|out of stock|sold out|add to (?:cart|basket)|有货|无货|缺货|售罄|立即购买|加入购物车|立即报名)"
+_TEXT = rf"(?P<text><quote>|{_LABEL})"
+_ANY_TEXT = rf"(?P<text><quote>|{_LABEL}|<bare>)"
+_SHOWS = r"(?:say|show|display|contain|mention|include|read|list)"
+_NOUN = (
+    r"(?: (?:label|text|button|banner|message|notice)\b| ?(?:这[几两三四]?个[字词]|字样|[两二三四]个?字|按钮|标签))? ?"
+)
+_APPEARS = r"(?:appears?|(?:shows?|turns?|pops?|comes?) up|is (?:added|shown|mentioned|listed))\b"
+_GONE = (
+    rf"(?:\b(?:no longer|stops?|doesn't|does not) (?:{_SHOWS}(?:s|ing)?|has|have) {_THE_WORD}?"
+    rf"|\b(?:is no longer|isn't|is not) ){_ANY_TEXT}(?: any ?more)?",
+    rf"{_THE_WORD}?{_ANY_TEXT}{_NOUN}(?:disappears?|vanish(?:es)?|goes away|is (?:gone|removed|missing)"
+    r"|(?:is )?no longer(?: appears| shows| shown| there| visible)?)\b",
+    rf"{_TEXT}{_NOUN}(?:消失|不见|没有?了|去掉|不再(?:显示|出现))",
+    rf"(?:不再(?:显示|出现|包含|是|有)|不显示|没有) ?{_TEXT}{_NOUN}",
+)
+_THERE = (
+    rf"\b(?:{_SHOWS}(?:s|ing)?|has|for) {_THE_WORD}?{_TEXT}{_NOUN}(?:(?:to )?{_APPEARS})?",
+    rf"(?:\b(?:says|mentions) {_THE_WORD}?|\b(?:{_SHOWS}s |has |for )?{_THE_WORD}(?=<word>))"
+    rf"(?P<text><word>(?: (?!{_APPEARS})<word>)?)(?: {_APPEARS})?",
+    rf"{_THE_WORD}?{_TEXT}{_NOUN}(?:{_APPEARS}|出现)",
+    rf"(?:出现|显示|包含|含有|写着|提到|变成|变为|有)了?(?:关键[词字]|文字)? ?{_TEXT}{_NOUN}",
+    r"(?:出现|显示|包含)了? ?(?P<text><bare>) ?(?:字样|这[几两三四]个字|[两二三四]个?字)",
+)
+_RESTOCKED = any_of("""
+    (?:comes?_)?back_in_stock restock(?:s|ed)? (?:in_stock|available)_again
+    (?:is|are|it's|becomes)_(?:in_stock|available) 补货 到货 有货
+""")
+_SOLD_OUT = r"(?i)out of stock|sold out|currently unavailable|无货|缺货|售罄|已售完"
+_ALSO = any_of("starts? again item product 商品 内容 又 重新")
+_SCRIPT = """\
+URL = $url
+WORD = $word
+
+$tell
+
+def run():
+    $fetch
+    text = $reader
+    if not text.strip():
+        return {"status": "error", "error": «The page is blank|页面是空白的»}
+    holds = $test(re_findall($pattern, text, allow_empty = True))
+    key = "$direction %s on %s" % (WORD, URL)
+    told = state_get(key, False)
+    state_set(key, holds)
+    if told or not holds:
+        return {"status": "success"}
+    news = $message % WORD
+    return tell(news, news + "\\n" + URL)
+
+emit(run())
+"""
+_MESSAGES = {"appears": "«“%s” is on the page|页面上出现了“%s”»", "disappears": "«“%s” is gone|页面上的“%s”消失了»"}
+
+
+def write(sentence: Sentence, pages: Pages) -> Script | None:
+    if not sentence.watches or len(sentence.urls) > 1:
+        return None
+    gone, there = sentence.take_text(*_GONE), sentence.take_text(*_THERE)
+    restocked = not (gone or there) and sentence.take(_RESTOCKED)
+    if len(gone + there) != 1 and not restocked:
+        return None
+    look = pages.looks[0]
+    words = re.findall(_SOLD_OUT, look.text) if restocked else gone + there
+    if len(words) != 1 or not words[0] or not look.has_text or not sentence.is_understood(_ALSO, look.name):
+        return None
+    pattern = pattern_for(words).replace("(?i)", "(?i)(?<!not )(?<![没不])")
+    # What is not there now is misspelled, or drawn by the page's scripts: its absence would be false news.
+    if not there and not re.search(pattern, look.text):
+        return None
+    direction = "appears" if there else "disappears"
+    text = render(
+        _SCRIPT.replace("$message", _MESSAGES[direction]),
+        sentence,
+        word=literal(words[0]),
+        pattern=quoted(pattern),
+        reader=look.reader,
+        test="bool" if there else "not ",
+        direction=direction,
+    )
+    return Script(f"word: {words[0]} {direction}", text)

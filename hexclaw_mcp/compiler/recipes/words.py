@@ -1,0 +1,83 @@
+"""The words that all recipes share. In a pattern, `<name>` stands for an entry of MACROS."""
+
+import re
+from functools import cache
+
+URL, CUT, FIRST_QUOTE = "\ue000", "\ue001", 0xE100
+"""What stands in a sentence for a URL, for words that are understood, and for its first quotation."""
+
+
+def any_of(words: str) -> str:
+    """A pattern for any of some patterns, which white space separates. `_` is a space within one."""
+    english = [word.replace("_", " ") for word in words.split() if word.isascii()]
+    chinese = [word for word in words.split() if not word.isascii()]
+    options = [rf"\b(?:{'|'.join(sorted(english, key=len, reverse=True))})\b"] if english else []
+    return f"(?:{'|'.join([*options, *sorted(chinese, key=len, reverse=True)])})"
+
+
+WATCH = any_of("""
+    watch(?:ing)? monitor(?:ing)? track(?:ing)? check(?:ing)? poll scan keep_an_eye keep_tabs look(?:_out)?
+    监控 监测 监视 监听 关注 盯着 盯住 盯 留意 跟踪 追踪 检查 检测 查看 看看 看下 看 查查 查 刷 巡检 探测
+""")
+SITE = any_of("""
+    blogs? (?:web_?)?sites? (?:web_?|home_?|front_)?pages? (?:rss_|atom_|json_)?feeds? rss atom forums? store shop
+    podcast channel newsletter api endpoint json servers? service board portal changelog list urls? links? app
+    官网 官方网站 博客 网站 站点 网页 页面 首页 主页 论坛 店铺 播客 频道 专栏 周刊 接口 服务器 服务 列表 订阅源 网址
+    链接 地址
+""")
+FILLER = any_of("""
+    a an the this that these those my our your its it it's them they me us i i'd i'm we you there there's here please
+    pls plz kindly thanks thank thx hey hi ok okay can could would will want wanna like need to just also and or then
+    so for of on at in from with by via is are be been was has have gets? got do does any anything something
+    everything all every each some what what's whats which whatever if when whenever whether once as_soon_as
+    the_moment any_?time (?:every|each)_time in_case right_away immediately asap automatically only tell let know
+    notify notified notifications? alert(?:ed)? an_alert ping warn message text remind inform send sent give show push
+    forward deliver report drop_me_a_(?:line|note) shoot_me a_note heads.up keep_me_(?:posted|informed) see scrape
+    crawl find_out go_to visit fetch grab pull get help set_up (?:create|set_up)_a_job make_sure over ever following
+    both these_(?:two|three|four|five)
+    请 请你 麻烦 麻烦你 帮我 帮忙 帮 给我 替我 为我 我 我们 大家 你 想 想要 要 需要 希望 能 可以 能不能 谢谢 多谢 一下
+    下 一声 一次 一遍 吧 啊 呀 哦 哈 呢 吗 啦 了 的 把 将 就 则 便 都 也 并 并且 然后 再 和 与 及 以及 或 或者 这 这个
+    这些 这几个 这两个 这三个 那个 该 此 以下 下面 它 其 上 上面 里 里面 中 在 从 去 到 来 对 有 是 是否 有没有 有无
+    是不是 有什么 有啥 有哪些 什么 任何 所有 如果 如 若 要是 假如 一旦 一(?=[有出\ue001]) 一条消息 只要 只 仅 当 每当
+    等 时 时候 的话 后 之后 以后 发现 立即 立刻 马上 及时 第一时间 自动 定时 记得 告诉 通知 提醒 告知 报警 告警 发
+    发给 发送 推 推给 推送 转发 给 叫 喊 说 跟 消息 个 条 过来 抓 抓取 爬取 爬 请求 获取 拉取 访问 打开 就行 即可 就好
+    情况 知道
+""")
+# These change what is asked for, so they are never part of a name or a keyword, whatever a page is called.
+MEANINGFUL = any_of("""
+    no not never none nothing \\w+n't without except excluding unless but than more less most least top best first
+    last under above below between before after until since about important interesting relevant good popular major
+    translat\\w+ count sort\\w* rank\\w* download\\w* screenshot compare delete remove buy reply print
+    不 没 无(?![人线锡]) 非 除 别 未 最 前\\d 前[一二三五十] 超过 低于 高于 以上 以下 重要 有趣 热门 值得 关于 相关
+    有关 翻译 统计 排序 下载 截图 对比 比较 删除 购买 下单 回复 打印
+""")
+NEW = any_of("""
+    (?!(?-i:New_[A-Z]))new(?:ly)? latest newest recent(?:ly)? fresh updates?
+    最新 更新 上新 新增 新发布 新发表 新发 新出 新上架 新(?![闻浪华加疆能西])
+""")
+CHANGE = any_of(
+    "chang(?:es?|ed|ing) modified edited edits updated different differs 变化 变动 变更 改动 改变 修改 变了 改了"
+)
+PRICE = any_of("prices? costs? 价格 售价 价钱 现价 报价 单价")
+
+_STOP = rf"(?!{FILLER}(?!['’-])|{MEANINGFUL})"
+MACROS = {
+    "bare": r"(?:<word>(?: <word>)?|<han>{2,10}?)",
+    "word": rf"(?<![\w'’.-]){_STOP}\.?\w(?:[\w+#'’&-]|\.\w)*+",
+    "han": rf"(?:(?!{MEANINGFUL}|[的并把或和与就了]|然后|以及|通知我|告诉|提醒|发给|推送)[\u4e00-\u9fff\w+#])",
+    "end": rf"(?= ?(?:$|[,.;!?。{CUT}]))",
+    "url": URL,
+    "quote": "[\ue100-\ue1ff]",
+}
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    for name, meaning in MACROS.items():
+        pattern = re.sub(f"(?<!P)<{name}>", meaning.replace("\\", r"\\"), pattern)
+    return re.compile(pattern, re.IGNORECASE | re.ASCII)
+
+
+def is_css(text: str) -> bool:
+    """Whether a quotation is a CSS selector and not a name."""
+    return bool(re.fullmatch(r"[a-z\d]*(?:[#.][A-Za-z_]|\[)[ -~]+|main|article|table", text))

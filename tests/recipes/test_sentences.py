@@ -1,0 +1,113 @@
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tests.recipes.conftest import feed, product
+from tests.scripts import news
+
+
+@pytest.fixture
+def recipe_of(chat, site):
+    site["/feed"], site["/list"], site["/item"] = feed("One"), news(*range(8)), product()
+    site["/app"] = '<div id="root"></div><script src="/app.js"></script><p>Loading</p>'
+    site["/hook"], site["/two"] = "ok", product() + '<span class="price-now">$5.00</span>'
+
+    def recipe_of(sentence, schedule="@hourly"):
+        prompt = sentence.format(**{path[1:]: site.url(path) for path in site.pages})
+        answer = chat.create_job(prompt=prompt, schedule=schedule)
+        if answer["status"] != "needs_script":
+            return chat.show_script(job=answer["job"]["id"])["versions"][0]["reason"].partition("recipe: ")[2]
+        return None
+
+    return recipe_of
+
+
+RECOGNISED = {
+    "new posts on Dave's blog {list}": "list",
+    "new posts on the Rust blog ({list})": "list",
+    "new posts about Rust on {list}": "list mentioning Rust",
+    "TELL ME ABOUT NEW  POSTS ON {list}!": "list",
+    "notify me about changes to {item}": "change",
+    "what is new on {item}": "change",
+    "watch {list} and {feed} for new posts": "list and feed",
+    "new posts on {feed} about machine learning": "feed mentioning machine learning",
+    "有关于分红的新公告就告诉我：{list}": "list mentioning 分红",
+    "把少数派 {feed} 里提到“苹果”或“华为”的文章发给我": "feed mentioning 苹果 or 华为",
+    "{item} 价格低于２００美元时提醒我": "threshold: price < 200",
+    "tell me when {item} is $200 or less": "threshold: price <= 200",
+    "tell me when {item} is back in stock": "word: Sold out disappears",
+    "remind me to review {list}": "reminder",
+}
+PASSED_ON = [
+    "new Rust posts on {list}",
+    "new Go posts on {list}",
+    "new IT jobs on {list}",
+    "new API articles on {list}",
+    "把 {list} 最新的一篇文章发给我",
+    "new posts on {list} about Rust and rank them",
+    "new posts on {list} about Rust but not Go",
+    "new posts on {list} containing Rust and Go",
+    "new posts on {list}, and tell me if it is down",
+    "new releases on {list}",
+    "the three new posts on {list}",
+    "send new posts from {feed} to {hook}",
+    "when {item} changes send me {list}",
+    "translate Dave's blog {list} when it has new posts",
+    "翻译 {list} 的新文章",
+    "把 {list} 的新文章按热度排序",
+    "tell me when {app} changes",
+    "tell me when the Reviews section of {item} changes",
+    'tell me when "Solt out" disappears from {item}',
+    "tell me when the price on {two} is below 100",
+    "tell me when the price on {item} is below €100",
+    "tell me when the price on {item} hits 100",
+    "tell me when the price on {item} drops by more than 10",
+    "tell me when the rating on {item} is below 4",
+    "tell me whether {item} is up",
+    "remind me to water the plants unless it rained",
+    "remind me to stretch and tell me a joke",
+    "提醒我 {list} 的热门文章",
+    "提醒我比特币的价格",
+]
+
+
+def test_a_recipe_takes_from_a_sentence_what_it_asks_for(recipe_of):
+    assert {sentence: recipe_of(sentence) for sentence in RECOGNISED} == RECOGNISED
+
+
+def test_a_sentence_that_is_not_understood_in_full_is_passed_on(recipe_of):
+    assert {sentence: recipe for sentence in PASSED_ON if (recipe := recipe_of(sentence))} == {}
+
+
+def test_a_single_look_at_a_page_is_not_a_watch(recipe_of):
+    assert recipe_of("tell me if {item} is down", schedule="in 5 minutes") is None
+
+
+def test_a_failed_trial_goes_on_down_the_ladder(recipe_of):
+    assert recipe_of("tell me when `div.missing` on {item} changes") is None
+
+
+@pytest.mark.parametrize(
+    ("prompt", "title", "content"),
+    [
+        ("Please remind me to call Mum, thanks!", "Reminder", "call Mum"),
+        ("记得提醒我一下喝水哦", "提醒", "喝水"),
+        ('remind me: "tell me if it rains"', "Reminder", "tell me if it rains"),
+    ],
+)
+def test_a_reminder_says_what_it_was_given(chat, start, world, prompt, title, content):
+    start(prompt, schedule="in 20 minutes")
+    world.wait(3600)
+    assert [(message["title"], message["content"]) for message in chat.inbox()] == [(title, content)]
+
+
+def test_the_persons_text_stays_text(chat):
+    pieces = ['"', "\\", "\n", "$url", "%s", "{x}", "«a|b»", "'''", ")", "#", "é", "\t", "\x7f", "😀"]
+
+    @settings(max_examples=20, suppress_health_check=[HealthCheck.too_slow])
+    @given(st.lists(st.sampled_from(pieces), max_size=6).map("".join))
+    def check(text):
+        draft = chat.create_job(prompt=f"remind me to pay {text} Bob", schedule="@daily")
+        assert draft["trial"]["content"] == f"pay {text} Bob"
+
+    check()
