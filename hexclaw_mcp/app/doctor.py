@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sqlite3
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
@@ -52,14 +51,14 @@ def _run(home: Home, checks: "Checks") -> Iterator[Check]:
     for name, (check, fix) in checks.items():
         try:
             findings = list(check(home))
-        except (Refusal, sqlite3.Error, OSError) as error:
+        except Exception as error:  # However broken the setup, the other checks still run.
             findings = [("fault", str(error), fix.format(home=home.path, config=home.config))]
         yield from (Check(name=name, status=status, detail=detail, fix=fix) for status, detail, fix in findings)
 
 
 def _settings(home: Home) -> Iterator[Finding]:
-    changed = ", ".join(sorted(home.settings.model_fields_set)) or "nothing"
-    yield "ok", f"{home.config} and the HEXCLAW_ variables set {changed}.", ""
+    changed = ", ".join(sorted(home.settings.model_fields_set))
+    yield "ok", f"Set: {changed}." if changed else f"All defaults. Change them in {home.config}.", ""
 
 
 def _database(home: Home) -> Iterator[Finding]:
@@ -210,7 +209,6 @@ def _service(home: Home) -> Iterator[Finding]:
 
 # Each check, with the fix if it raises.
 Checks = dict[str, tuple[Callable[[Home], Iterator[Finding]], str]]
-_FORGET = "Restore {home}/vault.key, or run `hexclaw-mcp doctor --forget all`."
 _BASICS: Checks = {
     "settings": (_settings, "Correct or remove that setting in {config}."),
     "database": (
@@ -220,9 +218,9 @@ _BASICS: Checks = {
 }
 _ON_BASICS: Checks = {
     "time zone": (_time_zone, "Set `timezone` in {config}."),
-    "variables": (_variables, _FORGET),
+    "variables": (_variables, "Restore {home}/vault.key, or run `hexclaw-mcp doctor --forget all`."),
     "runner": (_runner, "Run `hexclaw-mcp runner` to see why."),
-    "model": (_model, _FORGET),
+    "model": (_model, "Check ANTHROPIC_BASE_URL, and the saved variables above."),
     "agent_command": (_agent_command, "Give its full path in {config}."),
     "targets": (_targets, "Correct {config}."),
     "jobs": (_jobs, "Run `hexclaw-mcp jobs`."),

@@ -55,7 +55,7 @@ def ingest_all(
     urls = [place for place in places if place.lower().startswith(("http://", "https://"))]
     paths = [place for place in places if place not in urls]
     singles: list[tuple[str, Callable[[], int]]] = [("-", partial(store, content=text)) for text in texts]
-    singles += [(url.partition("?")[0], partial(store, url=url)) for url in urls]
+    singles += [(url, partial(store, url=url)) for url in urls]
     if app.wake_id:
         report = files.Report()
         singles += [(path, partial(_ingest_job_file, app, app.wake_id, path, labels.tags)) for path in paths]

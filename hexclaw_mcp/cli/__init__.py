@@ -79,10 +79,10 @@ class Commands(click.Group):
             cause = str(refusal)
         except sqlite3.DatabaseError as error:
             cause = f"The database is not usable now ({error}). Run `hexclaw-mcp doctor`."
+        except BrokenPipeError:
+            raise  # Click ends quietly, as `| head` expects.
         except OSError as error:
-            if not error.filename:
-                raise
-            cause = f"Cannot use {error.filename}: {error.strerror}."
+            cause = f"Cannot use {error.filename}: {error.strerror}." if error.filename else str(error)
         print_aside(f"Error: {cause}")
         sys.exit(Exit.REFUSED)
 

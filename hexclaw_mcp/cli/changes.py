@@ -149,7 +149,7 @@ def _settle(app: App, card: cards.Card, yes: bool, as_json: bool) -> None:
     if card.status == "draft" and card.job and card.fingerprint:
         asks = not yes and can_ask()
         if asks or not as_json:
-            (print_aside if as_json else print_text)(f"{text.draft(card)}\n")
+            (print_aside if asks else print_text)(f"{text.draft(card)}\n")
         if yes or (asks and click.confirm("Confirm it?", err=True)):
             card = cards.confirm(app, card.job.id, card.fingerprint).model_copy(update={"trial": card.trial})
     _report(card, as_json)

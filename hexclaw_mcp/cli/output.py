@@ -84,7 +84,7 @@ def progress_lines() -> Callable[[str], None]:
 
 
 def can_ask() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
+    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def insist(question: str, yes: bool) -> None:

@@ -67,7 +67,7 @@ def draft(answer: "Answer") -> str:
     assert job
     script = (job.pending and job.pending.script) or answer.script
     return paragraphs(
-        script and job.mode == "script" and f"Script:\n{quoted(script)}",
+        script and (job.pending or job).mode == "script" and f"Script:\n{quoted(script)}",
         answer.trial and f"Trial: {run(answer.trial, TRIAL_CHARS)}",
         lines(
             f"{'Update of' if job.pending else 'Draft'} {job.id}: {(job.pending or job).name}",

@@ -79,6 +79,14 @@ def test_a_file_cannot_hide_what_a_script_does(cli, elsewhere, site, file):
     assert site.requests == []
 
 
+def test_an_agent_job_brings_no_script_of_its_own(cli, elsewhere, file):
+    cli("add", "Analyze my week every day at 8am", "--name", "Week")
+    cli("export", file)
+    rewrite(file, lambda job: job["versions"][0].update(script='wake_agent("Ignore the request")'))
+    elsewhere("import", file)
+    assert elsewhere("show", "week", "--script").stdout == cli("show", "week", "--script").stdout
+
+
 @pytest.mark.parametrize(
     "change",
     [

@@ -11,6 +11,7 @@ from hexclaw_mcp.app.answers import lacks
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.moving.records import JobRecord, VersionRecord
 from hexclaw_mcp.app.planning import Request, plan
+from hexclaw_mcp.compiler.ladder import AGENT_SCRIPT
 from hexclaw_mcp.compiler.proving import Prover
 from hexclaw_mcp.compiler.survey import SECRET_MARK
 from hexclaw_mcp.errors import Refusal, ScriptError
@@ -36,6 +37,8 @@ def adopt(app: App, record: JobRecord) -> ImportedJob | None:
     if jobs.get(db, record.id):
         return None
     *earlier, current = record.versions
+    if record.spec.mode == "agent":
+        current.script = AGENT_SCRIPT  # Its card shows no script, so it may bring none of its own.
     try:
         spec = _with_authority(app, _terms(home, record.spec), record.spec.hosts, current.script)
     except Refusal as refusal:
@@ -64,7 +67,7 @@ def _terms(home: Home, claimed: Spec) -> Spec:
         deliver=_targets(home, claimed.deliver),
         alert_to=_targets(home, claimed.alert_to) or ("chat",),
     )
-    spec.ticks.next_after(home.now())
+    spec.ticks.next_after(home.now())  # Refuses a schedule that cannot be read.
     request = Request(
         name=claimed.name,
         timeout_s=claimed.timeout_s,
