@@ -143,3 +143,47 @@ def renamed_marker_and_keys(subject, random):
 
 OF_MARKUP = [renamed_classes, hashed_classes, new_wrappers, changed_tags, renamed_beside_popular, renamed_among_adverts]
 OF_JSON = [renamed_marker, other_carrier, renamed_keys, moved_json, renamed_marker_and_keys]
+
+
+def utility_classes(subject, random):
+    """Names give way to a few styles that many unlike elements share."""
+    styles = ["flex", "grid", "block", "p-2", "p-4", "mt-1", "mb-4", "gap-2", "text-sm", "text-lg", "md:flex", "w-1/2"]
+    rename(subject.after, _once_each(lambda _: " ".join(random.sample(styles, 2))), ["class"])
+
+
+def rebuilt_rows(subject, random):
+    """Each row is written anew, with nothing of its old markup."""
+    for row, (link, title) in zip(subject.after.marked("row"), subject.items, strict=False):
+        rest = " ".join(row.text_content().split()).replace(title, "")[:120]
+        card = f'<div><p class="c-name"><a href="{escape(link)}">{escape(title)}</a></p><small>{escape(rest)}</small></div>'
+        row.clear()
+        row.set("class", "c-card")
+        row.append(html.fromstring(f"<td>{card}</td>" if row.tag == "tr" else card))
+
+
+def lead_story(subject, random):
+    """The first row gets names of its own, so that a renamed selector would miss it."""
+    renamed_classes(subject, random)
+    for row in subject.after.marked("row")[:1]:
+        for element in row.xpath("descendant-or-self::*[@class]"):
+            element.set("class", " ".join(f"big-{name}" for name in element.get("class").split()))
+
+
+def new_api(subject, random):
+    """Other names in another order, with the link nested, and more fields of the same types."""
+    data = subject.after.data["data"]
+    posts = [
+        {
+            "attributes": {"teaser": item["summary"], "heading": item["title"], "byline": f"Desk {item['views']}"},
+            "authorId": item["id"] // 3,
+            "links": {"comments": item["url"] + "#comments", "self": item["url"]},
+            "postId": item["id"],
+        }
+        for item in data["feed"]["items"]
+    ]
+    subject.after.data = {"meta": {"count": len(posts)}, "included": data["menu"], "posts": posts}
+
+
+# Written after the rules were tuned.
+LATER_OF_MARKUP = [utility_classes, rebuilt_rows, lead_story]
+LATER_OF_JSON = [new_api]

@@ -8,7 +8,7 @@ from lxml import html
 from benchmarks.evaluation.mutations import add_popular, hashed_classes, rekey, renamed_marker
 from benchmarks.evaluation.redesigns import outcome, subjects
 from benchmarks.evaluation.score import Score
-from benchmarks.evaluation.subjects import FIRST_SITES
+from benchmarks.evaluation.subjects import FIRST_SITES, SECOND_SITES
 from hexclaw_mcp.sandbox import Sandbox
 from tests.site import Reply
 
@@ -84,6 +84,29 @@ OF_MARKUP = [emptied, emptied_with_a_notice, removed, emptied_beside_popular, re
 OF_JSON = [emptied_and_renamed, feed_removed, link_removed]
 
 
+def still_loading(subject, random):
+    """The rows are there under new names, waiting for a script to fill them."""
+    for link in subject.after.marked("link"):
+        link.attrib["href"], link.text, link[:] = "#", "Please wait…", []
+    hashed_classes(subject, random)
+
+
+def replaced_by_sections(subject, random):
+    names = ["Business and money", "Health and family", "Science and nature", "Arts and culture", "Travel and food"]
+    rows = (f'<li><h2><a href="/section/{n}/">{name}</a></h2></li>' for n, name in enumerate(names))
+    _lose(subject, random, f"<ul>{''.join(rows)}</ul>")
+
+
+def feed_replaced_by_people(subject, random):
+    people = [{"id": 10**9 + n, "title": f"Staff writer number {n}", "url": f"/people/{n}"} for n in range(8)]
+    subject.after.data["data"]["feed"] = {"authors": people, "page": 1}
+
+
+# Written after the rules were tuned.
+LATER_OF_MARKUP = [still_loading, replaced_by_sections]
+LATER_OF_JSON = [feed_replaced_by_people]
+
+
 def _score(name, total, drawn, replies, sandbox):
     score = Score(name)
     replies = list(replies.items())
@@ -101,4 +124,8 @@ def _score(name, total, drawn, replies, sandbox):
 def evaluate(corpus):
     with Sandbox() as sandbox:
         first = subjects(corpus, FIRST_SITES, 1, OF_MARKUP, OF_JSON)
-        return [_score("no repair", 50, first, _IN_PLACE_OF_THE_PAGE, sandbox)]
+        second = subjects(corpus, SECOND_SITES, 2, OF_MARKUP + LATER_OF_MARKUP, OF_JSON + LATER_OF_JSON)
+        return [
+            _score("no repair", 50, first, _IN_PLACE_OF_THE_PAGE, sandbox),
+            _score("no repair, second part", 50, second, _IN_PLACE_OF_THE_PAGE, sandbox),
+        ]

@@ -11,7 +11,7 @@ from urllib.parse import unquote, urljoin
 from benchmarks.evaluation import mutations
 from benchmarks.evaluation.score import Score
 from benchmarks.evaluation.setting import setting
-from benchmarks.evaluation.subjects import CARRIERS, CONTENTS, FIRST_SITES, subject
+from benchmarks.evaluation.subjects import CARRIERS, CONTENTS, FIRST_SITES, SECOND_SITES, subject
 from hexclaw_mcp.limits import FAILURES_BEFORE_REPAIR, HOUR
 from hexclaw_mcp.sandbox import Sandbox
 
@@ -76,4 +76,6 @@ def _score(name, total, drawn, sandbox):
 def evaluate(corpus):
     with Sandbox() as sandbox:
         first = subjects(corpus, FIRST_SITES, 1, mutations.OF_MARKUP, mutations.OF_JSON)
-        return [_score("redesigns", 200, first, sandbox)]
+        later = mutations.OF_MARKUP + mutations.LATER_OF_MARKUP, mutations.OF_JSON + mutations.LATER_OF_JSON
+        second = subjects(corpus, SECOND_SITES, 2, *later)
+        return [_score("redesigns", 200, first, sandbox), _score("redesigns, second part", 100, second, sandbox)]

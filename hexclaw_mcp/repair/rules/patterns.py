@@ -19,6 +19,9 @@ from hexclaw_mcp.repair.rules.likeness import (
     text_profile,
 )
 
+Holes = dict[str, list[tuple[int, int]]]
+"""The places of each word that is to be replaced, and under "" those where a wrapper may go."""
+
 _MOST_MATCHES = 5000
 _MOST_FILLINGS = 200
 _MOST_WORDS = 12
@@ -28,6 +31,7 @@ _REACH = 300
 _TOKEN = re.compile(
     r"\\[^-]|\[\^?\]?(?:\\.|[^\]\\])*\]|\(\?(?:P?<\w+>|P=\w+|[a-zA-Z-]*)|\{[\d,]*\}|(?P<word>\w(?:\w|\\?-)*+)(?![?*+]|\{\d)|\w+"
 )
+_LAZY = re.compile(r"(?<=[.\]])[*+]\?")
 _ANY_WORD = r"[\w$-]{1,80}+"
 _TAG = re.compile(r"<[^<>]*>")
 _TAG_NAME = re.compile(r"<(/?\w+)")
@@ -84,10 +88,11 @@ def mended(pattern: str, old: list[str], new: list[str]) -> str | None:
     lost = profile(pattern, old)
     first = _first(pattern, old)
     is_json = _json_in(first) is not None
+    reach = 500 + 4 * max(len(match[0]) for each in matches(pattern, old) for match in each)
     for holes in _suspects(pattern, new):
         # A pattern that matched something else on the old page still does.
-        fresh = [candidate for candidate in _filled(pattern, holes, new) if not any(matches(candidate, old))]
-        others = [profile(other, old) for other in _filled(pattern, holes, old) if not _finds(other, first)]
+        fresh = [candidate for candidate in _filled(pattern, holes, new, reach) if not any(matches(candidate, old))]
+        others = [profile(other, old) for other in _filled(pattern, holes, old, reach) if not _finds(other, first)]
         if (best := _chosen(lost, fresh, new, others)) and other_meanings([best]) == other_meanings([pattern]):
             return best if is_json or _is_same_thing(lost, profile(best, new), first, _first(best, new)) else None
     if is_json and first.re.groups == 1 and len(new) == 1:
@@ -130,9 +135,9 @@ def _label(match: re.Match[str]) -> list[str]:
     return _words(match.string[match.start() : match.start(min(1, match.re.groups))])
 
 
-def _suspects(pattern: str, texts: list[str]) -> Iterator[dict[str, list[tuple[int, int]]]]:
-    """Sets of holes to open in the pattern, fewest first. Each is a word with its places, or "" and a seam."""
-    places: dict[str, list[tuple[int, int]]] = {}
+def _suspects(pattern: str, texts: list[str]) -> Iterator[Holes]:
+    """Sets of holes to open in the pattern, fewest first."""
+    places: Holes = {}
     for token in _TOKEN.finditer(pattern):
         if token["word"]:
             places.setdefault(token["word"], []).append(token.span())
@@ -148,7 +153,7 @@ def _suspects(pattern: str, texts: list[str]) -> Iterator[dict[str, list[tuple[i
                 yield holes | {"": seams}
 
 
-def _filled(pattern: str, holes: dict[str, list[tuple[int, int]]], texts: list[str]) -> list[str]:
+def _filled(pattern: str, holes: Holes, texts: list[str], reach: int) -> list[str]:
     """The pattern with its holes filled in each way that the texts suggest."""
     spans = sorted((span, word) for word, places in holes.items() for span in places)
     names = [f"hole{list(holes).index(word)}" if word else f"seam{span[0]}" for span, word in spans]
@@ -168,7 +173,8 @@ def _filled(pattern: str, holes: dict[str, list[tuple[int, int]]], texts: list[s
         return result
 
     try:
-        found = matches(written(openings), texts)
+        # A wrong guess would otherwise send each `.*?` to the end of the page, from every row.
+        found = matches(_LAZY.sub(f"{{0,{reach}}}?", written(openings)), texts)
     except re.error:
         return []
     fillings = (written([_literal(match[name] or "") for name in names]) for each in found for match in each)
