@@ -87,3 +87,8 @@ def test_documents_go_in_by_text_or_url_and_come_out_by_search_and_as_resources(
 def test_a_prompt_works_through_the_wake_ups(chat):
     prompt = chat.portal.call(chat.client.get_prompt, "work_through_wake_ups")
     assert "wake_agent_claim" in prompt.messages[0].content.text
+
+
+def test_a_misspelt_argument_is_refused_by_name(chat):
+    assert "no argument shedule" in chat.refusal("create_job", prompt="Greet me hourly", shedule="@daily", script=HELLO)
+    assert chat.list_jobs()["jobs"] == []

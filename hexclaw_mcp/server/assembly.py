@@ -12,7 +12,7 @@ from hexclaw_mcp.server import card, consent, job_tools, knowledge_tools, wake_t
 from hexclaw_mcp.server.registry import Registry
 
 
-def build_server(app: App) -> MCPServer:
+def assemble(app: App) -> MCPServer:
     registry = Registry(app)
     wake_tools.register(app, registry)
     knowledge_tools.register(app, registry)

@@ -68,7 +68,7 @@ def register(app: App, registry: Registry) -> None:
 
 def _can_ask(ctx: Context) -> bool:
     """A client that names no mode takes forms; one that names only URLs does not."""
-    modes = ctx.client_capabilities and ctx.client_capabilities.elicitation
+    modes = ctx.client_capabilities.elicitation if ctx.client_capabilities else None
     return modes is not None and (modes.form is not None or modes.url is None)
 
 

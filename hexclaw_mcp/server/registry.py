@@ -1,15 +1,16 @@
 """Turn a plain function into a tool: its description, its honest hints, and a result that stands alone as text."""
 
-import inspect
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
-from typing import Annotated, Any, TypeVar
+from functools import cache, wraps
+from typing import Any, TypeVar
 
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.mcpserver.tools import Tool
+from mcp.server.mcpserver.utilities.func_metadata import UntitledJsonSchema
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from hexclaw_mcp.app import App
@@ -18,6 +19,17 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.prompts import sections
 
 Result = TypeVar("Result")
+
+
+class _StrictTool(Tool):
+    async def run(self, arguments: dict[str, Any], *args: Any, **options: Any) -> Any:
+        """A misspelt argument would otherwise be dropped, and the job quietly do something else."""
+        known = self.parameters["properties"]
+        if unknown := sorted(arguments.keys() - known.keys()):
+            raise ToolError(
+                f"{self.name} has no argument {', '.join(unknown)}. It takes: {', '.join(known) or 'none'}."
+            )
+        return await super().run(arguments, *args, **options)
 
 
 class Registry:
@@ -51,15 +63,12 @@ class Registry:
                     text = self._with_waiting(as_text(result))
                 return CallToolResult(content=[TextContent(text=text)], structured_content=to_jsonable_python(result))
 
-            signature = inspect.signature(function)
-            returns = Annotated[CallToolResult, signature.return_annotation]
-            call.__signature__ = signature.replace(return_annotation=returns)  # type: ignore[attr-defined]
             description = self._descriptions[function.__name__]
-            tool = Tool.from_function(call, description=description, annotations=hints, meta=meta)
+            tool = _StrictTool.from_function(
+                call, description=description, annotations=hints, meta=meta, structured_output=False
+            )
             tool.parameters = _compact(tool.parameters)
-            # A misspelt argument would otherwise be dropped, and the job quietly do something else.
-            tool.fn_metadata.arg_model.model_config["extra"] = "forbid"
-            tool.fn_metadata.arg_model.model_rebuild(force=True)
+            tool.fn_metadata.output_schema = _schema_of(function.__annotations__["return"])
             self.tools.append(tool)
 
         return add
@@ -77,6 +86,12 @@ def as_tool_errors() -> Iterator[None]:
         raise ToolError(str(refusal)) from None
     except sqlite3.OperationalError as error:
         raise ToolError(f"The database is not usable now ({error}). Check the disk, then retry.") from None
+
+
+@cache
+def _schema_of(result: type) -> dict[str, Any]:
+    """Several tools give the same result, and building its schema is much of the start-up."""
+    return TypeAdapter(result).json_schema(schema_generator=UntitledJsonSchema)
 
 
 def _compact(schema: dict[str, Any]) -> dict[str, Any]:
