@@ -11,7 +11,8 @@ from hexclaw_mcp.app.listing import view_of
 from hexclaw_mcp.app.views import JobView, SpecView, View
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.language import language_of
-from hexclaw_mcp.store import decisions, jobs
+from hexclaw_mcp.runner import repairing
+from hexclaw_mcp.store import decisions, jobs, repairs
 
 No = Literal["declined", "cancelled", "unanswered"]
 
@@ -80,12 +81,20 @@ def decline(app: App, asked: Question, how: No) -> None:
     decisions.log(app.home.db, asked.job_id, "declined", f"{how}: {'; '.join(asked.allows)}", app.home.now())
 
 
-def discard_update(app: App, job: str, fingerprint: str) -> Card:
-    with app.home.db.transaction():
-        asked = question(app, job, fingerprint)
+def discard(app: App, job: str, fingerprint: str) -> Card:
+    """Delete a draft, or drop a pending update. A job that was confirmed meanwhile is left alone."""
+    home, db = app.home, app.home.db
+    with db.transaction():
+        found, asked = jobs.find(db, job), question(app, job, fingerprint)
+        if not asked.text:
+            raise Refusal(f"Job {found.name!r} was confirmed meanwhile. Pause or delete it instead.")
         decline(app, asked, "declined")
-        jobs.update(app.home.db, asked.job_id, pending=None)
-    return card_of(app, asked.job_id)
+        if not (change := found.pending):
+            return as_card(app, Answer(status="deleted", job=editing.delete_job(app, found.id)))
+        if (repair := repairs.open_for(db, found.id)) and repair.status == "unconfirmed":
+            repairing.give_way(home, found, change)
+        jobs.update(db, found.id, pending=None)
+    return card_of(app, found.id)
 
 
 class _Uncommitted(App):

@@ -43,11 +43,11 @@ class Actions:
     def confirm_job(self, job: str, fingerprint: str) -> object:
         return cards.confirm(self.app, job, fingerprint)
 
-    def discard_update(self, job: str, fingerprint: str) -> object:
-        return cards.discard_update(self.app, job, fingerprint)
+    def discard(self, job: str, fingerprint: str) -> object:
+        return cards.discard(self.app, job, fingerprint)
 
-    def delete_job(self, job: str) -> object:
-        return {"status": "deleted", "job": editing.delete_job(self.app, job)}
+    def delete_job(self, job: str) -> None:
+        editing.delete_job(self.app, job)
 
     def run_job(self, job: str, dry_run: bool = False) -> object:
         return running.run_job(self.app, job, dry_run)

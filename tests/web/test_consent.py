@@ -55,7 +55,11 @@ def test_the_question_says_what_would_be_allowed_and_is_asked_once(confirm, chat
 
 @pytest.mark.parametrize(
     ("person", "logged"),
-    [(saying("decline"), "declined"), (saying("cancel"), "cancelled"), (saying("accept", {"confirm": False}), "declined")],
+    [
+        (saying("decline"), "declined"),
+        (saying("cancel"), "cancelled"),
+        (saying("accept", {"confirm": False}), "declined"),
+    ],
 )
 def test_anything_but_yes_leaves_a_draft_and_is_logged(confirm, chat, draft, person, logged):
     result = confirm(draft, person)

@@ -12,7 +12,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from hexclaw_mcp.web.guards import is_own_address
 from tests.processes import COMMAND, eventually
-from tests.scripts import HELLO
+from tests.scripts import HELLO, news, watcher
 from tests.world import chat_with
 
 
@@ -36,11 +36,15 @@ def test_only_the_servers_own_address_is_answered(host, origin, allowed):
 
 def test_each_token_opens_only_its_own_door_and_only_from_here(served):
     def status(path, token, **headers):
-        return httpx.post(served.url + path, json={}, headers={"Authorization": f"Bearer {token}", **headers}).status_code
+        return httpx.post(
+            served.url + path, json={}, headers={"Authorization": f"Bearer {token}", **headers}
+        ).status_code
 
     page, mcp = served.tokens.page, served.tokens.mcp
     assert status("/api/waiting", page) == 200
-    assert status("/api/waiting", mcp) == status("/mcp", page) == httpx.get(f"{served.url}/api/changes").status_code == 401
+    assert (
+        status("/api/waiting", mcp) == status("/mcp", page) == httpx.get(f"{served.url}/api/changes").status_code == 401
+    )
     for foreign in ({"Host": "example.com"}, {"Origin": "http://127.0.0.1:1"}):
         assert status("/api/waiting", page, **foreign) == status("/mcp", mcp, **foreign) == 403
         assert httpx.get(served.url, headers=foreign).status_code == 403
@@ -62,7 +66,9 @@ def test_creating_streams_the_stages_and_then_the_card(served):
     *stages, card = (json.loads(line.removeprefix("data: ")) for line in lines if line.startswith("data: "))
     assert [stage["stage"] for stage in stages] == ["analyzing", "validating", "persisting"]
     assert served.post("confirm_job", job=card["job"]["id"], fingerprint="stale").status_code == 400
-    assert served.post("confirm_job", job=card["job"]["id"], fingerprint=card["fingerprint"]).json()["status"] == "active"
+    assert (
+        served.post("confirm_job", job=card["job"]["id"], fingerprint=card["fingerprint"]).json()["status"] == "active"
+    )
 
 
 def test_a_message_that_came_after_the_inbox_was_shown_stays_unread(served, chat):
@@ -117,3 +123,23 @@ def test_a_stranger_on_the_port_is_an_error_and_gets_no_token(installation, site
 def test_the_page_does_not_load_the_mcp_library():
     code = "import sys, hexclaw_mcp.cli.http, hexclaw_mcp.web.site; sys.exit('mcp' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_discarding_deletes_a_draft_but_not_a_job_that_was_confirmed_meanwhile(served, chat):
+    dropped, kept = (chat.create_job(prompt=f"Greet {who} hourly", script=HELLO) for who in ("me", "us"))
+    chat.confirm_job(job=kept["job"]["id"])
+    for card in (dropped, kept):
+        served.post("discard", job=card["job"]["id"], fingerprint=card["fingerprint"])
+    assert [job["id"] for job in chat.list_jobs()["jobs"]] == [kept["job"]["id"]]
+
+
+def test_discarding_a_repair_that_waits_for_confirmation_ends_it(world, served, chat, site, other_site):
+    site["/"] = news(1)
+    job = chat.start(watcher(site.url()))
+    site["/"] = "<p>We have moved.</p>"
+    world.wait(3 * 3600)
+    wake_id = chat.wake_agent_claim()["wake_up"]["id"]
+    chat.wake_agent_finish(wake_id=wake_id, status="success", script=watcher(other_site.url()))
+    served.post("discard", job=job, fingerprint=served.post("card", job=job).json()["fingerprint"])
+    after = chat.inspect_job(job=job)
+    assert (after["job"]["pending"], after["repairs"][0]["status"]) == (None, "cancelled")

@@ -23,7 +23,8 @@ addEventListener("message", ({ source, data }) => {
   if (method) {
     const listener = listeners[method];
     listener?.(params);
-    if (id !== undefined) post(listener ? { id, result: {} } : { id, error: { code: -32601, message: "Method not found" } });
+    if (id !== undefined)
+      post(listener ? { id, result: {} } : { id, error: { code: -32601, message: "Method not found" } });
   } else {
     if (error) awaited.get(id)?.reject(new Error(error.message));
     else awaited.get(id)?.resolve(result);

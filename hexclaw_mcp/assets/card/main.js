@@ -17,7 +17,10 @@ const shownCard = new Card({
   },
   askAgent(tool, request) {
     const content = forAgent("write_script", { tool, arguments: JSON.stringify(request) });
-    return askHost("ui/message", { role: "user", content }).then((reply) => !reply.isError, () => false);
+    return askHost("ui/message", { role: "user", content }).then(
+      (reply) => !reply.isError,
+      () => false,
+    );
   },
 });
 

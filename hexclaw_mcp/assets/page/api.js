@@ -32,7 +32,7 @@ export async function followChanges(onChange, signal) {
 async function* eventsOf(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
-  for (let chunk; !(chunk = await reader.read()).done; ) {
+  for (let chunk; !(chunk = await reader.read()).done;) {
     const events = (rest + chunk.value).split("\n\n");
     rest = events.pop();
     for (const event of events) {

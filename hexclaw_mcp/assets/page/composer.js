@@ -23,21 +23,24 @@ export class Composer {
 
   async create() {
     if (!this.text.trim() || this.card?.busy) return;
-    this.card = new Card({ call, changed: (answer) => this.changed(answer), discardsUpdates: true });
+    this.card = new Card({ call, changed: (answer) => this.changed(answer), discards: true });
     await this.card.submit({ prompt: this.text });
     focusOn(".card :is(h2, input, textarea)");
   }
 
-  changed({ status, job }) {
+  changed({ status, job, note }) {
     if (status === "draft") return;
-    toast(t(status === "deleted" ? "deleted" : "saved", job.name));
+    toast(`${t(status === "deleted" ? "deleted" : "saved", job.name)} ${note ?? ""}`);
     this.card = null;
     this.fill("");
     refresh();
   }
 
   examples() {
-    return h(".examples", EXAMPLES.map((key) => button(t(key), () => this.fill(t(key)))));
+    return h(
+      ".examples",
+      EXAMPLES.map((key) => button(t(key), () => this.fill(t(key)))),
+    );
   }
 
   view() {
@@ -47,8 +50,19 @@ export class Composer {
       event.preventDefault();
       this.create();
     };
-    const box = { key: this.fillings, rows: 2, placeholder: t("describe"), "aria-label": t("newJob"), oninput, onkeydown };
-    const create = button(t("create"), () => this.create(), { kind: "primary", symbol: "spark", busy: this.card?.busy });
+    const box = {
+      key: this.fillings,
+      rows: 2,
+      placeholder: t("describe"),
+      "aria-label": t("newJob"),
+      oninput,
+      onkeydown,
+    };
+    const create = button(t("create"), () => this.create(), {
+      kind: "primary",
+      symbol: "spark",
+      busy: this.card?.busy,
+    });
     return h(".stack", h(".composer", h("textarea", box, this.text), create), this.card && cardView(this.card));
   }
 }

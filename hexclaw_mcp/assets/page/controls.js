@@ -9,18 +9,26 @@ import { attempt, toast } from "./session.js";
 const busyJobs = new Set();
 const dryRuns = new Map();
 
-export const jobPill = (job) => pill(job.last_error && !job.pending && job.status === "active" ? "failing" : statusOf(job));
+export const jobPill = (job) =>
+  pill(job.last_error && !job.pending && job.status === "active" ? "failing" : statusOf(job));
 
 export function controls(job, { bare }) {
   const control = (label, symbol, work) =>
-    button(t(label), () => whileBusy(job, work), { symbol, bare, kind: bare ? "quiet" : "", busy: busyJobs.has(job.id) });
+    button(t(label), () => whileBusy(job, work), {
+      symbol,
+      bare,
+      kind: bare ? "quiet" : "",
+      busy: busyJobs.has(job.id),
+    });
   const isPaused = job.status === "paused";
   return h(
     ".controls",
     job.status !== "draft" && control("runNow", "play", runNow),
     control("dryRun", "flask", dryRun),
     (isPaused || job.status === "active") &&
-      control(isPaused ? "resume" : "pause", isPaused ? "clock" : "pause", () => call("update_job", { job: job.id, paused: !isPaused })),
+      control(isPaused ? "resume" : "pause", isPaused ? "clock" : "pause", () =>
+        call("update_job", { job: job.id, paused: !isPaused }),
+      ),
     bare && control("edit", "pencil", () => (location.hash = `#/jobs/${job.id}/settings`)),
     control("delete", "bin", remove),
   );
@@ -30,7 +38,15 @@ export function dryRunResult(job) {
   const run = dryRuns.get(job.id);
   const close = () => dryRuns.delete(job.id) && redraw();
   const closer = button(t("close"), close, { kind: "quiet.small", symbol: "cross", bare: true });
-  return run && h(".dry-run.stack", { role: "status" }, h(".chips", pill(run.status), h("span.muted", t("dryRunNote")), closer), runOutput(run));
+  return (
+    run &&
+    h(
+      ".dry-run.stack",
+      { role: "status" },
+      h(".chips", pill(run.status), h("span.muted", t("dryRunNote")), closer),
+      runOutput(run),
+    )
+  );
 }
 
 function whileBusy(job, work) {

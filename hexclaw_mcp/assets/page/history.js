@@ -18,7 +18,11 @@ function runRow(run) {
     h("span.muted", run.duration_ms !== null && `${formatNumber(Math.round(run.duration_ms))} ms`),
   ];
   if (run.status === "skipped") return h("li", { key: run.id }, h(".entry", line));
-  const facts = [t("runNumber", run.id), run.version && t("version", run.version), run.retry_at && t("retryAt", formatTime(run.retry_at))];
+  const facts = [
+    t("runNumber", run.id),
+    run.version && t("version", run.version),
+    run.retry_at && t("retryAt", formatTime(run.retry_at)),
+  ];
   const detail = h(".detail.stack", runOutput(run), h("p.caption", facts.filter(Boolean).join(" · ")));
   return h("li", { key: run.id }, h("details", h("summary.entry", line), detail));
 }
@@ -41,6 +45,7 @@ function deliveryRow(delivery) {
       h("span.gist", delivery.title),
       h("span.chip", targetName(delivery.target)),
     ),
-    delivery.error && h(".detail", h("pre.text.error", delivery.error), retry && h("p.caption", t("retryAt", formatTime(retry)))),
+    delivery.error &&
+      h(".detail", h("pre.text.error", delivery.error), retry && h("p.caption", t("retryAt", formatTime(retry)))),
   );
 }

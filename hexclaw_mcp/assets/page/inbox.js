@@ -27,7 +27,12 @@ function messageRow({ id, job, kind, title, content, created_at, read }) {
   return h(
     "li.item",
     { key: id },
-    h(".chips", !read && h("i.unread", { role: "img", "aria-label": t("unread") }), h("h3", title || job), kind === "alert" && pill(kind)),
+    h(
+      ".chips",
+      !read && h("i.unread", { role: "img", "aria-label": t("unread") }),
+      h("h3", title || job),
+      kind === "alert" && pill(kind),
+    ),
     h("pre.text", content),
     h("p.caption", job && `${job} · `, moment(created_at)),
   );

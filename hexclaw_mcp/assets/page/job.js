@@ -17,7 +17,7 @@ export class JobScreen {
   size = PAGE_SIZE;
   card = new Card({
     call,
-    discardsUpdates: true,
+    discards: true,
     changed: ({ status }) => (status === "deleted" ? (location.hash = "#/jobs") : refresh()),
   });
 
@@ -39,11 +39,21 @@ export class JobScreen {
 
   view() {
     const { job } = this.history;
-    const tabLink = (tab) => h("a", { href: `#/jobs/${job.id}/${tab}`, "aria-current": tab === this.tab && "page" }, t(tab));
+    const tabLink = (tab) =>
+      h("a", { href: `#/jobs/${job.id}/${tab}`, "aria-current": tab === this.tab && "page" }, t(tab));
     return [
       backLink("jobs"),
-      h("header.heading", h(".stack.tight", h(".chips", h("h1", job.name), jobPill(job)), h("p.muted", job.schedule_text)), controls(job, { bare: false })),
-      job.last_error && notice("bad", h("strong", job.failing_since ? t("failingSince", formatTime(job.failing_since)) : t("runError")), h("p", job.last_error)),
+      h(
+        "header.heading",
+        h(".stack.tight", h(".chips", h("h1", job.name), jobPill(job)), h("p.muted", job.schedule_text)),
+        controls(job, { bare: false }),
+      ),
+      job.last_error &&
+        notice(
+          "bad",
+          h("strong", job.failing_since ? t("failingSince", formatTime(job.failing_since)) : t("runError")),
+          h("p", job.last_error),
+        ),
       job.last_delivery_error && notice("warn", h("strong", t("deliveryFailing")), h("p", job.last_delivery_error)),
       dryRunResult(job),
       figures(job),

@@ -23,7 +23,11 @@ export class JobsScreen {
     return [
       heading(t("jobs"), !isFirstVisit && searchBox(this, t("findJob"))),
       this.composer.view(),
-      jobs.length > 0 && h("ul.panel", jobs.map((job) => jobRow(job, strips[job.id]))),
+      jobs.length > 0 &&
+        h(
+          "ul.panel",
+          jobs.map((job) => jobRow(job, strips[job.id])),
+        ),
       isFirstVisit && !this.composer.card && emptyState("clock", "firstJob", this.composer.examples()),
       !jobs.length && query && emptyState("search", "noMatch"),
       next_cursor && showMore(this),

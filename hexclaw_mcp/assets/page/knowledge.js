@@ -20,7 +20,9 @@ export class KnowledgeScreen {
     return [
       heading(t("knowledge")),
       searchBox(this, t("askKnowledge")),
-      hits.length ? h("ul.panel", hits.map(hitRow)) : emptyState(query ? "search" : "book", query ? "noMatch" : "noDocuments"),
+      hits.length
+        ? h("ul.panel", hits.map(hitRow))
+        : emptyState(query ? "search" : "book", query ? "noMatch" : "noDocuments"),
       hits.length === this.size && showMore(this),
     ];
   }
@@ -54,15 +56,35 @@ export class DocumentScreen {
     const offset = this.pages.at(-1).next_offset;
     return [
       backLink("knowledge"),
-      heading(first.title, button(t("delete"), () => attempt(() => this.remove(first.title)), { symbol: "bin" })),
-      h("article.card", provenance(first), h("pre.text", this.pages.map((page) => page.content))),
-      offset && h(".more", button(t("more"), () => attempt(() => this.readOn(offset)))),
+      heading(
+        first.title,
+        button(t("delete"), () => attempt(() => this.remove(first.title)), { symbol: "bin" }),
+      ),
+      h(
+        "article.card",
+        provenance(first),
+        h(
+          "pre.text",
+          this.pages.map((page) => page.content),
+        ),
+      ),
+      offset &&
+        h(
+          ".more",
+          button(t("more"), () => attempt(() => this.readOn(offset))),
+        ),
     ];
   }
 }
 
 function hitRow(hit) {
-  return h("li.item", { key: hit.id }, h("a", { href: `#/knowledge/${hit.id}` }, h("h3", hit.title)), h("p", hit.snippet), provenance(hit));
+  return h(
+    "li.item",
+    { key: hit.id },
+    h("a", { href: `#/knowledge/${hit.id}` }, h("h3", hit.title)),
+    h("p", hit.snippet),
+    provenance(hit),
+  );
 }
 
 function provenance({ job, source, created_at }) {

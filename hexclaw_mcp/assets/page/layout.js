@@ -40,7 +40,12 @@ export function agreesToDelete(title, consequence) {
   const dialog = h(
     "dialog",
     { "aria-label": title },
-    h(".stack", h("h2", title), h("p.muted", consequence), h(".actions", answer("cancel", "", ""), answer("delete", "yes", "danger"))),
+    h(
+      ".stack",
+      h("h2", title),
+      h("p.muted", consequence),
+      h(".actions", answer("cancel", "", ""), answer("delete", "yes", "danger")),
+    ),
   );
   document.body.append(dialog);
   dialog.showModal();

@@ -5,7 +5,15 @@ import { call, followChanges, Locked } from "./api.js";
 const RECONNECT_MS = 2000;
 const TOAST_MS = 5000;
 
-export const session = { screen: null, loaded: false, fault: "", waiting: null, locked: false, offline: false, toast: null };
+export const session = {
+  screen: null,
+  loaded: false,
+  fault: "",
+  waiting: null,
+  locked: false,
+  offline: false,
+  toast: null,
+};
 let loading = Promise.resolve();
 let queued = null;
 let following;
@@ -17,10 +25,11 @@ export function show(screen) {
 
 /** One load at a time, so that an old answer never overwrites a newer one. */
 export function refresh() {
-  return (queued ??= loading = loading.then(() => {
-    queued = null;
-    return load(session.screen);
-  }));
+  return (queued ??= loading =
+    loading.then(() => {
+      queued = null;
+      return load(session.screen);
+    }));
 }
 
 async function load(screen) {

@@ -44,10 +44,17 @@ export class Versions {
     const rollBack = button(t("rollBack"), () => this.rollBack(version), { kind: "small", busy: this.busy });
     return h(
       ".versions",
-      h("ul.panel", versions.toReversed().map((one) => this.row(one))),
+      h(
+        "ul.panel",
+        versions.toReversed().map((one) => this.row(one)),
+      ),
       h(
         ".card",
-        h(".heading", h("h2", t("version", version)), version === job.version ? h("span.pill.active", t("current")) : rollBack),
+        h(
+          ".heading",
+          h("h2", t("version", version)),
+          version === job.version ? h("span.pill.active", t("current")) : rollBack,
+        ),
         diff && h(".stack.tight", h("p.caption", t("changesFrom", version - 1)), diffView(diff)),
         h(".stack.tight", h("p.caption", t("field.script")), code(script)),
         repairs.length > 0 && h(".stack.tight", h("p.caption", t("repairs")), repairs.map(repairLine)),
@@ -56,7 +63,10 @@ export class Versions {
   }
 
   row({ version, author, reason, time }) {
-    const attributes = { "aria-current": version === this.shown.version && "true", onclick: () => this.choose(version) };
+    const attributes = {
+      "aria-current": version === this.shown.version && "true",
+      onclick: () => this.choose(version),
+    };
     return h(
       "li",
       { key: version },
@@ -73,7 +83,13 @@ export class Versions {
 
 function diffView(diff) {
   const lines = diff.split("\n").slice(2);
-  return h("pre.code.diff", { tabindex: 0 }, lines.map((line) => h(`span.${DIFF_LINES[line[0]] ?? ""}`, line)));
+  return h(
+    "pre.code.diff",
+    { tabindex: 0 },
+    lines.map((line) => h(`span.${DIFF_LINES[line[0]] ?? ""}`, line)),
+  );
 }
 
-const repairLine = (repair) => h("p", h("span.badge", t(`repair.${repair.status}`)), " ", repair.detail);
+function repairLine({ status, time, detail }) {
+  return h("p.chips", h("span.badge", t(`repair.${status}`)), h("time.muted", formatTime(time)), detail);
+}

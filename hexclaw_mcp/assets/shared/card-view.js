@@ -16,6 +16,7 @@ export function cardView(card) {
     answer?.run && h(".stack", h("div", pill(answer.run.status)), runOutput(answer.run)),
     open && openRequest(card),
     busy && (card.stages.length > 0 || !job) && stageList(card.stages),
+    answer?.note && answer.status !== "draft" && notice("info", answer.note),
     card.error && notice("bad", card.error),
     answer?.status === "draft" && !open && decision(card),
   );
@@ -32,7 +33,9 @@ function cardHeading(card, isDeleted) {
 }
 
 function listedJobs(jobs) {
-  const rows = jobs.map((job) => h("li.chips", pill(job.status), h("strong", job.name), h("span.muted", job.schedule_text)));
+  const rows = jobs.map((job) =>
+    h("li.chips", pill(job.status), h("strong", job.name), h("span.muted", job.schedule_text)),
+  );
   return rows.length ? h("ul.stack", rows) : h("p.muted", t("noJobs"));
 }
 
@@ -49,7 +52,10 @@ function openRequest(card) {
   const asksAbout = request.schedule ? "schedule" : "prompt";
   const bodies = {
     needs_info: () => [
-      h("ul.questions", questions.map((question) => h("li", question))),
+      h(
+        "ul.questions",
+        questions.map((question) => h("li", question)),
+      ),
       !card.editing && again(asksAbout, { value: request[asksAbout], label: t("tryAgain"), hint: t("answerHint") }),
     ],
     needs_script: () => [
@@ -57,10 +63,19 @@ function openRequest(card) {
       !withAgent && again("script", { value: kept, label: t("tryScript"), hint: t("hint.script") }),
     ],
     compiling: () => [
-      h(".actions", h("span", t("compilingNote")), button(t("checkAgain"), () => card.submit(request), { busy: card.busy })),
+      h(
+        ".actions",
+        h("span", t("compilingNote")),
+        button(t("checkAgain"), () => card.submit(request), { busy: card.busy }),
+      ),
     ],
   };
-  return h(".stack.open", h("div", pill(status)), !card.job && status !== "needs_info" && h("blockquote", request.prompt), bodies[status]());
+  return h(
+    ".stack.open",
+    h("div", pill(status)),
+    !card.job && status !== "needs_info" && h("blockquote", request.prompt),
+    bodies[status](),
+  );
 }
 
 function decision(card) {
@@ -69,7 +84,11 @@ function decision(card) {
   return h(
     "footer.actions",
     h("span.muted", t(pending ? "updateNote" : "draftNote")),
-    (!pending || card.host.discardsUpdates) && button(t("discard"), () => card.discard(), { kind: "quiet", busy }),
-    button(t(pending ? "confirmUpdate" : "confirmDraft"), () => card.confirm(), { kind: "primary", symbol: "check", busy }),
+    card.host.discards && button(t("discard"), () => card.discard(), { kind: "quiet", busy }),
+    button(t(pending ? "confirmUpdate" : "confirmDraft"), () => card.confirm(), {
+      kind: "primary",
+      symbol: "check",
+      busy,
+    }),
   );
 }

@@ -6,7 +6,7 @@ import { t } from "./language.js";
  *   call(tool, arguments, onStage)  gives the answer, or throws
  *   changed(answer)                 hears of each change to the job
  *   askAgent(tool, arguments)       optional; true if an agent took on the script
- *   discardsUpdates                 whether it has `discard_update`
+ *   discards                        whether it can call `discard`, which is no tool
  */
 export class Card {
   /** The latest answer that showed the job. */
@@ -65,19 +65,18 @@ export class Card {
   }
 
   async confirm() {
-    await this.#decide("confirm_job", { fingerprint: this.answer.fingerprint });
+    await this.#decide("confirm_job");
     if (this.answer.status === "draft") this.error ||= t("notConfirmed");
     focusOn(".card h2");
   }
 
   discard() {
-    const { fingerprint } = this.answer;
-    return this.job.pending ? this.#decide("discard_update", { fingerprint }) : this.#decide("delete_job");
+    return this.#decide("discard");
   }
 
-  #decide(tool, more) {
+  #decide(tool) {
     return this.#attempt(async () => {
-      this.receive(await this.host.call(tool, { job: this.job.id, ...more }));
+      this.receive(await this.host.call(tool, { job: this.job.id, fingerprint: this.answer.fingerprint }));
       this.host.changed(this.answer);
     });
   }

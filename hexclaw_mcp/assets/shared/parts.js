@@ -22,7 +22,12 @@ export const statusOf = (job) => (job.pending ? "update" : job.status);
 export const targetName = (name) => (["chat", "kb", "push"].includes(name) ? t(`target.${name}`) : name);
 
 export function notice(tone, ...content) {
-  return h(`.notice.${tone}`, { role: tone === "bad" && "alert" }, tone !== "info" && icon("warning"), h("div", content));
+  return h(
+    `.notice.${tone}`,
+    { role: tone === "bad" && "alert" },
+    tone !== "info" && icon("warning"),
+    h("div", content),
+  );
 }
 
 export const code = (text) => h("pre.code", { tabindex: 0 }, text);

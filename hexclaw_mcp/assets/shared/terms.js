@@ -39,7 +39,13 @@ export function editable(card, field, value, shown) {
   }
   const byAi = field === "prompt";
   const label = byAi ? t("editWithAi") : t("editField", t(`field.${field}`));
-  const options = { kind: "quiet.small", symbol: byAi ? "spark" : "pencil", bare: !byAi, busy: card.busy, "data-edits": field };
+  const options = {
+    kind: "quiet.small",
+    symbol: byAi ? "spark" : "pencil",
+    bare: !byAi,
+    busy: card.busy,
+    "data-edits": field,
+  };
   return h(".editable", shown, !card.job.pending && button(label, () => card.edit(field), options));
 }
 
@@ -47,7 +53,10 @@ function timing(terms) {
   return h(
     ".stack.tight",
     h(".chips", h("strong", terms.schedule_text), h("code", terms.schedule), h("span.muted", terms.timezone)),
-    h("ol.upcoming", terms.next_runs.map((time) => h("li", h("time", { datetime: time }, formatTime(time))))),
+    h(
+      "ol.upcoming",
+      terms.next_runs.map((time) => h("li", h("time", { datetime: time }, formatTime(time)))),
+    ),
   );
 }
 
@@ -57,12 +66,17 @@ function rights(terms) {
     const words = verb === "send to" ? t("may.send to", targetName(subject)) : t(`may.${verb}`, subject);
     return terms.adds?.includes(right) ? h("span.chip.added", words, h("b", t("added"))) : h("span.chip", words);
   };
-  const saidAbove = (right) => terms.deliver.some((name) => right === `send to ${name}`) && !terms.adds?.includes(right);
+  const saidAbove = (right) =>
+    terms.deliver.some((name) => right === `send to ${name}`) && !terms.adds?.includes(right);
   const shown = terms.may.filter((right) => !saidAbove(right));
   return [
     h(".chips", shown.length ? shown.map(chip) : h("span.muted", t("onlySends"))),
     terms.served_by && h("p.muted", t(`servedBy.${terms.served_by}`)),
-    terms.risks.length > 0 && notice("warn", terms.risks.map((risk) => h("p", risk))),
+    terms.risks.length > 0 &&
+      notice(
+        "warn",
+        terms.risks.map((risk) => h("p", risk)),
+      ),
   ];
 }
 

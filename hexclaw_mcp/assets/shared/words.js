@@ -68,7 +68,10 @@ export const WORDS = {
   tryAgain: ["Try again", "重试"],
   checkAgain: ["Check again", "查看进度"],
   compilingNote: ["This is taking a while. The work goes on.", "耗时较长，仍在继续处理。"],
-  agentWrites: ["Your agent is writing the script. A new card will follow.", "智能体正在编写脚本，稍后会出现新的卡片。"],
+  agentWrites: [
+    "Your agent is writing the script. A new card will follow.",
+    "智能体正在编写脚本，稍后会出现新的卡片。",
+  ],
   noRecipe: [
     "No built-in recipe fits this request, and no model is set to write its script. Nothing was saved. " +
       "Ask your agent in a chat, set `model` in config.toml, or write the script here.",
