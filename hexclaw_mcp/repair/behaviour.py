@@ -106,7 +106,7 @@ def words(value: Any) -> list[str]:
 
 def label(item: Any) -> str:
     """The words by which a person would know an item again, whatever became of its link and markup."""
-    named = [item.get(field) for field in ("title", "text", "name")] if isinstance(item, dict) else []
+    named = [item.get(field) for field in ("text", "title", "name")] if isinstance(item, dict) else []
     longest = max(_texts(item), key=lambda text: ("/" not in text, len(text)), default="")
     return " ".join(words(next(filter(None, named), longest)))
 

@@ -7,6 +7,8 @@ from hexclaw_mcp.outcomes import Outcome
 from hexclaw_mcp.repair.behaviour import Behaviour, label, new_items, said, words
 
 ITEMS_COMPARED = 200
+_COMMON_TITLE_CHARS = 6
+"""A title as short as "Update" may well be given to a new item."""
 
 
 def faults(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[str]:
@@ -61,7 +63,9 @@ def _repeated_items(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[
     repeated = [name for name in staying if counts[name][0] == counts[name][1]]
     known = {tuple(words(item)) for item in old.all_items}
     unchanged = [label(item) for item in fresh if tuple(words(item)) in known]
-    if unchanged or 2 * len(repeated) > len(staying):
+    titles = {name for name in map(label, fresh) if len(name) > _COMMON_TITLE_CHARS}
+    is_coincidence = len(repeated) == 1 and repeated[0] not in titles and len(counts) > 1
+    if unchanged or (2 * len(repeated) > len(staying) and not is_coincidence):
         yield (
             f"Items that the job has already seen would be sent again, such as {(unchanged or repeated)[0]!r:.150}. "
             f"only_new must get the same key values as before, from items like {old.all_items[0]!r:.400}."
@@ -78,7 +82,9 @@ def _lost_items(old: Behaviour, new: Behaviour) -> Iterator[str]:
     present = _word_sets(new.all_items)
     staying = [name for name in labels(old) if new.page_shows(name)]
     missed = [name for name in staying if not _holders(name, present)]
-    if 3 * len(missed) > len(staying):
+    # A list that is as long as ever may have turned over, leaving a few old items in a sidebar.
+    has_shrunk = 4 * len(new.all_items) < 3 * len(old.all_items)
+    if 3 * len(missed) > len(staying) and (has_shrunk or 2 * len(missed) > len(labels(old))):
         yield f"It misses items that the job used to read and that are still on the page, such as {missed[0]!r:.150}."
 
 

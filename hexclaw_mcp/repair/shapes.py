@@ -22,6 +22,7 @@ def differences(old: list[Any], new: list[Any], place: str, script: str) -> Iter
 
 
 def _field_differences(old: list[dict[str, Any]], new: list[dict[str, Any]], place: str, script: str) -> Iterator[str]:
+    old, new = list(map(_unwrapped, old)), list(map(_unwrapped, new))
     had, has = ({field for record in records for field in record} for records in (old, new))
     named = [field for field in sorted(had) if f'"{field}"' in script or f"'{field}'" in script]
     needed = [field for field in named if all(_is_filled(record.get(field)) for record in old)]
@@ -31,6 +32,12 @@ def _field_differences(old: list[dict[str, Any]], new: list[dict[str, Any]], pla
         if field in has or not renamed:
             was, now = ([record.get(field) for record in records] for records in (old, new))
             yield from differences(was, now, f"{field!r} in {place}", script)
+
+
+def _unwrapped(record: dict[str, Any]) -> dict[str, Any]:
+    """A site may also move fields into a record within the record."""
+    inner = (part for part in record.values() if isinstance(part, dict))
+    return {field: value for part in (*inner, record) for field, value in part.items()}
 
 
 def _kinds(values: list[Any]) -> set[str]:

@@ -9,7 +9,7 @@ from hexclaw_mcp.compiler.model import UnattendedModel
 from hexclaw_mcp.compiler.progress import unheard
 from hexclaw_mcp.compiler.proving import Prover, SiteDown
 from hexclaw_mcp.compiler.salvage import Answer
-from hexclaw_mcp.errors import ScriptError
+from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Author, Change, Edition
 from hexclaw_mcp.outcomes import Outcome
@@ -117,13 +117,13 @@ class Mender:
             return Candidate(change)  # Unproved, so it waits for the person again.
 
     def _by_rule(self) -> Candidate | None:
-        if not (script := rules.mend(self.case, self.sandbox)):
-            return None
+        case = self.case
         try:
-            return self.consider(script, "rule")
+            script = rules.mend(case, self.sandbox)
+            return self.consider(script, "rule") if script else None
         except SiteDown:
             raise
-        except ScriptError:
+        except Refusal:  # Whatever stopped the rules, the next repairer may do better.
             return None
 
     def _by_model(self, evidence: str) -> Candidate:

@@ -15,6 +15,7 @@ from hexclaw_mcp.store.repairs import Repair, Status
 
 RECHECK_S = (2 * limits.MINUTE, 5 * limits.MINUTE)
 INTERRUPTED = "The runner was stopped during the repair."
+_RULED_EMPTY = "The page was ruled to be empty."
 
 
 def after_success(home: Home, job: Job) -> None:
@@ -25,7 +26,7 @@ def after_success(home: Home, job: Job) -> None:
         _close(home, repair, "cancelled", "The job recovered by itself.")
         return
     _close(home, repair, "accepted", repair.detail)
-    notice = "ruled_empty" if repair.detail else "repaired"
+    notice = "ruled_empty" if repair.detail == _RULED_EMPTY else "repaired"
     notices.to_inbox(home, job, notice, "alert", version=job.version, old=repair.broken_version)
 
 
@@ -94,7 +95,7 @@ def offer(home: Home, repair: Repair, change: Change, *, proved: bool) -> None:
     wake_ups.delete_for_repair(db, repair.id)
     if proved:
         version = changes.install(home, job.id, change.edition)
-        ruling = change.edition.reason if change.edition.rules_empty else ""
+        ruling = _RULED_EMPTY if change.edition.rules_empty else ""
         repairs.update(db, repair.id, status="on_probation", version=version, detail=ruling)
         if repair.confirmed:
             jobs.update(db, job.id, spec=change.spec.model_dump_json())

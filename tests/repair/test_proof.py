@@ -57,6 +57,12 @@ def test_a_list_that_has_wholly_turned_over_is_repaired(chat, site, watch, redes
     assert results(chat) == ["Bakery wins prize\nNew tram line"]
 
 
+def test_an_old_item_left_in_a_sidebar_is_not_a_missed_one(site, watch, redesign, offer):
+    watch()
+    redesign(redesigned(5, 4, 3) + f"<aside>Most read: {TITLES[1]}</aside>")
+    assert offer(script(site, NEW)) is None
+
+
 def test_a_script_that_takes_the_top_of_a_list_is_repaired(chat, site, watch, redesign, offer):
     watch(read='select(body, "h2 a")[:2]')
     redesign(redesigned(5, 4, 3, 2, 1))
@@ -84,6 +90,22 @@ def test_a_repair_of_the_pages_behind_a_list_must_deliver_them(chat, site, watch
     assert "reports none" in chat.refusal("wake_agent_finish", **answer, script=script(site, tell="pass"))
     chat.wake_agent_finish(**answer, script=script(site, tell=telling("pre")))
     assert results(chat) == ["It runs from May."]
+
+
+def test_records_that_the_site_has_wrapped_keep_their_shape(chat, site, redesign, offer):
+    def reading(path, records, record):
+        return f"""
+records = json_decode(http_get("{site.url(path)}")["body"])["{records}"]
+new = only_new(records, key = lambda item: {record}["id"])
+emit({{"status": "success", "data": [{record}["title"] for item in new]}})
+"""
+
+    site["/news"] = {"posts": [{"id": 1, "title": TITLES[1]}]}
+    chat.start(reading("/news", "posts", "item"))
+    site["/v2"] = {"edges": [{"node": {"id": 2, "title": TITLES[2]}}]}
+    redesign(Reply("Moved to /v2", 404))
+    assert offer(reading("/v2", "edges", 'item["node"]')) is None
+    assert results(chat) == [TITLES[2]]
 
 
 def test_a_repair_must_still_store_its_documents(site, watch, redesign, offer):
