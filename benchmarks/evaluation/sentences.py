@@ -1,6 +1,7 @@
 """Sentences as people type them, through create_job with no model: schedule, mode, recipe and targets.
 
-The first part was tuned on. The second was written afterwards.
+The first part was tuned on. The second was written afterwards, and its misses have been fixed since,
+so neither part now measures unseen wording.
 """
 
 from pathlib import Path
@@ -72,7 +73,8 @@ def _score(part: str, world: World, chat: Chat, urls: dict[str, str]) -> list[Sc
         answer = raw.structured_content or {"status": "refused"}
         if answer["status"] == "draft":
             got = _made(chat, answer["job"])
-            is_right = job != PASSED_ON and got == (_ticks(schedule, world), job, targets.split())
+            is_right = job != PASSED_ON and got[1:] == (job, targets.split())
+            is_right = is_right and _ticks(got[0], world) == _ticks(schedule, world)
             score.wrong += not is_right
         else:
             got = answer["status"]
@@ -83,8 +85,8 @@ def _score(part: str, world: World, chat: Chat, urls: dict[str, str]) -> list[Sc
     return [within, beyond]
 
 
-def _ticks(schedule: str, world: World) -> str:
-    return schedules.read(schedule, "UTC", world.clock()).text
+def _ticks(schedule: str, world: World) -> list[float]:
+    return schedules.read(schedule, "UTC", world.clock()).upcoming(world.clock(), 30)
 
 
 def _made(chat: Chat, job: dict) -> tuple[str, str, list[str]]:

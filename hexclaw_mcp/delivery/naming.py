@@ -20,7 +20,7 @@ _CLAUSE_START = rf"(?:{_BREAK}|\b(?:and|then)\b|并且?|然后)"
 
 _SEND = r"(?:send|e-?mail|sent|post|push|forward|deliver(?:ed)?|share|report|write|save|append|drop|put)"
 _TELL = r"(?:notify|alert|tell|ping|message|remind|warn|let)"
-_US = r"(?:me|us)\b(?: know)?"
+_US = r"(?:me|us|(?<=remind )(?:the team|everyone))\b(?: know)?"
 _IT = r"(?:it|them|(?:the|an?) (?:results?|message|alert|notification|note))\b"
 _SEND_ZH = "(?:发送|推送|转发|投递|同步|通知|提醒|告诉|保存|追加|发|推|写)"
 _PUSH = KINDS["push"].spoken
@@ -32,7 +32,7 @@ _NO_NOUN = (
     r"so|the|only|please|too|via|using|from|after|before|daily|hourly|weekly|monthly|"
     r"tomorrow|today)\b)[a-z])"
 )
-_CHORE = r"remind (?:me|us) (?:.*\b)?to\b|提醒我"
+_CHORE = rf"remind {_US} (?:.*\b)?to\b|提醒我"
 _CONDITION = r"\b(?:when|whenever|if|whether)\b"
 # "Listings that allow contact by email" describes the listings.
 _DESCRIBES = (
@@ -78,6 +78,7 @@ _PHRASES = (
         rf"{_CHORE}|^(?!.*\b(?:{_TELL}|{_SEND}) {_US}(?: {_IT})?\s*$)(?:{_NOTHING_SENT}|.*\b{_US}.*[^\x01]$)",
     ),
     _Phrase(rf"{_START}(?:on|in|over)\s+<list>(?=\s*(?:$|{_BREAK}))", rf"^(?!{_OFFLINE_CHORE})"),
+    _Phrase(rf"(?:->|=>|→)\s*<list>{_NO_NOUN}", unless="(?!)"),
     _Phrase(rf"{_START}(?:notify|alert|ping|tell)\s+<list>{_NO_NOUN}", leaves="tell me"),
     _Phrase(rf"{_START}send\s+(?:{_US}\s+)?an?\s+<one>(?:\s+(?:message|alert))?{_NO_NOUN}", leaves="tell me"),
     _Phrase(rf"<one>(?=\s+{_US})", leaves="send"),

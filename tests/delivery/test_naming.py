@@ -42,6 +42,8 @@ def furnished(home):
         (f"send me what is new at {URL} on Slack", "dev", f"send me what is new at {URL}"),
         ("push the top ten to our Feishu group chat", "team", "push the top ten"),
         ("remind me to drink water on Feishu", "team", "remind me to drink water"),
+        ("remind the team on Slack that retro is near", "dev", "remind the team that retro is near"),
+        (f"watch {URL} -> Slack", "dev", f"watch {URL}"),
         ("remind me to stretch via DingTalk", "ops", "remind me to stretch"),
         (f"watch {URL}, desktop notification", "push", f"watch {URL}"),
         ("remind me to stretch with a desktop notification", "push", "remind me to stretch"),

@@ -36,6 +36,8 @@ RECOGNISED = {
     "{item} 价格低于２００美元时提醒我": "threshold: price < 200",
     "tell me when {item} is $200 or less": "threshold: price <= 200",
     "tell me when {item} is back in stock": "word: Sold out disappears",
+    "把 {list} 新增的文章发给我": "list",
+    "{list} 有华为相关的新闻就告诉我": "list mentioning 华为",
     "remind me to review {list}": "reminder",
 }
 PASSED_ON = [
@@ -64,6 +66,14 @@ PASSED_ON = [
     "tell me when the price on {item} drops by more than 10",
     "tell me when the rating on {item} is below 4",
     "tell me whether {item} is up",
+    "send me the latest price on {item}",
+    "把 {item} 的最新情况发给我",
+    "tell me when the links on {item} change",
+    "new jobs in Berlin {list}",
+    "remind me to wear a coat on cold days",
+    "提醒我距离考试还有多久",
+    "提醒我公司的股票",
+    "{list} 关于" + "ab或" * 100,
     "remind me to water the plants unless it rained",
     "remind me to stretch and tell me a joke",
     "提醒我 {list} 的热门文章",

@@ -7,10 +7,13 @@ from hexclaw_mcp.compiler.recipes.keywords import take_keywords
 from hexclaw_mcp.compiler.recipes.looking import Pages
 from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
-from hexclaw_mcp.compiler.recipes.words import CHANGE, NEW, PRICE, any_of, is_css
+from hexclaw_mcp.compiler.recipes.words import CHANGE, PRICE, any_of, is_css
 from hexclaw_mcp.outcomes import Exchange
 
 _KEEPS_WATCH = any_of("watch monitor track keep_an_eye 监控 监测 监视 盯 关注")
+# "The latest price" and "an update" ask for a report each time.
+_NEWS = r"(?<=is |'s |ng )new\b|\b(?:updates|new (?=content|text))\b|更新|(?<![最刷重])新(?=的?(?:内容|东西|消息|动态))"
+_UNSEEN = r"\blinks\b|\b(?:url|link|server|service) of\b|<url> ?[上里]?的(?:链接|网址|地址|服务)"
 _PARTS = (
     r"(?P<text><quote>|<word>(?: <word>)?) (?:section|part|block|element|area)\b",
     r"(?:\b(?:css )?(?:selector|element|section) |选择器 ?)(?P<text><quote>)",
@@ -18,8 +21,8 @@ _PARTS = (
     r"(?<=[的里上中 ])(?P<text><han>{2,8}?)这?一?(?:部分|区域|板块|栏目|章节)",
 )
 _ALSO = any_of("""
-    diffs? differences? content contents text lines made exactly happens? response
-    内容 差异 发生 出现 哪里 哪些 地方 部分 具体 返回 文字 diff
+    compare (?:from|than)_before differences? content contents text lines made exactly happens? response diff
+    对比 比较 比对 前后 内容 差异 发生 出现 哪里 哪些 地方 部分 具体 返回 文字
 """)
 _SCRIPT = """\
 URL = $url
@@ -50,9 +53,9 @@ emit(run())
 
 
 def write(sentence: Sentence, pages: Pages) -> Script | None:
-    if not sentence.watches or len(sentence.urls) > 1:
+    if not sentence.watches or len(sentence.urls) > 1 or sentence.has(_UNSEEN):
         return None
-    if not (sentence.take(f"{CHANGE}|{NEW}") or (sentence.has(_KEEPS_WATCH) and not sentence.has(PRICE))):
+    if not (sentence.take(f"{CHANGE}|{_NEWS}") or (sentence.has(_KEEPS_WATCH) and not sentence.has(PRICE))):
         return None
     keywords, look = take_keywords(sentence), pages.looks[0]
     parts = sentence.take_text(*_PARTS) or sentence.take_text("(?P<text><quote>)(?! ?<url>)")

@@ -10,9 +10,10 @@ from hexclaw_mcp.sandbox.hosts import host_of
 
 _ENTRIES = any_of("""
     posts? articles? items? entry entries story stories headlines? news announcements? notices? threads? topics?
-    listings? products? arrivals episodes? events? jobs? postings? openings? papers? videos? records? results?
-    文章 博文 帖子 帖 条目 新闻 资讯 公告 通告 公示 动态 主题 商品 品 节目 单集 活动 职位 岗位 论文 视频 记录 头条
-    数据
+    listings? products? arrivals episodes? events? jobs? postings? openings? papers? tickets? questions? discussions?
+    offers? deals? vacanc(?:y|ies) roles? essays? publications? videos? records? results?
+    招聘 工单 问题 讨论 政策 文件 期 作品 报道 文章 博文 帖子 帖 条目 新闻 资讯 公告 通告 公示 动态 主题 商品 品 节目
+    单集 活动 职位 岗位 论文 视频 记录 头条 数据
 """)
 # On a web page these are seldom the main list, so there its title must say that they are.
 _OF_FEEDS = any_of("releases? versions? issues? commits? incidents? advisor(?:y|ies) 版本 版 一期 事件")
@@ -21,7 +22,7 @@ _FEED = any_of("rss atom feeds? 订阅源")
 _ALSO = any_of("""
     ones? stuff things? content titles? their appears? shows?_up out up goes_up lands? digest including include
     together today's
-    内容 东西 信息 标题 出现 出 出来 附上 带上 附带 汇总 整理 一起 今天 当天 那些 同步 篇 源
+    筛选 过滤 内容 东西 信息 标题 出现 出 出来 附上 带上 附带 汇总 整理 一起 今天 当天 那些 同步 篇 源
 """)
 # In "new API posts", a word that elsewhere names a site is a topic.
 _TOPIC = r"\bnew (?:api|app|json|server|service|store|video|product|event)s? (?:posts|articles|stories|news|jobs)"
@@ -77,16 +78,26 @@ def run():
 emit(run())
 """
 _REPORT = """
+$helpers
 $tell
 
 def report(fresh, warnings = []):
 ${steps}\
-    lines = [$line for e in fresh] + warnings
-    return tell(«New on %s|%s 有新内容» % $site, "\\n\\n".join(lines)) if lines else {"status": "success"}
+    lines = [describe(e) for e in fresh] + warnings
+    return tell($title, "\\n\\n".join(lines)) if lines else {"status": "success"}
 """
-_SUMMARY = 'html_text(e.get("summary") or e.get("content", ""))'
-_LINE = '((e["title"] or html_text(e.get("content") or e.get("summary", ""))[:200]) + "\\n" + e["link"]).strip()'
-_PLAIN_LINE = '(e["title"] + "\\n" + e["link"]).strip()'
+_SUMMARY = """\
+def summary(e):
+    return html_text(e.get("summary") or e.get("content", ""))
+"""
+_DESCRIBE = """\
+def describe(e):
+    return "\\n".join([{}]).strip()
+"""
+_IS_WANTED = """\
+def is_wanted(e):
+    return {}
+"""
 _COLLECT = """\
     for n, e in enumerate(fresh):
         text = html_text(e.get("content") or e.get("summary", ""))
@@ -125,7 +136,7 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
 
 
 def _script(sentence: Sentence, sources: list[Source], keywords: Keywords) -> str:
-    pieces = _report_pieces(sentence, {source.kind for source in sources}, keywords)
+    pieces = _report_pieces(sentence, any(source.kind == "feed" for source in sources), keywords)
     if len(sources) == 1:
         template = _ONE_SOURCE.replace("$require_some", _REQUIRE_SOME if sources[0].kind == "list" else "")
         pieces |= {"source": sources[0].url, "entries": sources[0].entries}
@@ -137,14 +148,17 @@ def _script(sentence: Sentence, sources: list[Source], keywords: Keywords) -> st
     return render(template.replace("$report", _REPORT), sentence, **pieces)
 
 
-def _report_pieces(sentence: Sentence, kinds: set[str], keywords: Keywords) -> dict[str, str]:
-    steps, line = "", _LINE if "feed" in kinds else _PLAIN_LINE
+def _report_pieces(sentence: Sentence, has_feeds: bool, keywords: Keywords) -> dict[str, str]:
+    lines = 'e["title"], e["link"]'
+    if has_feeds:
+        lines = f"{lines}, summary(e)[:2000]" if sentence.gates else 'e["title"] or summary(e)[:200], e["link"]'
+    helpers, steps = [*[_SUMMARY] * has_feeds, _DESCRIBE.format(lines)], ""
     if keywords.words:
-        text = 'e["title"]' if keywords.in_title or "feed" not in kinds else f'e["title"] + " " + {_SUMMARY}'
-        steps += f"    fresh = [e for e in fresh if {keywords.test(text)}]\n"
-    if sentence.gates and "feed" in kinds:
-        line = f'"\\n".join([e["title"], e["link"], {_SUMMARY}[:2000]])'
+        text = 'e["title"] + " " + summary(e)' if has_feeds and not keywords.in_title else 'e["title"]'
+        helpers.append(_IS_WANTED.format(keywords.test(text)))
+        steps += "    fresh = [e for e in fresh if is_wanted(e)]\n"
     if sentence.collects and not sentence.gates:
         steps += _COLLECT
-    hosts = dict.fromkeys(host_of(url).removeprefix("www.") for url in sentence.urls)
-    return {"steps": steps, "line": line, "site": quoted(", ".join(hosts))}
+    sites = ", ".join(dict.fromkeys(host_of(url).removeprefix("www.") for url in sentence.urls))
+    title = sentence.say(f"New on {sites}", f"{sites} 有新内容")
+    return {"helpers": "\n".join(helpers), "steps": steps, "title": quoted(title)}

@@ -9,11 +9,13 @@ from hexclaw_mcp.compiler.recipes.words import compiled
 _ONE = r"(?:<quote>|<word>(?: (?!(?:appears?|comes?|shows?|posted|published)\b)<word>)?)"
 # After "and" or a comma, a word in lower case is as likely to start the next clause.
 _NAMED = rf"(?:<quote>|(?=(?-i:[A-Z])){_ONE}|<word>(?=,? or |, <word>,| (?:on|from|at|in) <url>))"
-_ANY = rf"(?P<text>{_ONE}(?:,? or {_ONE}|(?:, ?|/){_NAMED})*)"
-_TOPICS = rf"(?P<text>{_ONE}(?:,? or {_ONE}|(?:,? and |, ?|/){_NAMED})*)"
-_BARE_ZH = r"(?![有新]|所有|只)(?:(?!文章|内容|新闻|公告|帖子|更新)<han>){2,10}?|新(?:能源|加坡|疆|西兰)"
-_ONE_ZH = rf" ?(?:<quote>|<word>(?: <word>)?(?![\u4e00-\u9fff](?<![的或和与就时相有方关字]))|{_BARE_ZH}) ?"
-_ANY_ZH = rf"(?P<text>{_ONE_ZH}(?:(?:或者?|[、/]|(?=<quote>)){_ONE_ZH})*)"
+_ANY = rf"(?P<text>{_ONE}(?:,? or {_ONE}|(?:, ?|/){_NAMED}){{0,9}})"
+_TOPICS = rf"(?P<text>{_ONE}(?:,? or {_ONE}|(?:,? and |, ?|/){_NAMED}){{0,9}})"
+_BARE_ZH = (
+    r"(?![有新]|所有|只)(?=[\w+#]*+<han>)(?:(?!文章|内容|新闻|公告|帖子|更新)<han>){2,10}?|新(?:能源|加坡|疆|西兰)"
+)
+_ONE_ZH = rf" ?+(?:<quote>|<word>(?: <word>)?(?![\u4e00-\u9fff](?<![的或和与就时相有方关字]))|{_BARE_ZH}) ?+"
+_ANY_ZH = rf"(?P<text>{_ONE_ZH}(?:(?:或者?|[、/]|(?=<quote>)){_ONE_ZH}){{0,9}})"
 _TOPICS_ZH = _ANY_ZH.replace("[、/]", "[、/和与]")
 _THE_WORD = r"(?:either )?(?:the (?:key)?words? )?"
 _TITLE = r"(?:titles?|headlines?)"
@@ -23,10 +25,10 @@ _IN_TITLE = (
     rf"标题[里中]?(?:包含|含有|带有|提到|出现|[含带有])(?:关键[词字])?{_ANY_ZH}(?:关键[词字]|字样)?(?:的|(?=[就时])|<end>)",
 )
 _ANYWHERE = (
-    rf"\b(?:about|regarding|related to|concerning) {_TOPICS}",
+    rf"\b(?:(?:talks?|talking) about|about|regarding|related to|concerning) {_TOPICS}",
     rf"\b(?:mention(?:s|ing)?(?: of)?|contain(?:s|ing)?|match(?:es|ing)?) {_THE_WORD}{_ANY}",
     rf"\b(?:(?:filter(?:ed)? (?:by|for|on)|with the keywords?)(?: keywords?)?|keywords?):? {_ANY}",
-    rf"(?:关于|有关(?!于)|涉及){_TOPICS_ZH}(?:方面)?的",
+    rf"(?:关于|有关(?!于)|涉及|讲){_TOPICS_ZH}(?:方面)?的",
     rf"(?:[和与跟]|(?<=只要|只看|新的)|(?<=<url>) ?+[上里中]?+[的有]?+){_TOPICS_ZH}(?:相关|有关)",
     rf"(?:包含|含有|带有|提到|提及|[含带])了?(?:关键[词字])?{_ANY_ZH}(?:关键[词字]|字样)?(?:的|(?=[就时])|<end>)",
     rf"关键[词字][是为:]?{_TOPICS_ZH}<end>",

@@ -55,7 +55,9 @@ def in_json(exchange: Exchange) -> list[Number]:
 
 
 def in_page(exchange: Exchange, text: str) -> list[Number]:
-    return [*islice(prices(exchange), _MOST_NUMBERS), *islice(_labelled(text), _MOST_NUMBERS)]
+    found = list(prices(exchange))
+    taken = {price.shown for price in found}  # The line above a price, often the product's name, is not its label.
+    return found + [number for number in islice(_labelled(text), _MOST_NUMBERS) if number.shown not in taken]
 
 
 def prices(exchange: Exchange) -> Iterator[Number]:
@@ -77,7 +79,7 @@ def prices(exchange: Exchange) -> Iterator[Number]:
 
 
 def _at(css: str, label: str, shown: str) -> Number:
-    return Number(label, shown, f'[found["text"] for found in select(resp["body"], {quoted(css)})]', selector=css)
+    return Number(label, shown, f'[element["text"] for element in select(resp["body"], {quoted(css)})]', selector=css)
 
 
 def _labelled(text: str) -> Iterator[Number]:

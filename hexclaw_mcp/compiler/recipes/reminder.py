@@ -7,7 +7,8 @@ from hexclaw_mcp.compiler.recipes.words import any_of, compiled
 from hexclaw_mcp.compiler.survey import literal
 
 _POLITE = any_of("""
-    please pls hey hi ok can could would will you kindly just i_(?:want|need)_you_to don't_forget_to remember_to
+    please pls hey hi ok can could would will you kindly just i_(?:want|need|would_like)(?:_you_to)?
+    i'd_like(?:_you_to)? don't_forget_to remember_to
     请 麻烦 你 帮我 帮忙 记得 别忘了 一定要 能不能 可以 都 要 准时 定时
 """)
 _WHOM = r"(?:me|us|everyone|everybody|the team)"
@@ -22,6 +23,7 @@ _FORMS = (
     r":? (?P<text>[\"“][^\"”]+[\"”])",
     rf"(?:(?:提醒|叫|喊){_WHOM_ZH}|(?:(?:设置?|[定发加]|创建)一?[个条])?提醒(?:{_WHOM_ZH}|(?=[:：,，])))"
     r"[:：,， ]*(?P<about>)(?P<text>.+)",
+    r"(?:通知我|告诉我|跟我说)(?P<text>该.+了)",
     r"提醒(?!一下|我)(?P<about>)(?P<text>.+)",
     r"(?:给我|跟我|对我)?(?:发送?|说)(?:一[句条声])?(?:消息)?[:： ]*(?P<text>[\"“「][^\"”」]+[\"”」])",
 )
@@ -30,18 +32,23 @@ _QUOTATION = r"[\"“「']([^\"”」]+)[\"”」']"
 # A condition, a second task, or a message that differs from run to run.
 _NOT_FIXED = (
     r"(?<!check )(?<!ask )(?<!see )\b(?:if|whether)\b|\bhow (?:many|much|long)\b"
-    r"|\b(?:unless|when|whenever|once|in case|depending|but|except|only|random|different|each time|countdown)\b"
+    r"|\b(?:unless|when|whenever|once|in case|depending|based on|but|except|only"
+    r"|random|different|each time|countdown)\b"
     r"|(?:[,;.]|\b(?:and|then|also|plus)\b) ?(?:\w+ (?:me|us)\b|(?:include|attach|fetch|list|show|add|tell|say)\b)"
     r"|\b(?:with|including) (?:[\w']+ ){0,2}(?:quote|joke|tip|fact|weather|forecast|news|list|new)\b"
     r"|如果|要是|假如|若|一旦|除非|的话|是否|有没有|随机|不同|不重样|多少|几天|倒计时|低于|高于|超过|跌破|有新|有更新|有变化"
     r"|告诉我|发给我|给我[发讲推]|附上|附带|顺便|[并,，再](?:且|同时)?(?:[查抓列附推播]|统计|带上|生成)|(?:下雨|降温|降价|有货)[就时]"
+    r"|\b(?:on|for|during) (?:\w+ ){0,2}(?:days|mornings|nights)\b|[雨雪晴冷热]天|天[冷热]|多久|还[有剩]|距离"
     r"|每次|除了|一句|笑话|[,，;；。].*(?:我|你|但|只|发送|推送|知识库)"
 )
 _LOOKED_UP = (
     r"\b(?:weather|forecast|prices?|news|headlines|rates?|scores?|calendar|agenda|schedule|to-?dos?|tasks|unread"
     r"|meetings|events|appointments|deadlines|birthdays|emails|quote|joke|fact"
-    r"|today's|upcoming|latest|new|what|which|who|any)\b"
-    r"|^(?!.*[看查写做交更整填记背听读])(?:.*(?:天气|气温|价格|[股金油币]价|汇率|新闻|热搜|日程|待办|限[行号]|行情|哪些|什么))"
+    r"|today's|tomorrow's|upcoming|latest|new|what|which|who|any)\b"
+    r"|什么|哪|怎么|是不是|几[点号个]"
+    # With no verb before it, "X的Y" names something to find out.
+    r"|^[^看查写做交更整填记背听读去给把取拿买带吃喝打开关还参准]*"
+    r"(?:的(?!会|生日|约)|天气|气温|价格|[股金油币]价|汇率|新闻|热搜|日程|待办|课表|限[行号]|行情|涨跌)"
 )
 _SCRIPT = 'emit({"status": "success", "data": {"title": «Reminder|提醒», "content": $text}})\n'
 

@@ -17,6 +17,7 @@ from hexclaw_mcp.compiler.recipes.words import (
 from hexclaw_mcp.compiler.survey import MOST_PAGES
 from hexclaw_mcp.models import Spec
 
+_MOST_CHARACTERS = 400
 _QUOTATION = r"\"[^\"]+\"|“[^”]+”|‘[^’]+’|「[^」]+」|『[^』]+』|《[^》]+》|【[^】]+】|`[^`]+`|(?<!\w)'[^']+'(?!\w)"
 _SELECTOR = r"(?<![!-~])(?:div|span|section|table|ul|p)?[#.][a-z][\w-]+(?:[#.][a-z][\w-]*)*"
 # Within a sentence, "IT" and "US" are not "it" and "us".
@@ -39,12 +40,14 @@ _MANNER = (
     r"|\b(?:briefly|write)\b|用[中英]文|(?:用|成)?[一两三五\d]+(?:句话|个?要点)|简单|简要|要点|重点|做个|汇总"
 )
 _DESTINATION = (
-    r"(?<!subscribe )(?<!changes )(?<!change )(?<!updates )(?<!added )(?<!go )\bto (?:\w+ ){0,3}<url>"
-    r"|[发送推步交][到给至往] ?<han>{0,6} ?<url>"
+    r"(?<!subscribe )(?<!changes )(?<!change )(?<!updates )(?<!added )(?<!go )(?<!edits )"
+    r"\bto (?:(?!(?:on|at|from|with|of|in|watch|follow|check|monitor) )\w+ ){0,3}<url>"
+    r"|[发送推步交][到给至往] ?<han>{0,6} ?<url>|\btext (?:me|us)\b"
 )
 _OWNER = r"(?:(?:the|my|our|this) )?"
 _NAME_BEFORE_URL = (
-    rf"(\b(?:on|from|at|of|in|to|if|when|whenever|whether|follow) |{WATCH} |<url>\)?,? (?:and )?){_OWNER}"
+    rf"(\b(?:on|from|at|of|in(?= (?:the|my|our) )|to|if|when|whenever|whether|follow) "
+    rf"|{WATCH} |<url>\)?,? (?:and )?){_OWNER}"
     rf"(?:(?:<word> ){{1,3}}{SITE}(?: at)?|(?:(?:(?=(?-i:[A-Z]))<word>|<quote>) ?){{1,4}})[ :,(]*(?=<url>)",
     rf"({WATCH}(?:一下)?+|订阅|抓取|[把将当]|如果|要是|一旦|<url>[ )]*[、和与]) ?(?:<han>{{2,12}}|<quote>) ?"
     rf"(?:(?:这个|的) ?{SITE})?[ :(]*(?=<url>)",
@@ -92,7 +95,8 @@ class Sentence:
     @property
     def watches(self) -> bool:
         """Whether there is something to compare from run to run. A single run is to report, whatever it finds."""
-        return 0 < len(self.urls) <= MOST_PAGES and not self.spec.ticks.once and not self.has(_DESTINATION)
+        is_short = 0 < len(self.urls) <= MOST_PAGES and len(self.left) <= _MOST_CHARACTERS
+        return is_short and not self.spec.ticks.once and not self.has(_DESTINATION)
 
     def has(self, pattern: str) -> bool:
         return bool(compiled(pattern).search(self.left))

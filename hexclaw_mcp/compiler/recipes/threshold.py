@@ -47,7 +47,10 @@ _WORDS = {
     ">": ("above", "高于"),
     ">=": ("at or above", "不低于"),
 }
-_ALSO = any_of("value number field count level reading current item product 数值 数字 值 字段 数量 当前 商品 这件 这款")
+_ALSO = any_of("""
+    value number field count level reading current item product
+    数值 数字 值 字段 数量 当前 商品 这件 这款
+""")
 _MONEY = r"\b(?:price|usd|eur|cny|gbp)\b"
 _SCRIPT = """\
 URL = $url

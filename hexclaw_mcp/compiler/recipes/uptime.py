@@ -8,11 +8,11 @@ from hexclaw_mcp.compiler.survey import literal
 
 _DOWN = any_of("""
     (?:go(?:es|ing)?|went|is|are|it's|it_is|they're)_(?:down|offline|unreachable) down(?=_or|\\?) downtime outages?
-    unreachable offline crashes stops?_(?:responding|working|loading)
-    (?:is_not|isn't)_(?:up|reachable|responding|loading) (?:does_not|doesn't|won't|fails_to)_(?:respond|load)
-    (?:can't|cannot)_be_reached uptime
-    挂了 挂掉 挂没挂 宕机 宕了 崩了 崩溃 掉线 离线 打不开 无法访问 不能访问 访问不了 访问不通 访问失败 无法打开 连不上
-    不可用 不通 没响应 无响应 可用性
+    health_?checks? (?:is|are|becomes?)_inaccessible (?:is_not|isn't)_(?:accessible|working) unreachable offline
+    crashes stops?_(?:responding|working|loading) (?:is_not|isn't)_(?:up|reachable|responding|loading)
+    (?:does_not|doesn't|won't|fails_to)_(?:respond|load) (?:can't|cannot)_be_reached uptime
+    还活着[没吗]? 挂了 挂掉 挂没挂 宕机 宕了 崩了 崩溃 掉线 离线 打不开 无法访问 不能访问 访问不了 访问不通 访问失败
+    无法打开 连不上 不可用 不通 没响应 无响应 可用性
     (?:是否|能否|能不能|是不是)还?(?:可以|能)?(?:正常访问|正常|在线|存活|可用|访问|打开) down了 down掉
 """)
 _UP = any_of("""
@@ -20,7 +20,7 @@ _UP = any_of("""
     (?:is|are|it's)_(?:still_)?(?:up|online|reachable|alive)(?:_and_running)?
     恢复(?:正常|访问)? 能(?:访问|打开)了
 """)
-_ALSO = any_of("ensure 确保 确认 again too becomes? still status 状态 又 好了 或者")
+_ALSO = any_of("working 正常 ensure 确保 确认 again too becomes? still status 状态 又 好了 或者")
 # "Tell me whether it is up" wants an answer each time.
 _REPORT = (
     r"\b(?:tell me|let me know|report) (?:whether|if)\b[^,]*\b(?:up|online|reachable)\b|(?:告诉我|汇报|报告) ?<url>"

@@ -16,12 +16,14 @@ _SHOWS = r"(?:say|show|display|contain|mention|include|read|list)"
 _NOUN = (
     r"(?: (?:label|text|button|banner|message|notice)\b| ?(?:这[几两三四]?个[字词]|字样|[两二三四]个?字|按钮|标签))? ?"
 )
-_APPEARS = r"(?:appears?|(?:shows?|turns?|pops?|comes?) up|is (?:added|shown|mentioned|listed))\b"
+_APPEARS = r"(?:appears?|(?:shows?|turns?|pops?|comes?) up|is (?:added|shown|mentioned|listed|found|present|visible))\b"
 _GONE = (
+    rf"{_THE_WORD}?{_TEXT}{_NOUN}(?:is no longer|isn't|is not)(?: there| shown| visible)?(?: any ?more)?",
     rf"(?:\b(?:no longer|stops?|doesn't|does not) (?:{_SHOWS}(?:s|ing)?|has|have) {_THE_WORD}?"
     rf"|\b(?:is no longer|isn't|is not) ){_ANY_TEXT}(?: any ?more)?",
     rf"{_THE_WORD}?{_ANY_TEXT}{_NOUN}(?:disappears?|vanish(?:es)?|goes away|is (?:gone|removed|missing)"
     r"|(?:is )?no longer(?: appears| shows| shown| there| visible)?)\b",
+    rf"{_TEXT}{_NOUN}(?:还在不在|是否还在|还有没有),?(?:不在|没有?|消失)了",
     rf"{_TEXT}{_NOUN}(?:消失|不见|没有?了|去掉|不再(?:显示|出现))",
     rf"(?:不再(?:显示|出现|包含|是|有)|不显示|没有) ?{_TEXT}{_NOUN}",
 )
@@ -35,7 +37,8 @@ _THERE = (
 )
 _RESTOCKED = any_of("""
     (?:comes?_)?back_in_stock restock(?:s|ed)? (?:in_stock|available)_again
-    (?:is|are|it's|becomes)_(?:in_stock|available) 补货 到货 有货
+    (?:is|are|it's|becomes)_(?:in_stock|available)
+    补货 到货 有货
 """)
 _SOLD_OUT = r"(?i)out of stock|sold out|currently unavailable|无货|缺货|售罄|已售完"
 _ALSO = any_of("starts? again item product 商品 内容 又 重新")

@@ -9,15 +9,17 @@ URL, CUT, FIRST_QUOTE = "\ue000", "\ue001", 0xE100
 
 def any_of(words: str) -> str:
     """A pattern for any of some patterns, which white space separates. `_` is a space within one."""
-    english = [word.replace("_", " ") for word in words.split() if word.isascii()]
-    chinese = [word for word in words.split() if not word.isascii()]
-    options = [rf"\b(?:{'|'.join(sorted(english, key=len, reverse=True))})\b"] if english else []
-    return f"(?:{'|'.join([*options, *sorted(chinese, key=len, reverse=True)])})"
+    longest_first = sorted(words.split(), key=lambda word: -len(re.sub(r"\(\?<?[=!].*?\)", "", word)))
+    english = "|".join(word.replace("_", " ") for word in longest_first if word.isascii())
+    options = [rf"\b(?:{english})\b"] if english else []
+    return f"(?:{'|'.join([*options, *(word for word in longest_first if not word.isascii())])})"
 
 
 WATCH = any_of("""
-    watch(?:ing)? monitor(?:ing)? track(?:ing)? check(?:ing)? poll scan keep_an_eye keep_tabs look(?:_out)?
-    监控 监测 监视 监听 关注 盯着 盯住 盯 留意 跟踪 追踪 检查 检测 查看 看看 看下 看 查查 查 刷 巡检 探测
+    watch(?:ing)? monitor(?:ing)? track(?:ing)? check(?:ing)? poll scan keep_an_eye keep_tabs keep_(?:track|watch)
+    (?:take|have)_a_look refresh reload query try test observe look(?:_out)?
+    轮询 刷新 刷刷 试 试试 扫 扫描 查询 瞅 瞄 一眼 观察 盯紧 守着 监控 监测 监视 监听 关注 盯着 盯住 盯 留意 跟踪 追踪
+    检查 检测 查看 看看 看下 看 查查 查 刷 巡检 探测
 """)
 SITE = any_of("""
     blogs? (?:web_?)?sites? (?:web_?|home_?|front_)?pages? (?:rss_|atom_|json_)?feeds? rss atom forums? store shop
@@ -32,16 +34,20 @@ FILLER = any_of("""
     everything all every each some what what's whats which whatever if when whenever whether once as_soon_as
     the_moment any_?time (?:every|each)_time in_case right_away immediately asap automatically only tell let know
     notify notified notifications? alert(?:ed)? an_alert ping warn message text remind inform send sent give show push
-    forward deliver report drop_me_a_(?:line|note) shoot_me a_note heads.up keep_me_(?:posted|informed) see scrape
-    crawl find_out go_to visit fetch grab pull get help set_up (?:create|set_up)_a_job make_sure over ever following
-    both these_(?:two|three|four|five)
-    请 请你 麻烦 麻烦你 帮我 帮忙 帮 给我 替我 为我 我 我们 大家 你 想 想要 要 需要 希望 能 可以 能不能 谢谢 多谢 一下
-    下 一声 一次 一遍 吧 啊 呀 哦 哈 呢 吗 啦 了 的 把 将 就 则 便 都 也 并 并且 然后 再 和 与 及 以及 或 或者 这 这个
-    这些 这几个 这两个 这三个 那个 该 此 以下 下面 它 其 上 上面 里 里面 中 在 从 去 到 来 对 有 是 是否 有没有 有无
-    是不是 有什么 有啥 有哪些 什么 任何 所有 如果 如 若 要是 假如 一旦 一(?=[有出\ue001]) 一条消息 只要 只 仅 当 每当
-    等 时 时候 的话 后 之后 以后 发现 立即 立刻 马上 及时 第一时间 自动 定时 记得 告诉 通知 提醒 告知 报警 告警 发
-    发给 发送 推 推给 推送 转发 给 叫 喊 说 跟 消息 个 条 过来 抓 抓取 爬取 爬 请求 获取 拉取 访问 打开 就行 即可 就好
-    情况 知道
+    forward deliver report drop_me_a_(?:line|note) shoot_me a_note heads.up keep_me_(?:posted|informed) did being were
+    had should shall may might it'll i'll let's appreciate love be_able great hear told cheers hello dear now right
+    straight instantly promptly always simply pull_in collect share dm buzz nudge flag out around
+    about_(?:it|them|that) somebody someone anyone happens? soon mind telling letting sending notifying alerting
+    detect spot read receive see scrape crawl find_out go_to visit fetch grab pull get help set_up
+    (?:create|set_up)_a_job make_sure over ever following both these_(?:two|three|four|five)
+    收到 接收 了没有? 如有 有人 被 现在 目前 已经 会 才 还 又 一直 持续 随时 实时 尽快 赶紧 直接 就好了 好 好吗 行 那
+    那么 拜托 辛苦 感谢 你好 嗨 拉 读取 转 传 送 汇报 报告 一份 一个 咱们 啥 过 着 得 为 向 于 同时 请 请你 麻烦
+    麻烦你 帮我 帮忙 帮 给我 替我 为我 我 我们 大家 你 想 想要 要 需要 希望 能 可以 能不能 谢谢 多谢 一下 下 一声 一次
+    一遍 吧 啊 呀 哦 哈 呢 吗 啦 了 的 把 将 就 则 便 都 也 并 并且 然后 再 和 与 及 以及 或 或者 这 这个 这些 这几个
+    这两个 这三个 那个 该 此 以下 下面 它 其 上 上面 里 里面 中 在 从 去 到 来 对 有 是 是否 有没有 有无 是不是 有什么
+    有啥 有哪些 什么 任何 所有 如果 如 若 要是 假如 一旦 一(?=[有出\ue001]) 一条消息 只要 只 仅 当 每当 等 时 时候
+    的话 后 之后 以后 发现 立即 立刻 马上 及时 第一时间 自动 定时 记得 告诉 通知 提醒 告知 报警 告警 发 发给 发送 推
+    推给 推送 转发 给 叫 喊 说 跟 消息 个 条 过来 抓 抓取 爬取 爬 请求 获取 拉取 访问 打开 就行 即可 就好 情况 知道
 """)
 # These change what is asked for, so they are never part of a name or a keyword, whatever a page is called.
 MEANINGFUL = any_of("""
@@ -52,12 +58,14 @@ MEANINGFUL = any_of("""
     有关 翻译 统计 排序 下载 截图 对比 比较 删除 购买 下单 回复 打印
 """)
 NEW = any_of("""
-    (?!(?-i:New_[A-Z]))new(?:ly)? latest newest recent(?:ly)? fresh updates?
-    最新 更新 上新 新增 新发布 新发表 新发 新出 新上架 新(?![闻浪华加疆能西])
+    (?!(?-i:New_[A-Z]))new(?:ly)? keep_(?:me|us)_(?:updated|up_to_date) (?:i_)?haven't_seen(?:_yet)? unseen latest
+    newest recent(?:ly)? fresh updates?
+    最新 更新 上新 (?<![刷重创])新(?![闻浪华加疆能西])(?:增|上架|发表|发布|发|出)?
 """)
-CHANGE = any_of(
-    "chang(?:es?|ed|ing) modified edited edits updated different differs 变化 变动 变更 改动 改变 修改 变了 改了"
-)
+CHANGE = any_of("""
+    chang(?:es?|ed|ing) diffs? modified edited edits updated different differs
+    变化 变动 变更 改动 改变 修改 变了 改了 改过 改版 (?<=有没有)改 不一样 不同
+""")
 PRICE = any_of("prices? costs? 价格 售价 价钱 现价 报价 单价")
 
 _STOP = rf"(?!{FILLER}(?!['’-])|{MEANINGFUL})"
