@@ -155,7 +155,8 @@ def rebuilt_rows(subject, random):
     """Each row is written anew, with nothing of its old markup."""
     for row, (link, title) in zip(subject.after.marked("row"), subject.items, strict=False):
         rest = " ".join(row.text_content().split()).replace(title, "")[:120]
-        card = f'<div><p class="c-name"><a href="{escape(link)}">{escape(title)}</a></p><small>{escape(rest)}</small></div>'
+        card = f'<div><p class="c-name"><a href="{escape(link)}">{escape(title)}</a></p>'
+        card += f"<small>{escape(rest)}</small></div>"
         row.clear()
         row.set("class", "c-card")
         row.append(html.fromstring(f"<td>{card}</td>" if row.tag == "tr" else card))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from lxml import html
 from selectolax.lexbor import LexborHTMLParser
 
+_TOPIC = "td:nth-child(2) a.forum"
 # For each site: its rows, the title link within a row, and the title links within the page.
 FIRST_SITES = {
     "czech-stories": ("section.post", "h2.entry-title > a", "h2.entry-title a"),
@@ -16,10 +17,10 @@ FIRST_SITES = {
     "icontact": ("div.blog-index-post", ".title a", "h2.title > a"),
     "jewellery-shop": ("li.item:has(h3)", "h3 > a", "div.product-wrap h3 a"),
     "parenting-blog": ("main.content > article.post", ".entry-title a", "main.content h2.entry-title a"),
-    "table-forum": ("#content td > table tr:has(> td:nth-child(2) a.forum)", "td:nth-child(2) a.forum", "td:nth-child(2) a.forum"),
+    "table-forum": (f"#content td > table tr:has(> {_TOPIC})", _TOPIC, _TOPIC),
     "dfa66_announcement": ("ul.glist > li", "a", "ul.glist a"),
     "tencent_important_news": ("div.channel_mod li.item", "h3 a", "div.detail h3 a"),
-}  # fmt: skip
+}
 SECOND_SITES = {
     "game-devblog": ("article.post", "h1.entry-title a", "h1.entry-title > a"),
     "iphone-lab": ("article.entry", "a.entry-title", "a.entry-title"),
@@ -59,10 +60,16 @@ _OFFER = """<div class="offer"><h1 class="offer-name">{name}</h1><p class="offer
 _TEASER = '<li class="teaser"><a href="/p/{0}">Accessory {0}</a> <span class="teaser-cost">${0}.00</span></li>'
 CARRIERS = {
     "comment": ("<!--s-data:{}-->", "re_findall(r'(?s)<!--s-data:(.*?)-->', page)[0]"),
-    "variable": ("<script>window.__STATE__ = {};</script>", r're_findall("window\\.__STATE__ = (.*?);</script>", page)[0]'),
-    "tag": ('<script id="page-data" type="application/json">{}</script>', 'select(page, "script#page-data")[0]["text"]'),
+    "variable": (
+        "<script>window.__STATE__ = {};</script>",
+        r're_findall("window\\.__STATE__ = (.*?);</script>", page)[0]',
+    ),
+    "tag": (
+        '<script id="page-data" type="application/json">{}</script>',
+        'select(page, "script#page-data")[0]["text"]',
+    ),
     "api": ("", "page"),
-}  # fmt: skip
+}
 
 
 @dataclass

@@ -286,11 +286,12 @@ def test_a_box_that_repeats_the_titles_is_never_taken(repair, numbers, side):
         page(stories([]), SIDE),
         page("", SIDE.replace("pick", "z9x")),
         page(SIDE),
+        page(stories(OTHER, '<li class="z1z"><a href="https://shop.example/c?n={n}">{title}</a></li>')),
         page(stories([1], '<li class="none"><a href="/">Nothing today</a></li>')),
         page(stories(OLD).replace('"story"', '"resolved"')),
         "<h1>Back soon</h1>" + stories(OTHER, PLAIN.replace("story/", "help/")),
     ],
-    ids=["emptied", "removed", "box in its place", "notice", "another state", "maintenance"],
+    ids=["emptied", "removed", "box in its place", "adverts", "notice", "another state", "maintenance"],
 )
 def test_a_list_that_is_gone_is_not_repaired(repair, script, side, after):
     assert repair(script, page(stories(OLD), side), after) is None
@@ -347,8 +348,19 @@ def test_a_path_grows_outside_parentheses_and_inside_calls(repair):
 @pytest.mark.parametrize("sentence", ["Send me new posts on {} every hour", "每小时把 {} 的新文章发给我"])
 def test_a_recipe_is_repaired_with_no_model_and_loses_nothing(world, chat, site, sentence):
     site["/"] = page(stories(OLD))
-    job = chat.start(prompt=sentence.format(site.url()), schedule=None)
+    chat.start(prompt=sentence.format(site.url()), schedule=None)
     site["/"] = page(stories(SHIFTED).replace('class="', 'class="v2-'))
     world.wait(5 * HOUR)
     (message,) = chat.inbox("result")
     assert [number for number in SHIFTED if f"{title(number)}\n" in message["content"]] == [9, 10]
+
+
+def test_rows_that_are_still_loading_are_not_taken(repair):
+    script = '[select(row, "h2 > a")[0]["href"] for row in select(page, "li.story")]'
+    waiting = ROW.replace('"story"', '"entry"').replace("{title}", "Please wait while we fetch this 1")
+    assert repair(script, page(stories(OLD)), page(stories(OLD, waiting))) is None
+
+
+def test_a_list_of_other_records_in_the_old_place_is_not_taken(repair):
+    people = [{"id": 1000 + n, "title": f"Staff writer number {n}", "url": f"/people/{n}"} for n in OTHER]
+    assert repair(READ, {"data": {"items": records(OLD)}}, {"data": {"authors": people}}) is None

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.outcomes import Exchange
 
 if TYPE_CHECKING:  # Workers import this package, and need neither.
     from hexclaw_mcp.repair.case import Case
@@ -15,13 +16,16 @@ _MOST_ROUNDS = 12
 
 def mend(case: "Case", sandbox: "Sandbox") -> str | None:
     """The script with its broken literals changed, if each has one replacement that is clearly right."""
-    answered = {exchange.url for exchange in case.before if exchange.status not in range(200, 300)}
-    if not case.before or any(e.status not in range(200, 300) and e.url not in answered for e in case.after):
+    if not case.before or _down(case.after) - _down(case.before):
         return None
     with suppress(Refusal):
         # A first trial takes some items as new, and so reaches the lines that read them.
         return _mended(replace(case, request=replace(case.request, mode="trial")), sandbox)
     return None
+
+
+def _down(recording: tuple[Exchange, ...]) -> set[str]:
+    return {exchange.url for exchange in recording if not 200 <= exchange.status < 300}
 
 
 def _mended(case: "Case", sandbox: "Sandbox") -> str | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from functools import partial
 from itertools import islice, takewhile
 from operator import eq
 from typing import Any
@@ -15,6 +16,7 @@ from hexclaw_mcp.repair.rules.likeness import (
     count_of,
     counterpart,
     form_of,
+    links_among,
     other_meanings,
     text_profile,
     words_in,
@@ -81,6 +83,7 @@ def value_profile(values: list[Any]) -> Profile:
         "kind": types,
         "content": aspect([[text[:200] for _, text in leaves if len(text) > 3]]),
         "form": aspect(form_of(text) for _, text in leaves),
+        "link": links_among(text for _, text in leaves),
         "inside": aspect([[key for path, _ in inner for key in path if isinstance(key, str)]]),
         "path": aspect([[*first, len(first)] if isinstance(first, dict) else []]),
         "count": count_of(len(values[0]) if isinstance(values[0], dict | list) else 1),
@@ -146,10 +149,11 @@ def mended(path: Path, old: list[Any], new: list[Any]) -> Path | None:
     best = counterpart(lost, candidates, bystanders, _is_nested)
     if best is None or other_meanings(map(str, best)) - other_meanings(map(str, path)):
         return None
-    if kinds(values) == {"plain"} and not _is_same_field(path, best, old, new):
-        return None
-    is_vouched = any(agreement(lost, candidates[best], name) > 0.3 for name in ("content", "inside"))
-    return best if is_vouched or "list" in kinds(values) or "plain" in kinds(values) else None
+    if kinds(values) == {"plain"}:
+        return best if _is_same_field(path, best, old, new) else None
+    agrees = partial(agreement, lost, candidates[best])
+    is_built_alike = agrees("link") >= 0.5 and agrees("form") >= 0.7
+    return best if is_built_alike or agrees("content") > 0.3 or agrees("inside") > 0.8 else None
 
 
 def _is_nested(one: Path, other: Path) -> bool:

@@ -17,6 +17,7 @@ Group = tuple[Box, ...]
 _SAMPLE = 25
 _LANDMARKS = 4
 _MOST_INSIDE = 60
+_MOST_GROUPS = 2500
 _ROW_TAGS = ("li", "tr", "article", "dt", "dd", "option")
 
 
@@ -81,6 +82,12 @@ class Layout:
     @cached_property
     def group_of(self) -> dict[Box, Group]:
         return {box: group for group in self.groups for box in group}
+
+    def groups_like(self, lost: Group) -> dict[Group, Profile]:
+        """Those that could stand for some elements. Of very many, those nearest to them in number."""
+        groups = [group for group in self.groups if has_attributes(group, lost)]
+        groups.sort(key=lambda group: abs(len(group).bit_length() - len(lost).bit_length()))
+        return {group: self.profile(group) for group in groups[:_MOST_GROUPS]}
 
     def text(self, box: Box) -> str:
         if box.tag == "script":
@@ -167,6 +174,13 @@ def _inside(boxes: list[Box]) -> list[Hashable]:
     if first.tag == "script":
         return re.findall(r'"(\w+)"\s*:', first.node.text()[:20_000])
     return [*_numbered([box.tag for box in inner]), min(first.length.bit_length() // 2, 4)]
+
+
+def has_attributes(group: Group, lost: Group) -> bool:
+    """A link stays a link, a picture a picture, and text text."""
+    was, now = lost[0].node.attributes, group[0].node.attributes
+    has_text = not lost[0].length or any(box.length for box in group)
+    return has_text and all(name in now for name in ("href", "src", "content") if name in was)
 
 
 def are_nested(one: Group, other: Group) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from hexclaw_mcp.pages.values import parse_number
@@ -20,7 +21,8 @@ _WEIGHTS = {
 }  # fmt: skip
 _LEAST = 0.45
 _LEAST_FORM = 0.3
-_LEAD = 0.1
+_LEAST_LINK = 0.4
+LEAD = 0.1
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\da-zA-Z_]+")
 _HASH = re.compile(r"(?<![a-zA-Z\d])(?=[a-zA-Z\d]*(?:\d[a-zA-Z]|\d{3})|[a-f\d]{6})[a-zA-Z\d]+")
@@ -78,6 +80,10 @@ def link_form(link: str) -> list[Hashable]:
     ]
 
 
+def links_among(texts: Iterable[str]) -> Aspect:
+    return aspect(link_form(text) for text in texts if _ADDRESS.fullmatch(text[:400]))
+
+
 def count_of(count: int) -> Aspect:
     size = math.log2(max(count, 1))
     return aspect([[count == 1, *((shift, int(size + shift / 3)) for shift in range(3))]])
@@ -88,8 +94,9 @@ def text_profile(texts: Sequence[str]) -> Profile:
     return {
         "content": aspect([[text[:200] for text in sample if text]]),
         "form": aspect(map(form_of, sample)),
-        "link": aspect(link_form(text) for text in sample if text and _ADDRESS.fullmatch(text)),
+        "link": links_among(sample),
         "count": count_of(len(texts)),
+        "uniform": aspect([[True]] if len(sample) > 2 and len(set(sample)) == 1 else []),
         "amount": _amount(sample[0]) if len(texts) == 1 else {},
     }
 
@@ -133,6 +140,8 @@ def likeness(one: Profile, other: Profile) -> float:
 
 
 def is_same_sort(one: Profile, other: Profile) -> bool:
+    if other.get("uniform") and len(one["content"]) > 1 and not one.get("uniform"):
+        return False  # Placeholders.
     return min(agreement(one, other, "form"), agreement(one, other, "link") * 2) >= _LEAST_FORM
 
 
@@ -150,9 +159,10 @@ def counterpart(
     best = max(scores, key=scores.__getitem__, default=None)
     if best is None or scores[best] < _LEAST or not is_same_sort(lost, candidates[best]):
         return None
-    if lost.get("amount") and not agreement(lost, candidates[best], "amount"):
+    agrees = partial(agreement, lost, candidates[best])
+    if (lost.get("amount") and not agrees("amount")) or (not agrees("content") and agrees("link") < _LEAST_LINK):
         return None
-    bar = scores[best] - _LEAD
+    bar = scores[best] - LEAD
     if any(score > bar and not is_related(best, rival) for rival, score in scores.items()):
         return None
     return None if any(likeness(bystander, candidates[best]) > bar for bystander in bystanders) else best
