@@ -30,7 +30,9 @@ _READS_KNOWLEDGE = re.compile(
     r"(?:from|search|read|using|use|based on)\s+(?:the |my |our )?knowledge[ -]?base|(?:从|根据|搜索|查询)知识库"
     r"|知识库[里中]的"
 )
-_REMINDER = re.compile(r"\bremind(?:er)?\b|提醒|叫我|别忘", re.ASCII)
+_REMINDER = re.compile(
+    r"\b(?:remind(?:er)?|forget to|(?:ping|nudge|tell) me to|wake me)\b|提醒|[叫喊]我|别忘", re.ASCII
+)
 _REMINDS_TO = re.compile(r"\bremind (?:me|us|the team|everyone)\b|^reminder\b|提醒|叫我|别忘", re.ASCII)
 _REMINDS_OF_LINK = re.compile(r"\bremind (?:me|us|the team|everyone) to\b|提醒(?:我们?|大家)[去看填写交开打签登参报]")
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|《[^》]*》|(?<!\w)'[^']*'(?!\w)")

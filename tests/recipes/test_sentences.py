@@ -38,6 +38,7 @@ RECOGNISED = {
     "tell me when {item} is back in stock": "word: Sold out disappears",
     "把 {list} 新增的文章发给我": "list",
     "{list} 有华为相关的新闻就告诉我": "list mentioning 华为",
+    "留意 {list} 里跟分红有关的公告": "list mentioning 分红",
     "remind me to review {list}": "reminder",
 }
 PASSED_ON = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hexclaw_mcp.compiler.recipes import change, entries, reminder, threshold, uptime, word
+from hexclaw_mcp.compiler.recipes import change, entries, feishu, github, mail, reminder, threshold, uptime, word, yuque
 from hexclaw_mcp.compiler.recipes.looking import Pages
 from hexclaw_mcp.compiler.recipes.scripts import Script
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
@@ -10,6 +10,10 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.models import Spec
 
 RECIPES: tuple[Callable[[Sentence, Pages], Script | None], ...] = (
+    github.write,
+    yuque.write,
+    feishu.write,
+    mail.write,
     reminder.write,
     uptime.write,
     threshold.write,

@@ -22,7 +22,7 @@ _PARTS = (
 )
 _ALSO = any_of("""
     compare (?:from|than)_before differences? content contents text lines made exactly happens? response diff
-    对比 比较 比对 前后 内容 差异 发生 出现 哪里 哪些 地方 部分 具体 返回 文字
+    上次 上一次 之前 原来 相比 对比 比较 比对 前后 内容 差异 发生 出现 哪里 哪些 地方 部分 具体 返回 文字
 """)
 _SCRIPT = """\
 URL = $url

@@ -17,11 +17,14 @@ _ENTRIES = any_of("""
 """)
 # On a web page these are seldom the main list, so there its title must say that they are.
 _OF_FEEDS = any_of("releases? versions? issues? commits? incidents? advisor(?:y|ies) 版本 版 一期 事件")
-_FOLLOWS = any_of("subscribe follow publish(?:es|ed)? posted added comes?_out 订阅(?!源) 关注 发布 发表")
+_FOLLOWS = any_of("""
+    subscribe follow publish(?:es|ed)? posted added adds uploads uploaded comes?_out
+    订阅(?!源) 关注 发布 发表
+""")
 _FEED = any_of("rss atom feeds? 订阅源")
 _ALSO = any_of("""
-    ones? stuff things? content titles? their appears? shows?_up out up goes_up lands? digest including include
-    together today's
+    started created opened written released arrives? available ones? stuff things? content titles? their appears?
+    shows?_up out up goes_up lands? digest including include together today's
     筛选 过滤 内容 东西 信息 标题 出现 出 出来 附上 带上 附带 汇总 整理 一起 今天 当天 那些 同步 篇 源
 """)
 # In "new API posts", a word that elsewhere names a site is a topic.

@@ -9,15 +9,16 @@ from hexclaw_mcp.compiler.survey import literal
 _POLITE = any_of("""
     please pls hey hi ok can could would will you kindly just i_(?:want|need|would_like)(?:_you_to)?
     i'd_like(?:_you_to)? don't_forget_to remember_to
-    请 麻烦 你 帮我 帮忙 记得 别忘了 一定要 能不能 可以 都 要 准时 定时
+    请 麻烦 你 帮我 帮忙 记得 别忘了 一定要 能不能 可以 都 要 准时 定时 到点 到时候 到时 按时 务必 千万 劳驾 辛苦
 """)
 _WHOM = r"(?:me|us|everyone|everybody|the team)"
 _WHOM_ZH = "(?:一下)?(?:我们|我|大家|团队|所有人)(?:一下|一声)?+"
 _FORMS = (
     rf"(?:remind {_WHOM}|(?:(?:set(?: up)?|send|create|add|give|post)(?: {_WHOM})? )?(?:an? )?reminder"
     rf"(?: for {_WHOM})?)"
-    r"(?:,? (?:to|that|saying|(?P<about>about|of|for)) | ?[:,-] ?| (?=[\"“']|not to ))(?P<text>.+)",
+    r"(?:,? (?:to|that|saying|(?P<about>about|of|for)) | ?[:,-] ?| (?=[\"“']|not to |it's time ))(?P<text>.+)",
     rf"(?:ping|nudge|tell) {_WHOM} (?:to |(?=it's time ))(?P<text>.+)",
+    r"(?:don't|do not) let (?:me|us) forget to (?P<text>.+)",
     r"(?P<text>wake) (?:me|us) up",
     rf"(?:say|(?:send|tell|message|post)(?: {_WHOM})?(?: (?:the|a) message)?(?: saying)?)"
     r":? (?P<text>[\"“][^\"”]+[\"”])",

@@ -54,7 +54,7 @@ _NAME_BEFORE_URL = (
     rf"(^|,)<han>{{2,8}}(?:的?{SITE}|[处局院部校厅委网社]|大学|中心)[ :(]*(?=<url>)",
 )
 _MARKS = rf"'s\b|[ ,.;:!?。、()~\[\]{CUT}-]"
-_URL_LIST = r"<url>(?:(?:[ ,;、()和与及]|以及|还有|或者?|\b(?:and|or|on|from)\b)*<url>)*"
+_URL_LIST = r"<url>(?:(?:[ ,;+&/、()和与及跟]|以及|还有|或者?|\b(?:and|or|on|from|plus|as well as)\b)*<url>)*"
 
 
 class Sentence:

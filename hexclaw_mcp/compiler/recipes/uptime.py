@@ -20,7 +20,7 @@ _UP = any_of("""
     (?:is|are|it's)_(?:still_)?(?:up|online|reachable|alive)(?:_and_running)?
     恢复(?:正常|访问)? 能(?:访问|打开)了
 """)
-_ALSO = any_of("working 正常 ensure 确保 确认 again too becomes? still status 状态 又 好了 或者")
+_ALSO = any_of("working 正常 try trying ensure 确保 确认 again too becomes? still status 状态 又 好了 或者")
 # "Tell me whether it is up" wants an answer each time.
 _REPORT = (
     r"\b(?:tell me|let me know|report) (?:whether|if)\b[^,]*\b(?:up|online|reachable)\b|(?:告诉我|汇报|报告) ?<url>"
