@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from statistics import fmean, median
 
 from hexclaw_mcp.pages.links import absolute
-from hexclaw_mcp.pages.survey import HEADINGS, Box, Survey, survey_of
+from hexclaw_mcp.pages.survey import HEADINGS, Box, Survey, rows_around, survey_of
 from hexclaw_mcp.pages.tree import base_of, parse, text_of
 
 _MOST_LISTS = 10
@@ -140,7 +140,7 @@ def _steps(parent: Box) -> Iterator[tuple[Box, Hashable]]:
 def _group(boxes: list[Box]) -> _Group | None:
     if boxes[0].tag == "a":
         links = [box for box in boxes if _leads_elsewhere(box)]
-        rows = _rows_around(links)
+        rows = _lone_teaser(links[0]) if len(links) == 1 else rows_around(links)
         score = _link_score(links, rows) if rows else 0
     else:
         links, rows = [], boxes
@@ -156,19 +156,6 @@ def _leads_elsewhere(link: Box) -> bool:
     return href.startswith(("#/", "#!")) or not (href + "#").startswith(
         ("#", "javascript:", "mailto:", "tel:")
     )
-
-
-def _rows_around(links: list[Box]) -> list[Box]:
-    """The largest elements that each hold one of the links."""
-    if len(links) == 1:
-        return _lone_teaser(links[0])
-    rows = links
-    while len(rows) > 1:
-        parents = list(dict.fromkeys(row.parent for row in rows if row.parent))
-        if len(parents) < max(2, 0.8 * len(links)):
-            break
-        rows = parents
-    return rows
 
 
 def _lone_teaser(link: Box) -> list[Box]:

@@ -142,6 +142,17 @@ class Survey:
         return [box for node in self.tree.css(css) if (box := self.boxes.get(node.mem_id))]
 
 
+def rows_around(members: Sequence[Box]) -> list[Box]:
+    """The largest elements that each hold one of the members."""
+    rows = list(members)
+    while len(rows) > 1:
+        parents = list(dict.fromkeys(row.parent for row in rows if row.parent))
+        if len(parents) < max(2, 0.8 * len(members)):
+            break
+        rows = parents
+    return rows
+
+
 @lru_cache(maxsize=1)
 def survey_of(html: str) -> Survey:
     return Survey(html)

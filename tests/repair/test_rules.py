@@ -364,3 +364,9 @@ def test_rows_that_are_still_loading_are_not_taken(repair):
 def test_a_list_of_other_records_in_the_old_place_is_not_taken(repair):
     people = [{"id": 1000 + n, "title": f"Staff writer number {n}", "url": f"/people/{n}"} for n in OTHER]
     assert repair(READ, {"data": {"items": records(OLD)}}, {"data": {"authors": people}}) is None
+
+
+def test_a_pattern_that_would_miss_the_lead_story_is_not_taken(repair):
+    before = page(stories(range(1, 30)))
+    after = before.replace('"title"', '"big"', 1).replace('"title"', '"head"')
+    assert repair("""re_findall('"title"><a href="(.*?)">(.*?)<', page)""", before, after) is None

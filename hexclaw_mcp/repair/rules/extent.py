@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from hexclaw_mcp.pages.survey import Box
-from hexclaw_mcp.repair.rules.layout import Group, Layout, are_nested, classes_of, has_attributes, rows_of, within
+from hexclaw_mcp.pages.survey import Box, rows_around
+from hexclaw_mcp.repair.rules.layout import Group, Layout, are_nested, classes_of, has_attributes, within
 from hexclaw_mcp.repair.rules.likeness import Profile, agreement, aspect, counterpart, likeness, link_form, overlap
 
 _MOST_SIBLINGS = 50
@@ -90,7 +90,7 @@ def _outsiders(group: Group) -> set[Box]:
 
 def _rows_passed_over(layout: Layout, group: Group) -> int:
     """The rows beside the group's that link to an item, as a lead story does, and have nothing selected."""
-    rows = rows_of(group)
+    rows = rows_around(group)
     taken, links = set(rows), layout.profile(group)["link"]
     beside = (box for parent in dict.fromkeys(row.parent for row in rows) if parent for box in parent.children)
     others = islice((box for box in beside if box not in taken and box.tag == rows[0].tag), _MOST_SIBLINGS)

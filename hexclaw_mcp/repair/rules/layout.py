@@ -8,7 +8,7 @@ from itertools import islice
 
 from selectolax.lexbor import SelectolaxError
 
-from hexclaw_mcp.pages.survey import Box, Survey
+from hexclaw_mcp.pages.survey import Box, Survey, rows_around
 from hexclaw_mcp.pages.tree import collapse
 from hexclaw_mcp.repair.rules.likeness import Profile, aspect, count_of, link_form, neighbours, text_profile
 
@@ -97,7 +97,7 @@ class Layout:
 
     def lead(self, group: Group) -> list[str]:
         """The texts just before a group's first row, nearest first."""
-        start = self._starts[rows_of(group)[0]]
+        start = self._starts[rows_around(group)[0]]
         return self.texts[max(0, start - 2) : start][::-1]
 
     def profile(self, group: Group) -> Profile:
@@ -126,7 +126,7 @@ class Layout:
         }
 
     def _place(self, group: Group) -> Iterator[Hashable]:
-        rows = rows_of(group)
+        rows = rows_around(group)
         start, end = self._starts[rows[0]], self._ends[rows[-1]]
         for side, texts in enumerate((self.texts[max(0, start - 200) : start][::-1], self.texts[end : end + 200])):
             for rank, text in enumerate(islice(filter(self.landmarks.__contains__, texts), _LANDMARKS)):
@@ -148,17 +148,6 @@ def _part(box: Box, shared: Counter[tuple[str, str]]) -> Hashable:
     own_id = box.node.attrs.sget("id")
     is_one_of_few = box.parent and len(box.parent.children) < 10 and box.tag != "a"
     return name, re.sub(r"[\d_-]+", "", own_id) if is_one_of_few and shared[box.tag, name] < 3 else ""
-
-
-def rows_of(group: Group) -> Group:
-    """The largest elements that each hold one member."""
-    rows = group
-    while len(rows) > 1:
-        parents = tuple(dict.fromkeys(row.parent for row in rows if row.parent))
-        if len(parents) < max(2, 0.8 * len(group)):
-            break
-        rows = parents
-    return rows
 
 
 def _names(box: Box) -> list[str]:

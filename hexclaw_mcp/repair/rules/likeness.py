@@ -96,8 +96,17 @@ def text_profile(texts: Sequence[str]) -> Profile:
         "form": aspect(map(form_of, sample)),
         "link": links_among(sample),
         "count": count_of(len(texts)),
-        "uniform": aspect([[True]] if len(sample) > 2 and len(set(sample)) == 1 else []),
+        **variety(texts=sample),
         "amount": _amount(sample[0]) if len(texts) == 1 else {},
+    }
+
+
+def variety(**columns: Sequence[str]) -> Profile:
+    """Which columns differ from row to row, and which are all the same, as placeholders are."""
+    distinct = {name: len(set(column)) for name, column in columns.items() if len(column) > 2}
+    return {
+        "varied": {name: 1 for name, count in distinct.items() if count > 1},
+        "uniform": {name: 1 for name, count in distinct.items() if count == 1},
     }
 
 
@@ -140,8 +149,8 @@ def likeness(one: Profile, other: Profile) -> float:
 
 
 def is_same_sort(one: Profile, other: Profile) -> bool:
-    if other.get("uniform") and len(one["content"]) > 1 and not one.get("uniform"):
-        return False  # Placeholders.
+    if overlap(one.get("varied", {}), other.get("uniform", {})):
+        return False
     return min(agreement(one, other, "form"), agreement(one, other, "link") * 2) >= _LEAST_FORM
 
 

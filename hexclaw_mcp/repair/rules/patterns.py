@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations, islice, pairwise
 
 from hexclaw_mcp.pages.embedded import find_json
 from hexclaw_mcp.repair.rules.keys import value_profile
@@ -92,9 +92,12 @@ def mended(pattern: str, old: list[str], new: list[str]) -> str | None:
     for holes in _suspects(pattern, new):
         # A pattern that matched something else on the old page still does.
         fresh = [candidate for candidate in _filled(pattern, holes, new, reach) if not any(matches(candidate, old))]
-        others = [profile(other, old) for other in _filled(pattern, holes, old, reach) if not _finds(other, first)]
-        if (best := _chosen(lost, fresh, new, others)) and other_meanings([best]) == other_meanings([pattern]):
-            return best if is_json or _is_same_thing(lost, profile(best, new), first, _first(best, new)) else None
+        known = [other for other in _filled(pattern, holes, old, reach) if not _finds(other, first)]
+        best = _chosen(lost, fresh, new, [profile(other, old) for other in known])
+        if best and other_meanings([best]) == other_meanings([pattern]):
+            is_whole = _rows_passed_over(best, fresh, new) <= _rows_passed_over(pattern, known, old)
+            is_same = is_json or (is_whole and _is_same_thing(lost, profile(best, new), first, _first(best, new)))
+            return best if is_same else None
     if is_json and first.re.groups == 1 and len(new) == 1:
         others = [profile(other, old) for other in _json_patterns(old[0]) if not _finds(other, first)]
         return _chosen(lost, list(_json_patterns(new[0])), new, others)
@@ -115,6 +118,21 @@ def _finds(pattern: str, match: re.Match[str]) -> bool:
 
 def _first(pattern: str, texts: list[str]) -> re.Match[str]:
     return next(match for text in texts for match in re.finditer(pattern, text))
+
+
+def _rows_passed_over(pattern: str, others: list[str], texts: list[str]) -> int:
+    """The other patterns that find a few like items among this one's, or next to them, such as a lead story."""
+    starts = [match.start() for match in matches(pattern, texts)[0]]
+    if len(starts) < 2:
+        return 0
+    own, margin = profile(pattern, texts), 2 * max(after - before for before, after in pairwise(starts))
+
+    def is_passed_over(other: str) -> bool:
+        found = matches(other, texts)[0]
+        is_near = any(starts[0] - margin < match.start() < starts[-1] + margin for match in found)
+        return is_near and len(found) < len(starts) and agreement(own, profile(other, texts), "link") > 0.4
+
+    return sum(map(is_passed_over, others))
 
 
 def _is_same_thing(lost: Profile, found: Profile, was: re.Match[str], now: re.Match[str]) -> bool:

@@ -22,6 +22,7 @@ from hexclaw_mcp.repair.rules.likeness import (
     link_form,
     other_meanings,
     text_profile,
+    variety,
 )
 from hexclaw_mcp.repair.rules.spellings import spellings
 
@@ -36,8 +37,8 @@ def matches(css: str, markups: list[str]) -> list[list[LexborNode]]:
 
 def profile(css: str, markups: list[str]) -> Profile:
     nodes = [node for found in matches(css, markups) for node in found][:SAMPLE]
-    links = aspect(link_form(link) for node in nodes if (link := node.attrs.get("href")))
-    return text_profile([text_of(node) for node in nodes]) | {"link": links}
+    texts, links = list(map(text_of, nodes)), [link for node in nodes if (link := node.attrs.get("href"))]
+    return text_profile(texts) | {"link": aspect(map(link_form, links))} | variety(texts=texts, links=links)
 
 
 def mended(css: str, old_markups: list[str], new_markups: list[str]) -> str | None:
