@@ -2,6 +2,7 @@
 
 from hexclaw_mcp.limits import DAY, HOUR, MINUTE
 from hexclaw_mcp.models import Spec
+from hexclaw_mcp.outcomes import MAIL_SECRET_PREFIX
 from hexclaw_mcp.sandbox.hosts import ANY_PUBLIC, is_local, name_of
 from hexclaw_mcp.settings import Settings
 
@@ -9,7 +10,7 @@ TIGHT_SCHEDULE_S = 5 * MINUTE
 TOKENS_PER_WAKE_UP = 5000
 """A guess: a short task, one page and an answer."""
 
-_LAN_SUFFIXES = (".local", ".lan", ".internal", ".home.arpa")
+_LAN_SUFFIXES = (".local", ".localdomain", ".lan", ".home", ".corp", ".internal", ".home.arpa")
 _WORDING = {
     "posts": {
         "en": "It sends data out with POST requests, which cannot be undone.",
@@ -22,8 +23,12 @@ _WORDING = {
     },
     "anywhere": {"en": "It may reach any public host (*).", "zh": "它可以访问任何公网主机（*）。"},
     "folders": {"en": "An agent may read the files under {}.", "zh": "智能体可以读取 {} 下的文件。"},
+    "mail": {
+        "en": "It can read all your mail in the mailbox that {} opens.",
+        "zh": "它可以读取 {} 所对应邮箱中的全部邮件。",
+    },
     "untrusted": {
-        "en": "An agent will read pages that others write, and a page can try to instruct it.",
+        "en": "An agent will read what others write, and that text can try to instruct it.",
         "zh": "智能体会阅读他人编写的内容，其中可能夹带诱导指令。",
     },
     "tight": {
@@ -46,6 +51,7 @@ def risks(spec: Spec, settings: Settings) -> list[str]:
         "local": ", ".join(local),
         "anywhere": ANY_PUBLIC in spec.hosts,
         "folders": ", ".join(spec.folders),
+        "mail": ", ".join(name for name in spec.secrets if name.startswith(MAIL_SECRET_PREFIX)),
         "untrusted": spec.wakes and bool(spec.hosts),
         "tight": gap and gap < TIGHT_SCHEDULE_S and len(local) < len(spec.hosts) and f"{gap:g}",
         "tokens": spec.wakes and settings.served_by != "chat" and f"{_monthly_tokens(spec):,}",
@@ -55,7 +61,8 @@ def risks(spec: Spec, settings: Settings) -> list[str]:
 
 def _is_nearby(host: str) -> bool:
     name = name_of(host)
-    return host != ANY_PUBLIC and (is_local(host) or name.endswith(_LAN_SUFFIXES) or name.isalnum())
+    is_bare = "." not in name and ":" not in name
+    return host != ANY_PUBLIC and (is_local(host) or name.endswith(_LAN_SUFFIXES) or is_bare)
 
 
 def _monthly_tokens(spec: Spec) -> int:

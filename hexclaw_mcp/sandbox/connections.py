@@ -48,6 +48,14 @@ def pool_for(scheme: str, host: str, public_only: bool, variables: Mapping[str, 
     return _pool(proxy, public_only and not proxy, variables.get("SSL_CERT_FILE"), variables.get("SSL_CERT_DIR"))
 
 
+def connect_tls(host: str, public_only: bool, variables: Mapping[str, str]) -> httpcore.NetworkStream:
+    """A direct connection to `name:port`, for a protocol other than HTTP."""
+    # The cached context offers HTTP in its handshake, and other servers may refuse that.
+    context = tls_context.__wrapped__(variables.get("SSL_CERT_FILE"), variables.get("SSL_CERT_DIR"))
+    stream = _Backend(public_only).connect_tcp(name_of(host), int(host.rpartition(":")[2]))
+    return stream.start_tls(context, name_of(host))
+
+
 def proxy_for(scheme: str, host: str, variables: Mapping[str, str]) -> str | None:
     def setting(name: str) -> str:
         return variables.get(f"{name}_proxy") or variables.get(f"{name.upper()}_PROXY", "")

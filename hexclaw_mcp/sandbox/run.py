@@ -1,8 +1,10 @@
 """Everything that one run has gathered so far. Builtins read it and add to it."""
 
+import json
 import re
 import time
 from collections.abc import Callable
+from typing import Any
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
@@ -12,6 +14,17 @@ from hexclaw_mcp.sandbox.scopes import Scope
 from hexclaw_mcp.sandbox.session import Page, Session
 
 _STATUS_READ = re.compile(r"""(\[|\.get\()\s*["'](status|error|error_kind)["']""")
+
+
+class Bookmark(Scope):
+    """What a connector remembers of one source. The cursor is empty until it has first seen it."""
+
+    def __init__(self, stored: str | None) -> None:
+        super().__init__(stored)
+        self.cursor: dict[str, Any] = json.loads(stored or "{}").get("cursor", {})
+
+    def stored(self) -> str:
+        return json.dumps(json.loads(super().stored()) | {"cursor": self.cursor}, sort_keys=True)
 
 
 class Run:
@@ -36,8 +49,21 @@ class Run:
 
     @property
     def reads_statuses(self) -> bool:
-        """A script that never looks at a status cannot tell an error page from the page."""
-        return _STATUS_READ.search(self.request.script) is not None
+        """A script that never looks at a status cannot tell an error page from the page. Connectors look."""
+        return not self.called & {"http_get", "http_post"} or _STATUS_READ.search(self.request.script) is not None
+
+    def request_deadline(self, timeout_s: float | None = None) -> float:
+        return min(time.monotonic() + (timeout_s or limits.REQUEST_TIMEOUT_S), self.deadline)
+
+    def scope(self, name: str) -> Scope:
+        key = f"seen:{name}"
+        return self.scopes.get(key) or self.scopes.setdefault(key, Scope(self.memory.get(key)))
+
+    def bookmark(self, source: str) -> Bookmark:
+        key = f"seen:connector {source}"
+        if not isinstance(found := self.scopes.get(key), Bookmark):
+            found = self.scopes[key] = Bookmark(self.memory.get(key))
+        return found
 
     def remember(self, key: str, value: str) -> None:
         old = self.memory.get(key)

@@ -2,9 +2,10 @@
 
 import base64
 import hashlib
+import re
 import time
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import urljoin
@@ -34,6 +35,8 @@ _REDIRECTS = {301, 302, 303, 307, 308}
 _OURS = {"accept-encoding", "content-length"}
 _CREDENTIALS = {"authorization", "cookie", "host"}
 _WALLS = {"bot_check": "a bot check", "login_wall": "a login wall"}
+# Feishu trades an app's secret for these, which open all that the secret does.
+_DERIVED_TOKEN = re.compile(rb'"((?:tenant|app)_access_token)"\s*:\s*"([\w.-]+)"')
 _NETWORK_ERRORS = (
     NoAnswer,
     OSError,
@@ -87,18 +90,38 @@ class Session:
         self._cookies: httpx.Cookies | None = None
 
     def send(self, request: Request, timeout_s: float) -> Page:
+        connections.deadline.set(time.monotonic() + timeout_s)
+        return self._exchange(request, host_of(request.url), lambda: self._follow(request))
+
+    def converse(self, request: Request, host: str, talk: Callable[[], str]) -> Page:
+        """A whole conversation in another protocol, recorded as one exchange whose body is what `talk` gives."""
+
+        def answer() -> Page:
+            try:
+                reply = _Reply(200, {"content-type": "application/json"}, talk().encode())
+            except _NETWORK_ERRORS as error:
+                return self._unanswered(request, host, connections.explain(error, host))
+            return self._record(request, request.url, reply, None)
+
+        return self._exchange(request, host, answer)
+
+    def connect(self, host: str) -> httpcore.NetworkStream:
+        if not self.may_reach(host):
+            raise _not_granted(host)
+        return connections.connect_tls(host, host not in self._run.hosts, self._variables)
+
+    def _exchange(self, request: Request, host: str, answer: Callable[[], Page]) -> Page:
         if len(self.pages) >= limits.REQUESTS_PER_RUN:
             raise Failure(
                 f"Stopped at the limit of {limits.REQUESTS_PER_RUN} requests in a run. Fetch fewer pages",
                 "limit",
             )
-        connections.deadline.set(time.monotonic() + timeout_s)
-        page = self._follow(request) if self._run.replay is None else self._replay(request, self._run.replay)
+        page = answer() if self._run.replay is None else self._replay(request, host, self._run.replay)
         self.pages.append(page)
         return page
 
-    def _replay(self, request: Request, recording: tuple[Exchange, ...]) -> Page:
-        if not self.may_reach(host := host_of(request.url)):
+    def _replay(self, request: Request, host: str, recording: tuple[Exchange, ...]) -> Page:
+        if not self.may_reach(host):
             return self._unanswered(request, host, _not_granted(host))
         made = [page.exchange for page in self.pages]
         if exchange := recordings.answer(recording, made, request.method, request.url, request.digest):
@@ -123,6 +146,8 @@ class Session:
                 reply = self._transmit(hop, host, conditions, secrets)
             except _NETWORK_ERRORS as error:
                 return self._unanswered(request, host, connections.explain(error, host))
+            if secrets:
+                self._keep_derived_tokens(request, host, reply)
             if exploring:
                 self.redirected_to.append(host)
             if known and conditions and reply.status == 304:
@@ -131,6 +156,12 @@ class Session:
                 return self._record(request, hop.url, reply, known)
             hop = following
         return self._unanswered(request, host, NoAnswer("connect", f"{host} redirects in a loop"))
+
+    def _keep_derived_tokens(self, request: Request, host: str, reply: _Reply) -> None:
+        """From here on each is a secret for that host, so the script and the recording get its placeholder."""
+        for kind, token in _DERIVED_TOKEN.findall(reply.content):
+            derived = Secret(f"{kind.decode()}-{request.digest[:8]}", token.decode(), (host,))
+            self._run = replace(self._run, secrets=(derived, *self._run.secrets))
 
     def _redirected(self, hop: Request, reply: _Reply) -> Request | None:
         if reply.status not in _REDIRECTS or "location" not in reply.headers:

@@ -29,12 +29,15 @@ def validate(script: str) -> Needs:
             "End it with `emit(run())`"
         )
     names = {name.id for name, _ in uses}
+    connections = list(_connections(uses))
+    named = _hosts(tree, but={place for place, _, _ in connections})
     return Needs(
-        hosts=tuple(dict.fromkeys(_hosts(tree))),
+        hosts=tuple(dict.fromkeys([*named, *(host for _, host, _ in connections)])),
         secrets=tuple(dict.fromkeys(_secrets(uses))),
         posts=any(name.id == "http_post" and not _is_read_only(call) for name, call in uses),
         wakes="wake_agent" in names,
         ingests="kb_ingest" in names,
+        secret_hosts={secret: host for _, host, call in connections for secret in _secrets(_inside(call, uses))},
     )
 
 
@@ -87,8 +90,29 @@ def _secrets(uses: list[Use]) -> Iterator[str]:
             yield value.value
 
 
-def _hosts(tree: ast.Module) -> Iterator[str]:
-    literals = [node for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+def _connections(uses: list[Use]) -> Iterator[tuple[ast.expr, str, ast.Call]]:
+    """Each call of a connector: the literal that says where it goes, the host that this means, and the call."""
+    for name, call in uses:
+        builtin = BUILTINS[name.id]
+        if not (builtin.host and call):
+            continue
+        parameter = next(iter(builtin.signature.parameters))
+        place = _arguments(name.id, call).get(parameter)
+        try:
+            if not (isinstance(place, ast.Constant) and isinstance(place.value, str)):
+                raise Refusal(f"{name.id} needs its {parameter} as a literal, so that the card can show its host")
+            yield place, builtin.host(place.value), call
+        except Refusal as refusal:
+            raise ScriptError(f"line {name.lineno}: {refusal}") from None
+
+
+def _inside(call: ast.Call, uses: list[Use]) -> list[Use]:
+    nodes = set(ast.walk(call))
+    return [use for use in uses if use[0] in nodes]
+
+
+def _hosts(tree: ast.Module, but: set[ast.expr]) -> Iterator[str]:
+    literals = [node for node in ast.walk(tree) if isinstance(node, ast.Constant) and node not in but]
     for literal in sorted(literals, key=lambda node: (node.lineno, node.col_offset)):
         for line in str(literal.value).splitlines():
             if (origin := _ORIGIN.match(line)) and is_url(origin[1]):

@@ -9,6 +9,7 @@ from typing import Any, get_args, get_origin
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.sandbox.builtins import clock, markup, memory, results, text, web
+from hexclaw_mcp.sandbox.builtins.connectors import feishu, github, mail, yuque
 
 _TYPE_NAMES = {
     str: "text",
@@ -26,6 +27,8 @@ class Builtin:
     traced: bool = False
     reads_pages: bool = False
     """Whether it may be given a reference to a body in place of the text; see bodies.py."""
+    host: Callable[[str], str] | None = None
+    """For a connector: the host that it reaches, given its first argument."""
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -66,6 +69,10 @@ BUILTINS = {
     "http_get": Builtin(web.http_get),
     "http_post": Builtin(web.http_post),
     "secret": Builtin(web.secret),
+    "github_new": Builtin(github.github_new, host=github.host),
+    "yuque_new": Builtin(yuque.yuque_new, host=yuque.host),
+    "feishu_new": Builtin(feishu.feishu_new, host=feishu.host),
+    "mail_new": Builtin(mail.mail_new, host=mail.host),
     "select": Builtin(markup.select, traced=True, reads_pages=True),
     "html_text": Builtin(markup.html_text, reads_pages=True),
     "article_text": Builtin(markup.article_text, reads_pages=True),

@@ -27,8 +27,7 @@ def only_new(
     """Gives positions, which the prelude turns into items. A key function arrives as {"values": [...]}."""
     if first not in (None, "all", "none"):
         raise Refusal(f'only_new: first is {first!r}. Pass first = "all", or leave it out')
-    name = f"seen:{'' if scope is None else scope}"
-    memory = run.scopes.get(name) or run.scopes.setdefault(name, Scope(run.memory.get(name)))
+    memory = run.scope("" if scope is None else str(scope))
     identities = _identities(items, key)
     new = [position for position, identity in enumerate(identities) if memory.admit(fingerprint(identity))]
     if not memory.first_sight:

@@ -6,14 +6,13 @@ import time
 from typing import Any
 from urllib.parse import urlencode
 
-from hexclaw_mcp import limits
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.sandbox.failures import Failure, Held, out_of_time
 from hexclaw_mcp.sandbox.hosts import host_of
 from hexclaw_mcp.sandbox.placeholders import placeholder
 from hexclaw_mcp.sandbox.repeats import Repeat, is_repeat
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.session import Request
+from hexclaw_mcp.sandbox.session import Page, Request
 
 
 def http_get(
@@ -82,13 +81,18 @@ def _clear_to_post(run: Run, request: Request) -> None:
         run.outcome.posted = True
 
 
-def _send(run: Run, request: Request, timeout_s: float | None) -> dict[str, Any]:
-    page = run.session.send(request, min(timeout_s or limits.REQUEST_TIMEOUT_S, run.deadline - time.monotonic()))
-    exchange = page.exchange
+def fetch(run: Run, request: Request, timeout_s: float | None = None) -> Page:
+    page = run.session.send(request, run.request_deadline(timeout_s) - time.monotonic())
     if time.monotonic() >= run.deadline:
         raise out_of_time(run.request.timeout_s)
     if is_repeat(run.request, [page.exchange for page in run.session.pages]):
         raise Repeat
+    return page
+
+
+def _send(run: Run, request: Request, timeout_s: float | None) -> dict[str, Any]:
+    page = fetch(run, request, timeout_s)
+    exchange = page.exchange
     walled = exchange.error_kind in ("bot_check", "login_wall")
     if walled and not run.reads_statuses:
         raise Failure(exchange.error)

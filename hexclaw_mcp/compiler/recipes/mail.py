@@ -1,0 +1,52 @@
+"""New mail in a mailbox that the request names by its address."""
+
+import re
+
+from hexclaw_mcp.compiler.recipes import services
+from hexclaw_mcp.compiler.recipes.looking import Pages
+from hexclaw_mcp.compiler.recipes.scripts import Script, quoted
+from hexclaw_mcp.compiler.recipes.sentence import Sentence
+from hexclaw_mcp.compiler.recipes.words import any_of
+from hexclaw_mcp.outcomes import MAIL_SECRET_PREFIX
+
+_ADDRESS = r"(?<![\w.+-])[\w.+-]*@[\w-]+(?:\.[\w-]+)+"
+_SENDER = (
+    rf"\b(?:from|sent by) (?P<text>{_ADDRESS}|\"[^\"]+\"|“[^”]+”|(?-i:[A-Z]\w+(?: [A-Z]\w+)?))"
+    rf"|(?:来自|发件人[是为]) ?(?P<zh>{_ADDRESS}|\"[^\"]+\"|“[^”]+”|[\u4e00-\u9fff]{{2,4}}?(?=的))"
+    rf"|(?P<before>{_ADDRESS}|“[^”]+”) ?(?:发来|寄来)"
+)
+_SERVER = r"(?:(?:\b(?:on |at )?(?:the )?(?:imap )?server(?: is)?|服务器[是为]?)[ :：]*(?:imaps://)?|imaps://)([\w.-]+\w(?::\d+)?)"
+_FOLDER = (
+    r"\bfolder (?P<text><quote>|<word>)",
+    r"(?P<text><quote>|<word>) folder\b",
+    "(?P<text><quote>) ?文件夹",
+    "文件夹 ?(?P<text><quote>)",
+)
+_MAIL = any_of("(?:e-?)?mails? 电子邮件 邮件 来信")
+_MAILBOX = any_of("mailbox inbox account messages? 邮箱 收件箱")
+_SERVERS = {"icloud.com": "imap.mail.me.com", "yahoo.com": "imap.mail.yahoo.com", "foxmail.com": "imap.qq.com"}
+_LINE = '"%s\\n%s\\n%s" % (e["title"], e["author"], e["content"][:300])'
+_FLAGS = re.IGNORECASE | re.ASCII
+
+
+def write(sentence: Sentence, _: Pages) -> Script | None:
+    if sentence.urls or not sentence.has(_MAIL):
+        return None
+    senders = [found[found.lastgroup or 0].strip('"“”') for found in re.finditer(_SENDER, sentence.task, _FLAGS)]
+    servers = re.findall(_SERVER, sentence.task, _FLAGS)
+    task = re.sub(f"{_SENDER}|{_SERVER}", " ", sentence.task, flags=_FLAGS)
+    users = re.findall(_ADDRESS, task, _FLAGS)
+    if len(users) != 1 or users[0].startswith("@") or len(senders) > 1 or len(servers) > 1:
+        return None
+    user, domain = users[0], users[0].rpartition("@")[2].lower()
+    # The mailbox stands where the other recipes have a page.
+    rest = Sentence(task.replace(user, f" https://{domain} "), sentence.spec)
+    folders = rest.take_text(*_FOLDER)
+    if len(folders) > 1:
+        return None
+    rest.take(f"{_MAIL}|{_MAILBOX}")
+    server = servers[0] if servers else _SERVERS.get(domain, f"imap.{domain}")
+    password = services.secret((MAIL_SECRET_PREFIX + re.sub(r"\W", "_", user).upper())[:64])
+    folder, sender = "".join(folders), "".join(senders)
+    call = services.call("mail_new", quoted(server), quoted(user), password, folder=folder, sender=sender)
+    return services.script(rest, f"new mail{f' from {sender}' if sender else ''}", user, [call], _LINE, bool(sender))

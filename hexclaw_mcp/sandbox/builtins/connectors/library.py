@@ -1,0 +1,80 @@
+"""What is new in a tree of documents that its service lists in no useful order. Only new ones are downloaded."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from hexclaw_mcp.sandbox.builtins.connectors.api import Denied
+from hexclaw_mcp.sandbox.builtins.connectors.common import Item, sample
+from hexclaw_mcp.sandbox.failures import Failure
+from hexclaw_mcp.sandbox.run import Bookmark, Run
+from hexclaw_mcp.sandbox.scopes import KEPT, fingerprint
+
+LISTINGS_PER_RUN = 60
+DOCUMENTS_PER_RUN = 50
+
+
+@dataclass(frozen=True)
+class Entry:
+    item: Item
+    created: float
+    edited: float
+
+
+@dataclass(frozen=True)
+class Folder:
+    entries: list[Entry]
+    folders: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+    list_folder: Callable[[str], Folder]
+    """The top folder is ""."""
+    read: Callable[[Item], str]
+
+    def new(self, run: Run, edits: bool) -> list[Item]:
+        bookmark = run.bookmark(f"{self.name} {'edits' if edits else 'new'}")
+        if bookmark.cursor:
+            items = self._walk(run, bookmark, edits)
+        else:
+            bookmark.cursor = {"first_sight": run.request.now}
+            items = sample(run, self._walk(run, bookmark, edits, takes_note=True))
+        for item in items:
+            with suppress(Denied):
+                item["content"] = self.read(item)
+        return items
+
+    def _walk(self, run: Run, bookmark: Bookmark, edits: bool, takes_note: bool = False) -> list[Item]:
+        """Goes on where the last run stopped. Until a first walk is over, only what is dated after its start is new."""
+        cursor, last_request = bookmark.cursor, len(run.session.pages) + LISTINGS_PER_RUN
+        queue, count = cursor.get("queue") or [""], cursor.get("count", 0)
+        found: list[Entry] = []
+        while queue and len(run.session.pages) < last_request:
+            folder = self._folder(queue[0])
+            for entry in folder.entries:
+                mark = fingerprint(f"{entry.item['id']} {entry.edited if edits else ''}")
+                is_news = takes_note or (entry.edited if edits else entry.created) > cursor.get("first_sight", -1)
+                if is_news and mark not in bookmark.seen and not takes_note and len(found) == DOCUMENTS_PER_RUN:
+                    cursor.update(queue=queue, count=count)
+                    return _oldest_first(found)
+                if bookmark.admit(mark) and is_news:
+                    found.append(entry)
+            queue, count = queue[1:] + folder.folders, count + len(folder.entries)
+            if count > KEPT:
+                raise Failure(f"{self.name} is over the limit of {KEPT:,} documents. Watch a part of it", "limit")
+        bookmark.cursor = cursor | {"queue": queue, "count": count} if queue else {"queue": []}
+        return _oldest_first(found)
+
+    def _folder(self, name: str) -> Folder:
+        try:
+            return self.list_folder(name)
+        except Denied:
+            if not name:
+                raise
+            return Folder([])
+
+
+def _oldest_first(entries: list[Entry]) -> list[Item]:
+    return [entry.item for entry in sorted(entries, key=lambda entry: entry.edited)]
