@@ -10,7 +10,9 @@ from hexclaw_mcp import limits, schedules
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.language import Language, language_of
 from hexclaw_mcp.outcomes import Cause, Memory
+from hexclaw_mcp.schedules.triggers import followed_in
 
+Runtime = Literal["starlark", "python3"]
 JobMode = Literal["script", "agent"]
 JobStatus = Literal["draft", "active", "paused", "done"]
 Source = Literal["slash", "recognized", "ai", "provided"]
@@ -44,10 +46,20 @@ class Spec(BaseModel):
     secrets: tuple[str, ...] = ()
     posts: bool = False
     wakes: bool = False
+    webhook_secret: str | None = None
+    """The secret with which a webhook's calls must be signed."""
+    runtime: Runtime = "starlark"
+    python_digest: str = ""
+    """A Python script can do anything, so what the person confirms is that very script."""
 
     @property
     def ticks(self) -> schedules.Schedule:
         return schedules.load(self.schedule, self.timezone, self.anchor)
+
+    @property
+    def after(self) -> tuple[str, ...]:
+        """The ids of the jobs that it follows."""
+        return followed_in(self.schedule)
 
     @property
     def language(self) -> Language:
@@ -85,6 +97,9 @@ class Job:
     status: JobStatus
     stored_spec: str
     stored_pending: str | None
+    schedule: str
+    webhook_token: str
+    request_digest: str | None
     version: int
     idempotency_key: str | None
     created_at: float
@@ -108,6 +123,11 @@ class Job:
             return Spec.model_validate_json(self.stored_spec)
         except ValidationError:
             raise Refusal(f"The stored row of job {self.id} is unreadable. Delete and recreate it.") from None
+
+    @property
+    def has_own_memory(self) -> bool:
+        """A draft holds only what its trial saw, unless it was imported."""
+        return self.status != "draft" or self.request_digest is None
 
     @property
     def pending(self) -> Change | None:

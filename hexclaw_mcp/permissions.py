@@ -1,6 +1,7 @@
 """The one gate: what a job would be able to do that the person has not confirmed."""
 
 from hexclaw_mcp.models import Spec
+from hexclaw_mcp.schedules.triggers import WEBHOOK
 
 
 def authority(spec: Spec) -> list[str]:
@@ -12,9 +13,16 @@ def authority(spec: Spec) -> list[str]:
         *(f"send to {target}" for target in dict.fromkeys(spec.deliver + spec.alert_to)),
         *(["send POST requests"] if spec.posts else []),
         *(["wake an agent"] if spec.wakes else []),
+        *([_webhook(spec.webhook_secret)] if spec.schedule == WEBHOOK else []),
+        *([f"run Python script {spec.python_digest} with all your rights: no sandbox"] if spec.python_digest else []),
     ]
 
 
-def additions(confirmed: Spec, wanted: Spec) -> list[str]:
-    held = set(authority(confirmed))
+def _webhook(secret: str | None) -> str:
+    return f"run on webhook calls signed with the secret {secret}" if secret else "run on unsigned webhook calls"
+
+
+def additions(confirmed: Spec | None, wanted: Spec) -> list[str]:
+    """Of a new or imported job, nothing is confirmed."""
+    held = set(authority(confirmed)) if confirmed else set()
     return [right for right in authority(wanted) if right not in held]

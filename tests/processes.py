@@ -29,6 +29,12 @@ def is_alive(process):
     return False
 
 
+def has_ended(pid):
+    with suppress(psutil.NoSuchProcess):
+        return not is_alive(psutil.Process(pid))
+    return True
+
+
 class Installation:
     def __init__(self, path):
         self.path = path

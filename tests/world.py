@@ -95,6 +95,9 @@ class SteppedRunner:
     def presence(self):
         return Presence(os.getpid(), self.home.now(), __version__, 0)
 
+    def await_listener(self):
+        pass
+
     def wake(self):
         if not self.hands_off:
             self.drain()

@@ -16,7 +16,7 @@ from hexclaw_mcp.store import decisions, jobs, repairs
 
 No = Literal["declined", "cancelled", "unanswered"]
 
-_TERMS = set(SpecView.model_fields) - {"next_runs"}
+_TERMS = set(SpecView.model_fields) - {"next_runs", "after"}
 _QUESTIONS = {
     ("draft", "en"): "Start the job “{name}”?\nWhen: {when}\nIt will be allowed to:",
     ("update", "en"): "Apply the update to “{name}”?\nWhen: {when}\nIt will also be allowed to:",
@@ -69,10 +69,7 @@ def question(app: App, job: str, shown: str | None) -> Question:
 
 
 def confirm(app: App, job: str, fingerprint: str) -> Card:
-    with app.home.db.transaction():
-        _check_unchanged(view_of(app, jobs.find(app.home.db, job)), fingerprint)
-        answer = editing.confirm_job(_Uncommitted(app.home, app.sandbox, app.runner), job)
-    app.wake_runner()
+    answer = editing.confirm_job(app, job, lambda found: _check_unchanged(view_of(app, found), fingerprint))
     return as_card(app, answer)
 
 
@@ -95,11 +92,6 @@ def discard(app: App, job: str, fingerprint: str) -> Card:
             repairing.give_way(home, found, change)
         jobs.update(db, found.id, pending=None)
     return card_of(app, found.id)
-
-
-class _Uncommitted(App):
-    def wake_runner(self) -> None:
-        """The runner could not see the change yet."""
 
 
 def _check_unchanged(job: JobView, fingerprint: str | None) -> None:

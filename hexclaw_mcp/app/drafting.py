@@ -14,6 +14,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Author, Change, Job, Source, Spec
 from hexclaw_mcp.outcomes import Secret
+from hexclaw_mcp.runner import graph
 from hexclaw_mcp.sandbox.hosts import urls_in
 from hexclaw_mcp.store import jobs, recordings, runs
 
@@ -96,6 +97,8 @@ def draft(app: App, cleaned: Cleaned, job: Job | None, progress: Progress) -> Dr
     home, request = app.home, cleaned.request
     progress("analyzing", "reading the request")
     planned = plan(home, request, job.spec if job else None, cleaned.lifted[0].targets)
+    if request.schedule:
+        graph.check(home, job.id if job else None, planned.spec)
     prover = Prover.for_job(home, app.sandbox, planned.spec, job, cleaned.secrets)
     if request.script:
         compiled: Compiled | NeedsScript = Compiled(_prove(prover, request.script, progress), "caller")
@@ -124,6 +127,6 @@ def _outdates_script(old: Spec, new: Spec) -> bool:
     """A script that the caller wrote stays through a rewording, but not when the request names other pages."""
     if new.mode != old.mode or (new.mode == "agent" and new.extra_hosts != old.extra_hosts):
         return True
-    if new.prompt == old.prompt:
+    if new.prompt == old.prompt or new.runtime == "python3":
         return False
     return old.source != "provided" or not set(urls_in(new.prompt)) <= set(urls_in(old.prompt))

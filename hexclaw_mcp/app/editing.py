@@ -1,10 +1,11 @@
 """Confirm, update and delete a job."""
 
+from collections.abc import Callable
 from functools import partial
 
 from hexclaw_mcp import environment, permissions
 from hexclaw_mcp.app import drafting
-from hexclaw_mcp.app.answers import Answer, about_job, compile_patiently
+from hexclaw_mcp.app.answers import Answer, Status, about_job, compile_patiently
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
 from hexclaw_mcp.app.planning import Request
@@ -14,7 +15,8 @@ from hexclaw_mcp.compiler.progress import Progress, unheard
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Change, Job
-from hexclaw_mcp.runner import changes, repairing
+from hexclaw_mcp.runner import changes, graph, repairing
+from hexclaw_mcp.schedules.triggers import WEBHOOK
 from hexclaw_mcp.store import decisions, jobs
 
 _BEING_PROVED = "The repair is now being tried, and goes live if it passes. The inbox will say how it went."
@@ -23,29 +25,49 @@ _BEING_PROVED = "The repair is now being tried, and goes live if it passes. The 
 def to_confirm(job: Job) -> list[str]:
     """What confirming this job now would allow."""
     if job.status == "draft":
-        return permissions.authority(job.spec)
+        return permissions.additions(None, job.spec)
     if not job.pending:
         return []
     # Only the repair of a script that posts is held without adding anything.
     return permissions.additions(job.spec, job.pending.spec) or ["send POST requests from a repaired script"]
 
 
-def confirm_job(app: App, reference: str) -> Answer:
+def confirm_job(app: App, reference: str, check: Callable[[Job], None] = lambda job: None) -> Answer:
+    """`check` sees the job in the transaction that confirms it, and may refuse."""
     home, db = app.home, app.home.db
-    with db.transaction():
-        job = jobs.find(db, reference)
-        if job.status == "draft" or job.pending:
-            decisions.log(db, job.id, "confirmed", "; ".join(to_confirm(job)), home.now())
-        to_prove = repairing.confirm(home, job)
-        if job.status == "draft":
-            changes.activate(home, job)
-        elif job.pending and not to_prove:
-            repairing.give_way(home, job, job.pending)
-            changes.apply(home, job, job.pending)
-        environment.save(home)
-    app.wake_runner()
-    answer = about_job(app, jobs.find(db, job.id).status, job.id)
+    job = jobs.find(db, reference)
+    try:
+        with db.transaction():
+            job = jobs.find(db, job.id)
+            check(job)
+            to_prove = _confirm(home, job)
+    except Refusal as refusal:
+        decisions.log(db, job.id, "refused", str(refusal), home.now())
+        raise
+    answer = _wake_and_answer(app, jobs.find(db, job.id).status, job.id)
     return answer.model_copy(update={"note": _BEING_PROVED}) if to_prove else answer
+
+
+def _confirm(home: Home, job: Job) -> bool:
+    """True if it was a repair, which the runner is yet to prove."""
+    if job.status == "draft" or job.pending:
+        decisions.log(home.db, job.id, "confirmed", "; ".join(to_confirm(job)), home.now())
+    to_prove = repairing.confirm(home, job)
+    if job.status == "draft":
+        changes.activate(home, job)
+    elif job.pending and not to_prove:
+        repairing.give_way(home, job, job.pending)
+        changes.apply(home, job, job.pending)
+    environment.save(home)
+    return to_prove
+
+
+def _wake_and_answer(app: App, status: Status, job_id: str, trial: int | None = None) -> Answer:
+    app.wake_runner()
+    job = jobs.find(app.home.db, job_id)
+    if (job.status, job.schedule) == ("active", WEBHOOK):
+        app.runner.await_listener()
+    return about_job(app, status, job_id, trial)
 
 
 def update_job(
@@ -92,15 +114,14 @@ def _update(
             change.edition = None
         change.paused = paused
         waits = _apply_or_hold(home, job, change)
-    app.wake_runner()
-    return about_job(app, "draft" if waits else "updated", job.id, trial)
+    return _wake_and_answer(app, "draft" if waits else "updated", job.id, trial)
 
 
 def _apply_or_hold(home: Home, job: Job, change: Change) -> bool:
     """True if the change waits for confirmation."""
     repairing.give_way(home, job, change)
     if job.status == "draft":
-        if change.edition:
+        if change.edition and not job.has_own_memory:
             jobs.forget(home.db, job.id)
     elif permissions.additions(job.spec, change.spec):
         jobs.update(home.db, job.id, pending=change.model_dump_json())
@@ -110,7 +131,9 @@ def _apply_or_hold(home: Home, job: Job, change: Change) -> bool:
 
 
 def delete_job(app: App, reference: str) -> JobView:
-    job = jobs.find(app.home.db, reference)
-    view = view_of(app, job)
-    jobs.delete(app.home.db, job.id)
+    with app.home.db.transaction():
+        job = jobs.find(app.home.db, reference)
+        graph.check_unfollowed(app.home, job)
+        view = view_of(app, job)
+        jobs.delete(app.home.db, job.id)
     return view

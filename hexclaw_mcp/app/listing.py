@@ -30,7 +30,7 @@ class JobList(View):
 
 
 def view_of(app: App, job: Job) -> JobView:
-    return job_view(job, environment.runner_settings(app.home), app.home.now())
+    return job_view(app.home, job, environment.runner_settings(app.home))
 
 
 def find_job(app: App, reference: str) -> JobView:
@@ -44,7 +44,7 @@ def list_jobs(app: App, query: str | None = None, cursor: str | None = None, siz
     offset = int(cursor or 0)
     found = jobs.page(home.db, (query or "").strip(), offset, size + 1)
     return JobList(
-        jobs=[job_view(job, settings, home.now()) for job in found[:size]],
+        jobs=[job_view(home, job, settings) for job in found[:size]],
         next_cursor=str(offset + size) if len(found) > size else None,
         runner=runner_view(app),
         targets=delivery.target_names(home),

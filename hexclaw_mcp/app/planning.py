@@ -8,13 +8,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from hexclaw_mcp import delivery, limits, schedules
+from hexclaw_mcp import delivery, limits, schedules, vault
 from hexclaw_mcp.compiler import routing
 from hexclaw_mcp.delivery.targets import NewTarget
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.models import JobMode, Spec
+from hexclaw_mcp.models import JobMode, Runtime, Spec
 from hexclaw_mcp.sandbox.hosts import host_of, normalise_host
+from hexclaw_mcp.schedules import triggers
+from hexclaw_mcp.store import jobs
 from hexclaw_mcp.zones import zone_named
 
 NAME_CHARS = 100
@@ -36,6 +38,8 @@ class Request(BaseModel):
     folders: list[str] | None = None
     timeout_s: int | None = None
     catch_up: bool | None = None
+    webhook_secret: str | None = None
+    runtime: Runtime | None = None
 
 
 @dataclass(frozen=True)
@@ -56,17 +60,28 @@ def plan(home: Home, request: Request, old: Spec | None, new_targets: Sequence[N
     if request.mode or request.script or request.prompt:
         spec = spec.but(mode=_mode(request, old))
     _check_pace(spec)
+    _check_runtime(spec, request, old)
+    if request.webhook_secret:
+        vault.secrets(home, [request.webhook_secret])
     return Plan(_with_targets(home, spec, request, old, named, new_targets), task)
 
 
 def _timing(home: Home, request: Request, prompt: str, old: Spec | None) -> dict[str, Any]:
     zone = zone_named(request.timezone) if request.timezone else old.timezone if old else home.settings.timezone
     now = float(int(home.now()))
-    if ticks := _new_schedule(request.schedule, prompt, old, zone, now):
+    if ticks := _trigger(home, request.schedule or "", zone) or _new_schedule(request.schedule, prompt, old, zone, now):
         anchor = old.anchor if old and ticks.text == old.schedule else now
         return {"schedule": ticks.text, "timezone": ticks.zone, "anchor": anchor}
     assert old
     return {"schedule": old.schedule, "timezone": zone, "anchor": old.anchor}
+
+
+def _trigger(home: Home, text: str, zone: str) -> schedules.Schedule | None:
+    """Jobs are followed by id, so that renaming one breaks nothing."""
+    trigger = triggers.read_trigger(text, zone)
+    if not trigger or not trigger.after:
+        return trigger
+    return triggers.after(list(dict.fromkeys(jobs.find(home.db, name).id for name in trigger.after)), zone)
 
 
 def _new_schedule(text: str | None, prompt: str, old: Spec | None, zone: str, now: float) -> schedules.Schedule | None:
@@ -97,6 +112,10 @@ def _options(request: Request) -> dict[str, object]:
         options["timeout_s"] = request.timeout_s
     if request.catch_up is not None:
         options["catch_up"] = request.catch_up
+    if request.webhook_secret is not None:
+        options["webhook_secret"] = request.webhook_secret or None
+    if request.runtime:
+        options["runtime"] = request.runtime
     if request.hosts is not None:
         options["extra_hosts"] = tuple(sorted(set(map(normalise_host, request.hosts))))
     if request.folders is not None:
@@ -128,6 +147,13 @@ def _check_pace(spec: Spec) -> None:
             f"An agent job runs at most once an hour, and `{spec.schedule}` has two runs {gap / 60:g} minutes "
             "apart. Use @hourly or @daily, or a script that calls wake_agent() only when something is new."
         )
+
+
+def _check_runtime(spec: Spec, request: Request, old: Spec | None) -> None:
+    if old and spec.runtime != old.runtime:
+        raise Refusal("A job keeps its runtime, so that each of its versions can be rolled back to. Create a new job.")
+    if spec.runtime == "python3" and (spec.mode == "agent" or not (old or request.script)):
+        raise Refusal("No recipe or model writes for the python3 runtime, and it wakes no agent. Pass `script`.")
 
 
 def _named_targets(home: Home, request: Request, task: str, new_targets: Sequence[NewTarget]) -> tuple[list[str], str]:

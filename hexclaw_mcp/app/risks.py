@@ -4,6 +4,7 @@ from hexclaw_mcp.limits import DAY, HOUR, MINUTE
 from hexclaw_mcp.models import Spec
 from hexclaw_mcp.outcomes import MAIL_SECRET_PREFIX
 from hexclaw_mcp.sandbox.hosts import ANY_PUBLIC, is_local, name_of
+from hexclaw_mcp.schedules.triggers import WEBHOOK
 from hexclaw_mcp.settings import Settings
 
 TIGHT_SCHEDULE_S = 5 * MINUTE
@@ -12,6 +13,10 @@ TOKENS_PER_WAKE_UP = 5000
 
 _LAN_SUFFIXES = (".local", ".localdomain", ".lan", ".home", ".corp", ".internal", ".home.arpa")
 _WORDING = {
+    "python3": {
+        "en": "The python3 engine is not a sandbox: this script can do all that you can on this machine.",
+        "zh": "python3 引擎不是沙箱：这个脚本拥有你在本机上的全部权限。",
+    },
     "posts": {
         "en": "It sends data out with POST requests, which cannot be undone.",
         "zh": "它会用 POST 请求向外发送数据，且无法撤回。",
@@ -46,13 +51,14 @@ def risks(spec: Spec, settings: Settings) -> list[str]:
     local = [host for host in spec.hosts if _is_nearby(host)]
     gap = spec.ticks.shortest_gap()
     found: dict[str, object] = {
+        "python3": spec.runtime == "python3",
         "posts": spec.posts,
         "secrets": ", ".join(spec.secrets),
         "local": ", ".join(local),
         "anywhere": ANY_PUBLIC in spec.hosts,
         "folders": ", ".join(spec.folders),
         "mail": ", ".join(name for name in spec.secrets if name.startswith(MAIL_SECRET_PREFIX)),
-        "untrusted": spec.wakes and bool(spec.hosts),
+        "untrusted": spec.wakes and bool(spec.hosts or spec.after or spec.schedule == WEBHOOK),
         "tight": gap and gap < TIGHT_SCHEDULE_S and len(local) < len(spec.hosts) and f"{gap:g}",
         "tokens": spec.wakes and settings.served_by != "chat" and f"{_monthly_tokens(spec):,}",
     }

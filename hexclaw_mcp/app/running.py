@@ -3,15 +3,16 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import RunView, run_view, unkept_run_view
 from hexclaw_mcp.compiler.proving import Prover
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.limits import RECORDINGS_KEPT
-from hexclaw_mcp.models import Job, Spec
+from hexclaw_mcp.models import Job, Run, Spec
 from hexclaw_mcp.outcomes import Exchange, Outcome
-from hexclaw_mcp.runner.attempts import snapshot
+from hexclaw_mcp.runner.attempts import snapshot, trigger_of
 from hexclaw_mcp.sandbox.hosts import normalise_host
 from hexclaw_mcp.store import jobs, recordings, runs
 
@@ -20,7 +21,7 @@ def run_job(app: App, reference: str, dry_run: bool = False) -> RunView:
     home, db = app.home, app.home.db
     job = jobs.find(db, reference)
     if dry_run:
-        return _unkept(app, ("dry run", job.id), lambda: app.sandbox.run(snapshot(home, job, "dry")), job.spec)
+        return _unkept(app, ("dry run", job.id), partial(_dry_run, app, job), job.spec)
     if job.status == "draft":
         raise Refusal(f"Job {job.name!r} is a draft. Confirm it first, or ask for a dry run.")
     with db.transaction():
@@ -29,6 +30,12 @@ def run_job(app: App, reference: str, dry_run: bool = False) -> RunView:
     assert run_id
     app.wake_runner()
     return _await_run(app, job, run_id)
+
+
+def _dry_run(app: App, job: Job) -> Outcome:
+    """It has a trial's authority, which for a draft is less than the job's."""
+    prover, request = Prover.for_job(app.home, app.sandbox, job.spec, job), snapshot(app.home, job, "dry")
+    return prover.run(replace(request, hosts=prover.request(request.script, job.spec).hosts), job.spec)
 
 
 def _await_run(app: App, job: Job, run_id: int) -> RunView:
@@ -62,20 +69,22 @@ def try_script(
         spec = prover.validated(script)
         request = prover.request(script, spec)
         if recorded:
-            request = replace(request, now=recorded[0], replay=recorded[1])
+            run, recording = recorded
+            request = replace(request, now=run.started_at, trigger=trigger_of(run), replay=recording)
         return prover.run(request, spec)
 
     return _unkept(app, ("try", script, reference, replay, granted), attempt, prover.spec)
 
 
-def _recording(app: App, run_id: int) -> tuple[float, tuple[Exchange, ...]]:
+def _recording(app: App, run_id: int) -> tuple[Run, tuple[Exchange, ...]]:
     run = runs.get(app.home.db, run_id)
-    if not run or not (recording := recordings.load(app.home.db, run_id)):
+    recording = recordings.load(app.home.db, run_id) if run else ()
+    if not run or not (recording or run.trigger):
         raise Refusal(
             f"Run {run_id} has no recording. Those of a job's latest {RECORDINGS_KEPT} runs and of its last good "
             "one are kept; inspect the job for their ids."
         )
-    return run.started_at, recording
+    return run, recording
 
 
 def _unkept(app: App, key: object, work: Callable[[], Outcome], spec: Spec) -> RunView:

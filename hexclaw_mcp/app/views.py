@@ -8,9 +8,13 @@ from pydantic import BaseModel, ConfigDict
 from hexclaw_mcp import permissions
 from hexclaw_mcp.app.risks import risks
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.models import Job, JobMode, JobStatus, Run, RunStatus, SkipReason, Source, Spec
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.models import Job, JobMode, JobStatus, Run, RunStatus, Runtime, SkipReason, Source, Spec
 from hexclaw_mcp.outcomes import Outcome
+from hexclaw_mcp.runner import graph
+from hexclaw_mcp.schedules.triggers import WEBHOOK, after
 from hexclaw_mcp.settings import Settings
+from hexclaw_mcp.store import jobs
 from hexclaw_mcp.store.runs import status_of
 from hexclaw_mcp.zones import iso
 
@@ -18,6 +22,13 @@ from hexclaw_mcp.zones import iso
 class View(BaseModel):
     # Built on first use, since a command needs few of them.
     model_config = ConfigDict(defer_build=True)
+
+
+class Followed(View):
+    id: str
+    name: str
+    status: JobStatus
+    failing: bool
 
 
 class SpecView(View):
@@ -39,6 +50,10 @@ class SpecView(View):
     may: list[str] = []
     risks: list[str] = []
     served_by: Literal["command", "model", "chat"] | None = None
+    runtime: Runtime = "starlark"
+    webhook_secret: str | None = None
+    webhook_url: str | None = None
+    after: list[Followed] = []
 
 
 class PendingView(SpecView):
@@ -78,13 +93,14 @@ class RunView(View):
     reason: SkipReason | None = None
 
 
-def job_view(job: Job, settings: Settings, now: float) -> JobView:
+def job_view(home: Home, job: Job, settings: Settings) -> JobView:
     """A job whose row is unreadable is still shown, so that it can be deleted."""
     error = job.last_error
     shown: dict[str, Any]
     try:
-        first = job.spec.ticks.next_after(now) if job.status == "draft" else job.next_due
-        shown = _spec_fields(job.spec, first, settings) | {"pending": _pending_view(job, settings, now)}
+        first = job.spec.ticks.next_after(home.now()) if job.status == "draft" else job.next_due
+        shown = _spec_fields(home, job, job.spec, first, settings) | {"pending": _pending_view(home, job, settings)}
+        error = error or _trouble_upstream(home, job.spec)
     except (Refusal, ValueError) as fault:
         shown, error = {"name": job.name, "timezone": settings.timezone}, str(fault)
     zone = str(shown["timezone"])
@@ -103,20 +119,30 @@ def job_view(job: Job, settings: Settings, now: float) -> JobView:
     )
 
 
-def _pending_view(job: Job, settings: Settings, now: float) -> PendingView | None:
+def _trouble_upstream(home: Home, spec: Spec) -> str | None:
+    failing = next((job for job in graph.upstream(home, spec) if job.last_error), None)
+    return f"It waits for upstream job {failing.name!r}, which is failing: {failing.last_error}" if failing else None
+
+
+def _pending_view(home: Home, job: Job, settings: Settings) -> PendingView | None:
     if not (change := job.pending):
         return None
     return PendingView(
         adds=permissions.additions(job.spec, change.spec),
         script=change.edition.script if change.edition else None,
-        **_spec_fields(change.spec, change.spec.ticks.next_after(now), settings),
+        **_spec_fields(home, job, change.spec, change.spec.ticks.next_after(home.now()), settings),
     )
 
 
-def _spec_fields(spec: Spec, first: float | None, settings: Settings) -> dict[str, Any]:
+def _spec_fields(home: Home, job: Job, spec: Spec, first: float | None, settings: Settings) -> dict[str, Any]:
     upcoming = [] if first is None else [first, *spec.ticks.upcoming(first, 2)]
+    followed = [found for job_id in spec.after if (found := jobs.get(home.db, job_id))]
+    by_name = after([each.name for each in followed], spec.timezone) if followed else spec.ticks
+    webhook_url = f"http://127.0.0.1:{settings.http_port}/hooks/{job.webhook_token}"
     return spec.model_dump(include=set(SpecView.model_fields)) | {
-        "schedule_text": spec.ticks.describe(spec.language),
+        "schedule_text": by_name.describe(spec.language),
+        "webhook_url": webhook_url if spec.schedule == WEBHOOK else None,
+        "after": [Followed(id=it.id, name=it.name, status=it.status, failing=bool(it.last_error)) for it in followed],
         "next_runs": [iso(tick, spec.timezone) for tick in upcoming],
         "may": permissions.authority(spec),
         "risks": risks(spec, settings),

@@ -25,7 +25,7 @@ _NEEDS_SCRIPT = (
 _JOB_OPTIONS = (
     click.option("--schedule", help='Cron, or words such as "every weekday at 9am".'),
     click.option("--name", help="What to call the job."),
-    click.option("--script", type=click.File(encoding="utf-8-sig"), help="A Starlark script; - is standard input."),
+    click.option("--script", type=click.File(encoding="utf-8-sig"), help="The job's script; - is standard input."),
     click.option("--mode", type=click.Choice(["script", "agent"], case_sensitive=False), help="Who does each run."),
     click.option("--timezone", metavar="ZONE", help="Such as Asia/Shanghai."),
     click.option("--deliver", multiple=True, metavar="TARGET", help="Where results go. Repeatable."),
@@ -34,6 +34,8 @@ _JOB_OPTIONS = (
     click.option("--folder", "folders", multiple=True, metavar="FOLDER", help="What its agent may read. Repeatable."),
     click.option("--timeout", "timeout_s", type=int, metavar="SECONDS", help="The longest that a run may take."),
     click.option("--catch-up/--no-catch-up", default=None, help="Make up for a missed run, however late."),
+    click.option("--webhook-secret", metavar="NAME", help="The secret that signs its webhook's calls."),
+    click.option("--runtime", type=click.Choice(["starlark", "python3"]), help="The language of --script."),
     yes_option,
     json_option,
 )

@@ -94,6 +94,7 @@ def _terms(spec: SpecView) -> str:
         [
             ("Request", spec.prompt),
             ("When", f"{spec.schedule_text} ({spec.schedule}, {spec.timezone})"),
+            ("Webhook", spec.webhook_url),
             ("Next", ", ".join(map(minute, spec.next_runs))),
             ("It may", "; ".join(spec.may)),
             ("Agent", spec.served_by and _SERVED_BY[spec.served_by]),

@@ -1,14 +1,16 @@
 """The one pipeline that every new, edited or repaired script goes through: validation, then a trial."""
 
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 
 from hexclaw_mcp import vault
 from hexclaw_mcp.errors import ScriptError
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Author, Edition, Job, Spec
-from hexclaw_mcp.outcomes import PASSING, Memory, Outcome, RunRequest, Secret
+from hexclaw_mcp.outcomes import PASSING, Memory, Needs, Outcome, RunRequest, Secret
 from hexclaw_mcp.prompts import as_data
 from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.schedules.triggers import WEBHOOK
 from hexclaw_mcp.store import jobs
 
 
@@ -51,27 +53,38 @@ class Prover:
         job: Job | None,
         unsaved_secrets: tuple[Secret, ...] = (),
     ) -> "Prover":
-        """A draft has no memory of its own yet, and nothing about it is confirmed."""
-        if job is None or job.status == "draft":
-            return cls(home, sandbox, spec, unsaved_secrets=unsaved_secrets)
-        return cls(home, sandbox, spec, jobs.memory(home.db, job.id), job.spec.secrets, unsaved_secrets)
+        memory = jobs.memory(home.db, job.id) if job and job.has_own_memory else {}
+        confirmed = job.spec.secrets if job and job.status != "draft" else ()
+        return cls(home, sandbox, spec, memory, confirmed, unsaved_secrets)
 
     def prove(self, script: str) -> Proof:
         return self.tried(script, self.validated(script))
 
     def validated(self, script: str) -> Spec:
         """The job as it would be with this script. Nothing is fetched."""
-        needs = self.sandbox.validate(script)
+        is_python = self.spec.runtime == "python3"
+        needs = self._python_needs(script) if is_python else self.sandbox.validate(script)
         return self.spec.but(
+            python_digest=sha256(script.encode()).hexdigest()[:16] if is_python else "",
             hosts=tuple(sorted({*needs.hosts, *self.spec.extra_hosts})),
             secrets=needs.secrets,
             posts=needs.posts,
             wakes=needs.wakes,
         )
 
+    def _python_needs(self, script: str) -> Needs:
+        """They cannot be read from the source."""
+        from hexclaw_mcp import python3
+
+        python3.require_enabled(self.home)
+        self.sandbox.call(python3.check_syntax, script)
+        return Needs()
+
     def tried(self, script: str, spec: Spec) -> Proof:
         trial = self.run(self.request(script, spec), spec)
         if trial.status == "error":
+            if spec.schedule == WEBHOOK or spec.after:
+                trial.error += ". In a trial or a manual run, trigger() is None: handle that first"
             raise trial_error(trial)
         return Proof(script, spec.but(hosts=tuple(sorted({*spec.hosts, *trial.redirected_to}))), trial)
 
@@ -94,6 +107,8 @@ class Prover:
         )
 
     def run(self, request: RunRequest, spec: Spec) -> Outcome:
+        if spec.runtime == "python3":
+            return Outcome("held", content="A Python script is never tried: it runs only for real, once confirmed.")
         outcome = self.sandbox.run(request)
         withheld = [host for host in outcome.refused if host in spec.hosts and host not in request.hosts]
         if withheld and outcome.status == "error":

@@ -20,6 +20,7 @@ class Case:
     after: tuple[Exchange, ...]
     """The failed run's recording."""
     last_output: str
+    before_trigger: object = None
 
     def replay(
         self, sandbox: Sandbox, script: str, recording: tuple[Exchange, ...], memory: Memory | None = None
@@ -30,6 +31,7 @@ class Case:
                 self.request,
                 script=script,
                 now=self.before_at if recording is self.before else self.request.now,
+                trigger=self.before_trigger if recording is self.before else self.request.trigger,
                 memory=self.request.memory if memory is None else memory,
                 expected=frozenset(),
                 previous=(),

@@ -1,5 +1,7 @@
 """One attempt at a run: the snapshot that goes in, and when a failed one is tried again."""
 
+import json
+
 from hexclaw_mcp import vault
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.limits import DAY
@@ -11,7 +13,7 @@ BACKOFF_S = (2, 10, 30, 120, 600, 1800, 3600)
 MOST_CRASHES = 5
 
 
-def snapshot(home: Home, job: Job, mode: Mode = "live") -> RunRequest:
+def snapshot(home: Home, job: Job, mode: Mode = "live", run: Run | None = None) -> RunRequest:
     spec, version = job.spec, jobs.version(home.db, job)
     return RunRequest(
         script=version.script,
@@ -24,8 +26,13 @@ def snapshot(home: Home, job: Job, mode: Mode = "live") -> RunRequest:
         timeout_s=spec.timeout_s,
         memory=jobs.memory(home.db, job.id),
         expected=version.expected,
+        trigger=trigger_of(run),
         previous=recordings.load(home.db, job.good_run),
     )
+
+
+def trigger_of(run: Run | None) -> object:
+    return json.loads(run.trigger) if run and run.trigger else None
 
 
 def retry_time(job: Job, run: Run, outcome: Outcome, now: float) -> float | None:

@@ -4,12 +4,14 @@ from hexclaw_mcp import delivery
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Change, Edition, Job
+from hexclaw_mcp.runner import graph
 from hexclaw_mcp.runner.ticks import first_due
 from hexclaw_mcp.store import jobs, runs
 
 
 def apply(home: Home, job: Job, change: Change) -> None:
     db, old, new = home.db, job.spec, change.spec
+    graph.check(home, job.id, new)
     if change.edition:
         install(home, job.id, change.edition)
     if change.edition or new != old:
@@ -36,6 +38,7 @@ def install(home: Home, job_id: str, edition: Edition) -> int:
 
 
 def activate(home: Home, job: Job) -> None:
+    graph.check(home, job.id, job.spec)
     if job.status != "active" and jobs.count_active(home.db) >= (quota := home.settings.max_active_jobs):
         raise Refusal(
             f"The limit of {quota} active jobs is reached. Pause or delete one, "

@@ -59,7 +59,7 @@ def _succeed(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
 def _fail(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
     runs.record(home.db, run.id, outcome)
     repairing.after_failure(home, health.failed(home, job, outcome.error), run, outcome)
-    health.alert_if_due(home, jobs.find(home.db, job.id), scheduled=run.origin in ("tick", "recheck", "repair"))
+    health.alert_if_due(home, jobs.find(home.db, job.id), scheduled=run.origin != "manual")
 
 
 def _lateness(home: Home, job: Job, run: Run) -> str:

@@ -75,6 +75,11 @@ class Control:
         if not _wait_until(self._presence.exists, _START_S):
             raise Refusal("The change is saved, but the runner did not start. Run `hexclaw-mcp runner` to see why.")
 
+    def await_listener(self) -> None:
+        """A webhook's URL should work as soon as it is shown. If it cannot, the runner alerts."""
+        port = environment.runner_settings(self._home).http_port
+        _wait_until(lambda: _is_listening(port), _START_S)
+
     def stop(self) -> bool:
         """False if none was running."""
         if not self.is_locked():
@@ -107,7 +112,13 @@ class Control:
 
 def has_work(home: Home) -> bool:
     db = home.db
-    if jobs.next_due(db) is not None or runs.is_unfinished(db) or deliveries.any_unsent(db) or repairs.running(db):
+    if (
+        jobs.next_due(db) is not None
+        or runs.is_unfinished(db)
+        or deliveries.any_unsent(db)
+        or jobs.any_webhook(db)
+        or repairs.running(db)
+    ):
         return True
     # Once the person has been reminded of it, a wake-up that waits for a chat needs no runner.
     return wake_ups.any_unpaused(db, reminded_too=False) or (
@@ -118,6 +129,11 @@ def has_work(home: Home) -> bool:
 def ring(doorbell: int) -> None:
     with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as bell:
         bell.sendto(b"!", ("127.0.0.1", doorbell))
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def _release(version: str) -> list[int]:

@@ -22,8 +22,8 @@ def failed(home: Home, job: Job, error: str) -> Job:
 
 
 def alert_if_due(home: Home, job: Job, *, scheduled: bool) -> None:
-    """A job that will not run again for days cannot wait for a third failure."""
-    last_chance = job.spec.ticks.once or (job.next_due or 0) > home.now() + 2 * limits.DAY
+    """A job that will not run again for days, or only when triggered, cannot wait for a third failure."""
+    last_chance = job.next_due is None or job.next_due > home.now() + 2 * limits.DAY
     if job.failures < limits.FAILURES_BEFORE_ALERT and not (scheduled and last_chance):
         return
     # What is under way without the person ends soon, and alerts then unless it has mended the job.

@@ -8,15 +8,17 @@ from functools import partial
 from hexclaw_mcp import delivery, kb
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.limits import HOUR
+from hexclaw_mcp.limits import MINUTE
 from hexclaw_mcp.models import Run
-from hexclaw_mcp.outcomes import Outcome, RunRequest
+from hexclaw_mcp.outcomes import Outcome
 from hexclaw_mcp.runner import attempts, commit, notices, ticks
 from hexclaw_mcp.runner.agents import Agents
 from hexclaw_mcp.runner.background import Background
 from hexclaw_mcp.runner.repairers import Repairers
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.store import jobs, runs
+
+Submit = Callable[[Callable[[], None]], Future[Outcome]]
 
 log = logging.getLogger(__name__)
 
@@ -84,15 +86,15 @@ class Runner:
             ticks.claim(home, home.now(), self._started_at)
             begun = [(run, self._begin(run)) for run in runs.ready(home.db, home.now())]
         # Only a claim that has committed may have effects.
-        for run, request in begun:
+        for run, submit in begun:
             self._background.under_way.add(f"run {run.id}")
-            if isinstance(request, Outcome):
-                self._finish(run, request)
+            if isinstance(submit, Outcome):
+                self._finish(run, submit)
             else:
-                future = self._sandbox.submit(request, partial(self._before_post, run))
-                future.add_done_callback(partial(self._collect, run))
+                submit(partial(self._before_post, run)).add_done_callback(partial(self._collect, run))
 
-    def _begin(self, run: Run) -> RunRequest | Outcome:
+    def _begin(self, run: Run) -> Submit | Outcome:
+        """Claim an attempt, and give the way to make it, or why it cannot be made."""
         home = self._home
         job = jobs.find(home.db, run.job_id)
         started_at = run.started_at if run.attempts else home.now()
@@ -105,7 +107,13 @@ class Runner:
             started_at=started_at,
         )
         try:
-            return attempts.snapshot(home, job)
+            request = attempts.snapshot(home, job, run=run)
+            if job.spec.runtime == "starlark":
+                return partial(self._sandbox.submit, request)
+            from hexclaw_mcp import python3
+
+            python3.require_enabled(home)
+            return partial(python3.submit, self._sandbox, request)
         except (Refusal, ValueError, TypeError) as error:
             return Outcome("error", error=str(error))
 
@@ -131,6 +139,6 @@ class Runner:
     def _keep_house(self) -> None:
         if kb.index_pending(self._home):
             self._ring()
-        if abs(self._home.now() - self._trimmed_at) > HOUR:
+        if abs(self._home.now() - self._trimmed_at) > MINUTE:
             delivery.trim(self._home)
             self._trimmed_at = self._home.now()

@@ -17,7 +17,7 @@ from hexclaw_mcp.prompts import as_data, prompt
 from hexclaw_mcp.repair import briefing, proof, rules
 from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.runner import notices, repairing
-from hexclaw_mcp.runner.attempts import snapshot
+from hexclaw_mcp.runner.attempts import snapshot, trigger_of
 from hexclaw_mcp.runner.background import Commit
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.store import recordings, repairs, runs
@@ -41,8 +41,8 @@ class Mender:
     def case(self) -> Case:
         db = self.home.db
         repair, job = repairing.current(self.home, self.repair.job_id, self.repair.id)
-        request = snapshot(self.home, job, "dry")
         good, failed = runs.get(db, job.good_run or 0), runs.get(db, repair.failed_run)
+        request = snapshot(self.home, job, "dry", failed)
         spoken = runs.last_with_content(db, job.id)
         return Case(
             job=job,
@@ -51,6 +51,7 @@ class Mender:
             request=request,
             before=request.previous,
             before_at=good.started_at if good else request.now,
+            before_trigger=trigger_of(good),
             after=recordings.load(db, repair.failed_run),
             last_output=(spoken.content or "") if spoken else "",
         )
@@ -100,7 +101,9 @@ class Mender:
         assert edition
         prover = Prover(self.home, self.sandbox, spec, self.case.request.memory, spec.secrets)
         # Unlike the trial of a draft, a dry run follows no redirect beyond the confirmed hosts.
-        request = replace(prover.request(edition.script, spec), mode="dry", trace=True)
+        request = replace(
+            prover.request(edition.script, spec), mode="dry", trace=True, trigger=self.case.request.trigger
+        )
         trial = prover.run(request, spec)
         proof.check(self.case, self.sandbox, request, trial, rules_empty=edition.rules_empty)
         # The trial's memory is dropped: what it found new is for the first real run to deliver.

@@ -16,6 +16,11 @@ _NOTICES = {
         "zh": "{job} 运行失败\n自 {since} 起已连续失败 {count} 次。\n原因：{error}\n"
         "可用 inspect_job 或 `hexclaw-mcp show {id}` 查看详情。",
     },
+    "port_taken": {
+        "en": "{job} cannot receive its webhook\nAnother program holds port {port}. End it, or set another "
+        "http_port in config.toml.",
+        "zh": "{job} 无法接收 webhook\n端口 {port} 被其他程序占用。请结束该程序，或修改 config.toml 中的 http_port。",
+    },
     "recovered": {
         "en": "{job} has recovered\nIt works again, after failing since {since}.",
         "zh": "{job} 已恢复\n自 {since} 起的故障已结束，任务恢复正常。",

@@ -19,6 +19,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.limits import MIB
 from hexclaw_mcp.runner.control import Control, Presence, has_work, ring
+from hexclaw_mcp.runner.listener import Listener
 from hexclaw_mcp.runner.loop import Runner
 from hexclaw_mcp.sandbox import Sandbox
 
@@ -78,6 +79,7 @@ class _Shift:
         self._control.stop_request.unlink(missing_ok=True)
         self._control.announce(Presence(os.getpid(), home.now(), hexclaw_mcp.__version__, self._port))
         runner = Runner(home, self._sandbox, partial(ring, self._port))
+        listener = Listener(home)
         worked_at, seen_commits = time.monotonic(), None
         while not self._must_end():
             try:
@@ -85,6 +87,7 @@ class _Shift:
                     self._adopt_environment()
                     seen_commits = commits
                 runner.step()
+                listener.step()
                 if stay or runner.busy or has_work(home):
                     worked_at = time.monotonic()
                 elif time.monotonic() - worked_at > LINGER_S:
@@ -94,6 +97,7 @@ class _Shift:
                 # A full disk or a locked database passes, and every row is still there when it has.
                 log.exception("A step failed")
                 time.sleep(1)
+        listener.close()
         if home.db.path.exists():
             deadline = time.monotonic() + GRACE_S
             while runner.wind_down() and time.monotonic() < deadline:

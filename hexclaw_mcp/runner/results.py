@@ -1,9 +1,10 @@
-"""Hand a run's result to the job's targets, inside the run's transaction."""
+"""Hand a run's result to the job's targets and followers, inside the run's transaction."""
 
 from hexclaw_mcp import delivery, kb
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job
 from hexclaw_mcp.outcomes import Document
+from hexclaw_mcp.runner import graph
 
 
 def keep(home: Home, job: Job, run_id: int, document: Document, *, supersede: bool) -> None:
@@ -25,3 +26,4 @@ def publish(home: Home, job: Job, run_id: int, title: str, content: str, source:
         keep(home, job, run_id, Document(title, content, source), supersede=False)
     message = delivery.Message(job.id, job.name, "result", title, content, run_id)
     delivery.post(home, message, [target for target in targets if target != "kb"])
+    graph.pass_on(home, job, title, content)

@@ -7,6 +7,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.schedules.notation import read_notation
 from hexclaw_mcp.schedules.parts import NoSchedule
 from hexclaw_mcp.schedules.schedule import Schedule
+from hexclaw_mcp.schedules.triggers import read_trigger
 
 __all__ = ["Found", "NoSchedule", "Schedule", "complete", "find", "load", "read", "retime", "without_times"]
 
@@ -20,7 +21,7 @@ class Found(NamedTuple):
 @lru_cache(maxsize=4096)
 def load(text: str, zone: str, anchor: float) -> Schedule:
     """A stored schedule, which was set at `anchor`."""
-    return read_notation(text, zone, anchor) or _read_phrase(text, zone, anchor)
+    return read_trigger(text, zone) or read_notation(text, zone, anchor) or _read_phrase(text, zone, anchor)
 
 
 def read(text: str, zone: str, now: float) -> Schedule:

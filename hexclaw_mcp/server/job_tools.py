@@ -15,7 +15,7 @@ from hexclaw_mcp.app.listing import JobList
 from hexclaw_mcp.app.planning import Request
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.survey import PageOutline
-from hexclaw_mcp.models import JobMode
+from hexclaw_mcp.models import JobMode, Runtime
 from hexclaw_mcp.server import card, text
 from hexclaw_mcp.server.registry import Registry
 from hexclaw_mcp.server.results import Inbox, Ran
@@ -44,6 +44,8 @@ def _register_changes(app: App, registry: Registry) -> None:
         folders: list[str] | None = None,
         timeout_s: int | None = None,
         catch_up: bool | None = None,
+        webhook_secret: str | None = None,
+        runtime: Runtime | None = None,
         idempotency_key: str | None = None,
     ) -> Card:
         request = Request.model_validate(locals())
@@ -65,6 +67,8 @@ def _register_changes(app: App, registry: Registry) -> None:
         folders: list[str] | None = None,
         timeout_s: int | None = None,
         catch_up: bool | None = None,
+        webhook_secret: str | None = None,
+        runtime: Runtime | None = None,
         paused: bool | None = None,
         version: int | None = None,
     ) -> Card:

@@ -65,6 +65,7 @@ def _terms(spec: SpecView) -> str:
     return _lines(
         f"When: {spec.schedule_text} (`{spec.schedule}`, {spec.timezone}){', catches up' if spec.catch_up else ''}",
         spec.next_runs and f"Next: {', '.join(spec.next_runs)}",
+        spec.webhook_url and f"Webhook: POST {spec.webhook_url}",
         f"Mode: {spec.mode}. It may: {'; '.join(spec.may)}",
         spec.served_by and _SERVED_BY[spec.served_by],
         *(f"Risk: {risk}" for risk in spec.risks),
@@ -77,7 +78,8 @@ def _job(job: JobView) -> str:
 
 def _trouble(job: JobView) -> str:
     return _lines(
-        job.last_error and f"Failing since {job.failing_since}:\n{as_data(_clip(job.last_error, 500))}",
+        job.last_error
+        and f"Failing since {job.failing_since or 'a job before it failed'}:\n{as_data(_clip(job.last_error, 500))}",
         job.last_delivery_error and f"Delivery is failing:\n{as_data(_clip(job.last_delivery_error, 300))}",
         job.pending and f"An update waits for confirm_job. It adds: {'; '.join(job.pending.adds) or 'nothing'}.",
     )

@@ -78,14 +78,31 @@ def count_active(db: Database) -> int:
     return int(db.value("SELECT count(*) FROM jobs WHERE status = 'active'"))
 
 
-def add_draft(db: Database, spec: Spec, now: float, **columns: object) -> str:
-    job_id = f"j{secrets.token_hex(4)}"
+def followers(db: Database, job_id: str) -> list[Job]:
+    return _where(db, "schedule GLOB '@after *' AND instr(schedule, ?)", [job_id])
+
+
+def webhooks(db: Database) -> list[Job]:
+    return _where(db, "schedule = '@webhook' AND +status = 'active'")
+
+
+def any_webhook(db: Database) -> bool:
+    return db.one("SELECT 1 FROM jobs WHERE schedule = '@webhook' AND +status = 'active' LIMIT 1") is not None
+
+
+def with_webhook(db: Database, token: str) -> Job | None:
+    return next(iter(_where(db, "webhook_token = ? AND schedule = '@webhook' AND status != 'draft'", [token])), None)
+
+
+def add_draft(db: Database, spec: Spec, now: float, job_id: str | None = None, **columns: object) -> str:
+    job_id = job_id or f"j{secrets.token_hex(4)}"
     db.insert(
         "jobs",
         id=job_id,
         name=spec.name,
         status="draft",
         spec=spec.model_dump_json(),
+        webhook_token=secrets.token_urlsafe(32),
         created_at=now,
         **columns,
     )

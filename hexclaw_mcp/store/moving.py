@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from hexclaw_mcp.models import Spec
 from hexclaw_mcp.store.database import Database
 
 
@@ -16,10 +15,6 @@ def snapshot(db: Database) -> Iterator[None]:
         yield
     finally:
         db.execute("ROLLBACK")
-
-
-def add_draft(db: Database, job_id: str, spec: Spec, created_at: float) -> None:
-    db.insert("jobs", id=job_id, name=spec.name, status="draft", spec=spec.model_dump_json(), created_at=created_at)
 
 
 def documents(db: Database) -> Iterator[sqlite3.Row]:

@@ -11,7 +11,8 @@ from hexclaw_mcp.store.database import Database, Parameters
 _COLUMNS = ", ".join(field.name for field in fields(Run))
 
 # A job makes one attempt at a time, and runs of one origin keep their order through retries.
-_FREE_TO_START = """status = 'running' AND attempt_at IS NOT NULL AND NOT EXISTS (
+_FREE_TO_START = """status = 'running' AND attempt_at IS NOT NULL
+AND (origin != 'trigger' OR (SELECT status FROM jobs WHERE id = job_id) != 'paused') AND NOT EXISTS (
     SELECT 1 FROM runs AS other INDEXED BY unfinished_runs
     WHERE other.job_id = runs.job_id AND other.status = 'running'
     AND (other.attempt_at IS NULL OR (other.id < runs.id AND other.origin = runs.origin))
@@ -49,6 +50,11 @@ def is_unfinished(db: Database, job_id: str | None = None) -> bool:
     of_job, parameters = ("AND job_id = ?", [job_id]) if job_id else ("", [])
     sql = f"SELECT 1 FROM runs INDEXED BY unfinished_runs WHERE status = 'running' {of_job} LIMIT 1"
     return db.one(sql, parameters) is not None
+
+
+def count_unfinished(db: Database, job_id: str) -> int:
+    sql = "SELECT count(*) FROM runs INDEXED BY unfinished_runs WHERE status = 'running' AND job_id = ?"
+    return int(db.value(sql, [job_id]))
 
 
 def ready(db: Database, now: float) -> list[Run]:

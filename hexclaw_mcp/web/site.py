@@ -14,7 +14,7 @@ from starlette.staticfiles import StaticFiles
 from hexclaw_mcp import assets
 from hexclaw_mcp.app import App
 from hexclaw_mcp.app.watching import watching_runner
-from hexclaw_mcp.web import api
+from hexclaw_mcp.web import api, hooks
 from hexclaw_mcp.web.guards import BearerOnly, LocalOnly
 from hexclaw_mcp.web.on_demand import OnDemand
 from hexclaw_mcp.web.tokens import tokens_of
@@ -52,6 +52,7 @@ def _site(app: App, port: int, build_mcp: Callable[[], Starlette]) -> Starlette:
         Mount("/page", StaticFiles(directory=assets.FOLDER / "page"), middleware=[local]),
         Mount("/shared", StaticFiles(directory=assets.FOLDER / "shared"), middleware=[local]),
         Mount("/api", routes=api.routes(app), middleware=[local, page_token]),
+        hooks.route(app),
         Route("/mcp", OnDemand(build_mcp), middleware=[local, mcp_token]),
     ]
     return Starlette(routes=routes, lifespan=lifespan)

@@ -241,6 +241,7 @@ emit({{"status": "success" if sent["status"] == 200 else "error", "error": sent[
 """
     draft = chat.create_job(prompt="Relay", schedule="@hourly", script=script)
     assert draft["trial"]["status"] == "held"
+    assert chat.run_job(job=draft["job"]["id"], dry_run=True)["run"]["status"] == "held"
     assert other_site.requests == []
     chat.confirm_job(job=draft["job"]["id"])
     world.wait(3600)

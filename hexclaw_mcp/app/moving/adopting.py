@@ -19,7 +19,7 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb.text import one_line
 from hexclaw_mcp.models import Edition, Spec
 from hexclaw_mcp.sandbox.hosts import normalise_host
-from hexclaw_mcp.store import jobs, moving
+from hexclaw_mcp.store import jobs
 from hexclaw_mcp.zones import zone_named
 
 _WAS = {"paused": "It was paused.", "done": "It was done, and would run once more."}
@@ -43,11 +43,11 @@ def adopt(app: App, record: JobRecord) -> ImportedJob | None:
         spec = _with_authority(app, _terms(home, record.spec), record.spec.hosts, current.script)
     except Refusal as refusal:
         raise Refusal(f"job {record.spec.name[:100]!r}: {refusal}") from None
-    versions = [*(version for version in earlier if _is_valid(app, version)), current]
+    versions = [*(version for version in earlier if _is_valid(app, spec, version)), current]
     with db.transaction():
         if jobs.get(db, record.id):
             return None
-        moving.add_draft(db, record.id, spec, record.created_at)
+        jobs.add_draft(db, spec, record.created_at, record.id)
         for version in versions:
             jobs.add_version(db, record.id, Edition(**version.model_dump()), version.created_at)
         jobs.remember(db, record.id, record.memory)
@@ -98,9 +98,9 @@ def _targets(home: Home, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(here, names)))
 
 
-def _is_valid(app: App, version: VersionRecord) -> bool:
+def _is_valid(app: App, spec: Spec, version: VersionRecord) -> bool:
     try:
-        app.sandbox.validate(version.script)
+        Prover(app.home, app.sandbox, spec).validated(version.script)
     except ScriptError:
         return False
     return True

@@ -3,6 +3,8 @@ CREATE TABLE jobs (
     name TEXT NOT NULL COLLATE NOCASE,
     status TEXT NOT NULL CHECK (status IN ('draft', 'active', 'paused', 'done')),
     spec TEXT NOT NULL,
+    schedule TEXT GENERATED ALWAYS AS (iif(json_valid(spec), json_extract(spec, '$.schedule'), '')),
+    webhook_token TEXT NOT NULL UNIQUE,
     version INTEGER NOT NULL DEFAULT 0,
     pending TEXT,
     request_digest TEXT,
@@ -26,6 +28,7 @@ CREATE TABLE jobs (
 );
 CREATE INDEX jobs_by_name ON jobs (name);
 CREATE INDEX jobs_by_request ON jobs (request_digest);
+CREATE INDEX jobs_by_schedule ON jobs (schedule);
 CREATE INDEX jobs_by_status ON jobs (status);
 CREATE INDEX jobs_by_due_time ON jobs (next_due) WHERE next_due IS NOT NULL;
 CREATE INDEX jobs_by_recheck ON jobs (recheck_at) WHERE recheck_at IS NOT NULL;
@@ -137,6 +140,22 @@ CREATE TABLE wake_ups (
     context TEXT NOT NULL
 );
 CREATE UNIQUE INDEX one_wake_up_per_job ON wake_ups (job_id) WHERE repair_id IS NULL;
+
+CREATE TABLE webhook_calls (
+    job_id TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    key TEXT,
+    at REAL NOT NULL,
+    UNIQUE (job_id, key)
+);
+CREATE INDEX webhook_calls_by_time ON webhook_calls (job_id, at);
+
+-- The results that a job has of those it follows, while it waits for the rest.
+CREATE TABLE inputs (
+    job_id TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    upstream_id TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    result TEXT NOT NULL,
+    PRIMARY KEY (job_id, upstream_id)
+);
 
 -- What unattended work has used of each daily allowance.
 CREATE TABLE spending (

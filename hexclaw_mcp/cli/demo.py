@@ -1,0 +1,23 @@
+"""The `demo` command."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+
+@click.command()
+def demo() -> None:
+    """See a job made, run and repaired, in a temporary home. Needs no key and no network."""
+    import anyio
+
+    from hexclaw_mcp.demo.site import gazette
+    from hexclaw_mcp.demo.tour import Tour
+    from hexclaw_mcp.home import Home
+    from hexclaw_mcp.runner.control import Control
+
+    with gazette() as site, TemporaryDirectory(prefix="hexclaw-demo-") as folder:
+        try:
+            anyio.run(Tour(site, Path(folder), click.echo).run)
+        finally:
+            Control(Home(Path(folder))).stop()

@@ -1,0 +1,34 @@
+"""What starts the jobs that have no ticks: webhook calls, and the results of the jobs that they follow."""
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.store.database import Database
+
+
+def has_call(db: Database, job_id: str, key: str) -> bool:
+    return db.one("SELECT 1 FROM webhook_calls WHERE job_id = ? AND key = ?", [job_id, key]) is not None
+
+
+def count_calls(db: Database, job_id: str, start: float, end: float) -> int:
+    sql = "SELECT count(*) FROM webhook_calls WHERE job_id = ? AND at > ? AND at <= ?"
+    return int(db.value(sql, [job_id, start, end]))
+
+
+def add_call(db: Database, job_id: str, key: str | None, now: float) -> None:
+    db.insert("webhook_calls", job_id=job_id, key=key, at=now)
+    db.execute(
+        """DELETE FROM webhook_calls WHERE job_id = :job
+        AND at < (SELECT at FROM webhook_calls WHERE job_id = :job ORDER BY at DESC LIMIT 1 OFFSET :kept)""",
+        {"job": job_id, "kept": limits.WEBHOOK_KEYS_KEPT},
+    )
+
+
+def set_input(db: Database, job_id: str, upstream_id: str, result: str) -> None:
+    db.execute("INSERT OR REPLACE INTO inputs VALUES (?, ?, ?)", [job_id, upstream_id, result])
+
+
+def inputs(db: Database, job_id: str) -> dict[str, str]:
+    return dict(db.execute("SELECT upstream_id, result FROM inputs WHERE job_id = ?", [job_id]))
+
+
+def clear_inputs(db: Database, job_id: str) -> None:
+    db.execute("DELETE FROM inputs WHERE job_id = ?", [job_id])

@@ -1,0 +1,99 @@
+import json
+
+import pytest
+
+from tests.scripts import HELLO, SILENT, news, watcher
+from tests.site import Reply
+
+HOUR = 3600
+ECHO = 'emit({"status": "success", "data": json_encode(trigger())})'
+
+
+def payloads(chat, job):
+    return [json.loads(run["content"]) for run in chat.runs(job) if run["status"] == "success"]
+
+
+def test_a_job_runs_after_each_result_of_the_one_it_follows_and_not_after_silence(world, chat, site):
+    site["/"] = news(1)
+    chat.start(watcher(site.url()), name="Watcher")
+    follower = chat.start(ECHO, "@AFTER  watcher")
+    last = chat.start(ECHO, f"@after {follower}")
+    shown = chat.job(follower)
+    assert (shown["schedule_text"], shown["next_runs"]) == ("After each result of Watcher", [])
+    chat.update_job(job="Watcher", name="Renamed")
+    world.wait(HOUR)
+    site["/"] = news(2)
+    world.wait(2 * HOUR)
+    assert payloads(chat, follower) == [{"title": "News", "content": "Story 2"}]
+    assert len(payloads(chat, last)) == 1
+
+
+def test_a_job_that_follows_two_waits_for_both_each_time(chat):
+    for name in ("甲", "B, the second"):
+        chat.start(HELLO, "@yearly", name=name)
+    joined = chat.start(ECHO, '@after 甲，"B, the second"')
+    for name, runs in (("甲", 0), ("甲", 0), ("B, the second", 1), ("B, the second", 1), ("甲", 2)):
+        chat.run_job(job=name)
+        assert len(chat.runs(joined)) == runs
+    assert payloads(chat, joined)[0] == {name: {"title": name, "content": "hello"} for name in ("甲", "B, the second")}
+
+
+def test_an_agents_answer_starts_the_next_step(world, chat):
+    chat.start(prompt="Summarize my day", name="Summary")
+    follower = chat.start(ECHO, "@after Summary")
+    world.wait(HOUR)
+    chat.wake_agent_finish(wake_id=chat.wake_agent_claim()["wake_up"]["id"], status="success", content="Quiet")
+    assert payloads(chat, follower)[0]["content"] == "Quiet"
+
+
+@pytest.mark.parametrize(("schedule", "cause"), [("@after A", "cycle"), ("@after C", "cycle"), ("@after Z", "No job")])
+def test_a_cycle_or_an_unknown_job_is_refused(chat, schedule, cause):
+    chat.start(HELLO, name="A")
+    chat.start(HELLO, "@after A", name="B")
+    chat.start(HELLO, "@after B", name="C")
+    assert cause in chat.refusal("update_job", job="A", schedule=schedule)
+
+
+def test_a_cycle_closed_by_a_pending_update_is_refused_at_confirmation_and_logged(chat):
+    for name in "AB":
+        chat.start(HELLO, name=name)
+    assert chat.update_job(job="A", schedule="@after B", hosts=["*"])["status"] == "draft"
+    chat.update_job(job="B", schedule="@after A")
+    assert "cycle" in chat.refusal("confirm_job", job="A")
+    assert chat.inspect_job(job="A")["decisions"][0]["decision"] == "refused"
+
+
+def test_a_failure_upstream_shows_all_the_way_down(chat, site):
+    site["/"] = news(1)
+    chat.start(watcher(site.url()), name="A")
+    chat.start(HELLO, "@after A", name="B")
+    chat.start(HELLO, "@after B", name="C")
+    site["/"] = Reply("", 403)
+    chat.run_job(job="A")
+    assert chat.job("B")["after"][0]["failing"]
+    assert all(words in chat.job("C")["last_error"] for words in ("'A'", "403"))
+    site["/"] = news(1)
+    chat.run_job(job="A")
+    assert chat.job("C")["last_error"] is None
+
+
+def test_a_job_that_others_follow_cannot_be_deleted(chat):
+    chat.start(HELLO, name="A")
+    chat.start(SILENT, "@after A", name="B")
+    assert "'B'" in chat.refusal("delete_job", job="A")
+    chat.delete_job(job="B")
+    assert chat.delete_job(job="A")["status"] == "deleted"
+
+
+@pytest.mark.parametrize("steps_before_the_crash", range(1, 5))
+def test_a_crash_at_any_point_neither_drops_nor_repeats_a_step(world, chat, steps_before_the_crash):
+    chat.start(HELLO, name="A")
+    chat.start(ECHO, "@after A", name="B")
+    chat.start(ECHO, "@after B", name="C")
+    world.clock.advance(HOUR)
+    for _ in range(steps_before_the_crash):
+        assert not world.runner.runner.busy or world.runner.bell.wait(30)
+        world.runner.step()
+    world.runner.restart()
+    world.runner.drain()
+    assert [message["job"] for message in chat.inbox()] == ["A", "B", "C"]
