@@ -37,6 +37,7 @@ def written(home):
         ("看看飞书知识库 https://acme.feishu.cn/wiki/Abc?from=x 有没有更新", FEISHU, "edits = True"),
         ("tell me when the Lark doc https://a.larksuite.com/docx/Abc changes", "open.larksuite.com", "edits = True"),
         ("new mail from a@b.com in li@163.com", "imap.163.com:993", 'secret("IMAP_LI_163_COM"), sender = "a@b.com"'),
+        ("new mail from Al Wu <al@b.com> in li@qq.com", "imap.qq.com:993", 'sender = "al@b.com"'),
         ("new mail from @b.com in the Bills folder of li@qq.com", "imap.qq.com:993", '"Bills", sender = "@b.com"'),
         ("看看邮箱 li@qq.com 的“发票”文件夹有没有来自张三的新邮件", "imap.qq.com:993", '"发票", sender = "张三"'),
         ("check my mailbox li@a.com for new emails, server mail.a.com:1993", "mail.a.com:1993", '"li@a.com"'),
@@ -60,6 +61,7 @@ def test_a_sentence_becomes_a_script_for_the_service_s_own_host(sandbox, written
         "remind me to check issues of github.com/a/b",
         "提醒我去看 github.com/a/b 的 issue",
         "new mail not from a@b.com in li@163.com",
+        "new mail from a@b.com or c@d.com",
         "delete new mail from a@b.com in li@163.com",
     ],
 )

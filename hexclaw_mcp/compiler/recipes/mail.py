@@ -10,11 +10,13 @@ from hexclaw_mcp.compiler.recipes.words import any_of
 from hexclaw_mcp.outcomes import MAIL_SECRET_PREFIX
 
 _ADDRESS = r"(?<![\w.+-])[\w.+-]*@[\w-]+(?:\.[\w-]+)+"
+_NAME = r"(?-i:[A-Z]\w+(?: [A-Z]\w+)?)"
 _SENDER = (
-    rf"\b(?:from|sent by) (?P<text>{_ADDRESS}|\"[^\"]+\"|“[^”]+”|(?-i:[A-Z]\w+(?: [A-Z]\w+)?))"
+    rf"\b(?:from|sent by) (?:(?:{_NAME} [(<]?)?(?P<address>{_ADDRESS})[)>]?|(?P<name>\"[^\"]+\"|“[^”]+”|{_NAME}))"
     rf"|(?:来自|发件人[是为]) ?(?P<zh>{_ADDRESS}|\"[^\"]+\"|“[^”]+”|[\u4e00-\u9fff]{{2,4}}?(?=的))"
     rf"|(?P<before>{_ADDRESS}|“[^”]+”) ?(?:发来|寄来)"
 )
+_SEVERAL = rf"{_ADDRESS}(?:[ ,，、/和或者]|and|or)+{_ADDRESS}"
 _SERVER = r"(?:(?:\b(?:on |at )?(?:the )?(?:imap )?server(?: is)?|服务器[是为]?)[ :：]*(?:imaps://)?|imaps://)([\w.-]+\w(?::\d+)?)"
 _FOLDER = (
     r"\bfolder (?P<text><quote>|<word>)",
@@ -30,7 +32,7 @@ _FLAGS = re.IGNORECASE | re.ASCII
 
 
 def write(sentence: Sentence, _: Pages) -> Script | None:
-    if sentence.urls or not sentence.has(_MAIL):
+    if sentence.urls or not sentence.has(_MAIL) or sentence.has(_SEVERAL):
         return None
     senders = [found[found.lastgroup or 0].strip('"“”') for found in re.finditer(_SENDER, sentence.task, _FLAGS)]
     servers = re.findall(_SERVER, sentence.task, _FLAGS)
