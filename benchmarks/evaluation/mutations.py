@@ -185,6 +185,6 @@ def new_api(subject, random):
     subject.after.data = {"meta": {"count": len(posts)}, "included": data["menu"], "posts": posts}
 
 
-# Written after the rules were tuned.
+# Only in the second part.
 LATER_OF_MARKUP = [utility_classes, rebuilt_rows, lead_story]
 LATER_OF_JSON = [new_api]

@@ -102,7 +102,7 @@ def feed_replaced_by_people(subject, random):
     subject.after.data["data"]["feed"] = {"authors": people, "page": 1}
 
 
-# Written after the rules were tuned.
+# Only in the second part.
 LATER_OF_MARKUP = [still_loading, replaced_by_sections]
 LATER_OF_JSON = [feed_replaced_by_people]
 

@@ -1,7 +1,7 @@
 """Is a job repaired by rule when its site is redesigned, and never wrongly?
 
 Right means that the repaired job extracts exactly the true items and delivers exactly the new ones. A redesign
-that does not make the job fail is not counted. The second part has sites and redesigns that were not tuned on.
+that does not make the job fail is not counted. The second part has other sites, and more kinds of redesign.
 """
 
 import json
