@@ -30,6 +30,12 @@ SPARE_NOMINEES = 40
 PASSAGES_PER_DOCUMENT = 3
 FEW_PASSAGES = 160
 
+# Among a handful of documents, "the" can be as rare as the subject of the question.
+_FUNCTION_WORDS = frozenset(
+    terms_of("a an the of to in on at for by with and or is are was were be do it my 的 了 是 在")
+)
+FUNCTION_WORD_SHARE = 0.2
+
 
 class Term(NamedTuple):
     text: str
@@ -47,11 +53,15 @@ def weigh(db: Database, texts: Iterable[str]) -> list[Term]:
     """The terms that occur at all, rarest first."""
     total, last_document = postings.size(db)
     terms = [
-        Term(text, frequency, math.log((total + 1) / (frequency + 0.5)))
+        Term(text, frequency, math.log((total + 1) / (frequency + 0.5)) * _share(text))
         for text in texts
         if (frequency := min(_frequency(db, text, last_document), total))
     ]
     return sorted(terms, key=lambda term: term.frequency)
+
+
+def _share(term: str) -> float:
+    return FUNCTION_WORD_SHARE if term in _FUNCTION_WORDS else 1
 
 
 def _frequency(db: Database, term: str, last_document: int) -> int:

@@ -127,3 +127,9 @@ def test_since_is_read_as_people_type_it(clock, typed, expected):
 def test_an_unreadable_time_is_refused(clock, text):
     with pytest.raises(Refusal, match="Cannot read"):
         kb.moment(text, "UTC", clock())
+
+
+def test_a_function_word_does_not_outrank_the_subject_among_few_documents(home):
+    kb.add(home, "Fares", "Ferry fares fall in May, say operators")
+    kb.add(home, "Museum", "The lighthouse reopens")
+    assert titles(home, "When does the ferry get cheaper?")[0] == "Fares"
