@@ -65,6 +65,8 @@ def _by_recipe(prover: Prover, script: Script, progress: Progress) -> Compiled |
     try:
         proof = prover.prove(script.text)
     except ScriptError:
+        if script.connects:
+            raise
         return None
     return Compiled(replace(proof, keeps_state=script.keeps_baseline), "recipe", recipe=script)
 
@@ -89,6 +91,8 @@ def _refuse_invented(spec: Spec, outlines: list[PageOutline], prover: Prover) ->
     """A page can steer the model, so the model may not choose hosts or secrets."""
     feeds = [feed for outline in outlines for feed in outline.feeds if is_url(feed)]
     named = {*map(host_of, [*urls_in(spec.prompt), *feeds]), *spec.extra_hosts}
+    if "github.com" in named or _mentions(spec.prompt, "github.com"):
+        named.add("api.github.com")  # Where github_new goes.
     for host in spec.hosts:
         if host not in named and not _mentions(spec.prompt, host.removeprefix("www.")):
             raise ScriptError(

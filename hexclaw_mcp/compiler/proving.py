@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
 from hexclaw_mcp import vault
-from hexclaw_mcp.errors import ScriptError
+from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Author, Edition, Job, Spec
 from hexclaw_mcp.outcomes import PASSING, Memory, Needs, Outcome, RunRequest, Secret
@@ -80,7 +80,16 @@ class Prover:
         self.sandbox.call(python3.check_syntax, script)
         return Needs()
 
+    def _require_connector_secrets(self, script: str, spec: Spec) -> None:
+        """A connector says where its secrets go, so the commands that store them can be given whole."""
+        missing = set(spec.secrets) - vault.secret_hosts(self.home).keys() - {s.name for s in self.unsaved_secrets}
+        hosts = self.sandbox.validate(script).secret_hosts if missing else {}
+        commands = [f"`hexclaw-mcp secret set {name} --host {host}`" for name, host in hosts.items() if name in missing]
+        if commands:
+            raise Refusal(f"This job needs a secret. Run {' and '.join(commands)} in a terminal, then ask again.")
+
     def tried(self, script: str, spec: Spec) -> Proof:
+        self._require_connector_secrets(script, spec)
         trial = self.run(self.request(script, spec), spec)
         if trial.status == "error":
             if spec.schedule == WEBHOOK or spec.after:

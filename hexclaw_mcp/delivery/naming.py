@@ -20,7 +20,7 @@ _CLAUSE_START = rf"(?:{_BREAK}|\b(?:and|then)\b|并且?|然后)"
 
 _SEND = r"(?:send|e-?mail|sent|post|push|forward|deliver(?:ed)?|share|report|write|save|append|drop|put)"
 _TELL = r"(?:notify|alert|tell|ping|message|remind|warn|let)"
-_US = r"(?:me|us|(?<=remind )(?:the team|everyone))\b(?: know)?"
+_US = r"(?:me|us|(?<=remind )(?:the team|everyone))\b(?![\w.+-]*@)(?: know)?"
 _IT = r"(?:it|them|(?:the|an?) (?:results?|message|alert|notification|note))\b"
 _SEND_ZH = "(?:发送|推送|转发|投递|同步|通知|提醒|告诉|保存|追加|发|推|写)"
 _PUSH = KINDS["push"].spoken

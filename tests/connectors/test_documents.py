@@ -59,8 +59,14 @@ def test_a_new_yuque_document_is_told_and_kept_whole(world, chat, site, yuque, s
 
 def test_a_missing_secret_names_the_command(chat, site, yuque):
     refusal = chat.refusal("create_job", prompt=f"每小时看看语雀知识库 {yuque.url} 有没有新文档")
-    assert "hexclaw-mcp secret set YUQUE_TOKEN --host" in refusal
+    assert f"`hexclaw-mcp secret set YUQUE_TOKEN --host {site.host}`" in refusal
     assert site.requests == []
+
+
+def test_a_wrong_secret_is_refused_with_the_command(world, chat, site, yuque):
+    vault.set_secret(world.home, "YUQUE_TOKEN", "wrong-0123456789", [site.host])
+    refusal = chat.refusal("create_job", prompt=f"每小时看看语雀知识库 {yuque.url} 有没有新文档")
+    assert f"secret set YUQUE_TOKEN --host {site.host}" in refusal
 
 
 def test_a_yuque_draft_is_new_once_published_and_a_like_is_no_edit(yuque, book):

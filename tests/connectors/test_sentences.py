@@ -40,7 +40,7 @@ def written(home):
         ("new mail from Al Wu <al@b.com> in li@qq.com", "imap.qq.com:993", 'sender = "al@b.com"'),
         ("new mail from @b.com in the Bills folder of li@qq.com", "imap.qq.com:993", '"Bills", sender = "@b.com"'),
         ("看看邮箱 li@qq.com 的“发票”文件夹有没有来自张三的新邮件", "imap.qq.com:993", '"发票", sender = "张三"'),
-        ("check my mailbox li@a.com for new emails, server mail.a.com:1993", "mail.a.com:1993", '"li@a.com"'),
+        ("check my mailbox me@a.com for new emails, server mail.a.com:1993", "mail.a.com:1993", '"me@a.com"'),
     ],
 )
 def test_a_sentence_becomes_a_script_for_the_service_s_own_host(sandbox, written, prompt, host, words):
@@ -82,3 +82,7 @@ def test_a_sentence_that_asks_for_something_else_is_left_alone(written, prompt):
 def test_a_connector_must_say_where_it_goes(sandbox, call, words):
     with pytest.raises(ScriptError, match=f"line 1: .*{words}"):
         sandbox.validate(f"emit({call})")
+
+
+def test_mail_with_no_mailbox_is_asked_about(chat):
+    assert "Which mailbox" in chat.create_job(prompt="every hour tell me new mail from a@b.com").text

@@ -6,7 +6,7 @@ from hexclaw_mcp.compiler.recipes import change, entries, feishu, github, mail, 
 from hexclaw_mcp.compiler.recipes.looking import Pages
 from hexclaw_mcp.compiler.recipes.scripts import Script
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.errors import NeedsInfo, Refusal
 from hexclaw_mcp.models import Spec
 
 RECIPES: tuple[Callable[[Sentence, Pages], Script | None], ...] = (
@@ -29,5 +29,7 @@ def recognise(task: str, spec: Spec, pages: Pages) -> Script | None:
         return None
     try:
         return next(filter(None, (write(Sentence(task, spec), pages) for write in RECIPES)), None)
+    except NeedsInfo:
+        raise
     except Refusal:  # A page too deep or too slow to read.
         return None

@@ -2,11 +2,13 @@
 
 import re
 
+from hexclaw_mcp.compiler import routing
 from hexclaw_mcp.compiler.recipes import services
 from hexclaw_mcp.compiler.recipes.looking import Pages
 from hexclaw_mcp.compiler.recipes.scripts import Script, quoted
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
-from hexclaw_mcp.compiler.recipes.words import any_of
+from hexclaw_mcp.compiler.recipes.words import NEW, any_of
+from hexclaw_mcp.errors import NeedsInfo
 from hexclaw_mcp.outcomes import MAIL_SECRET_PREFIX
 
 _ADDRESS = r"(?<![\w.+-])[\w.+-]*@[\w-]+(?:\.[\w-]+)+"
@@ -38,6 +40,10 @@ def write(sentence: Sentence, _: Pages) -> Script | None:
     servers = re.findall(_SERVER, sentence.task, _FLAGS)
     task = re.sub(f"{_SENDER}|{_SERVER}", " ", sentence.task, flags=_FLAGS)
     users = re.findall(_ADDRESS, task, _FLAGS)
+    if not users and sentence.has(NEW) and not routing.is_reminder(task) and (senders or sentence.has(_MAILBOX)):
+        raise NeedsInfo(
+            sentence.say("Which mailbox? Add its address, as in: in li@163.com.", "查看哪个邮箱？请加上它的地址。")
+        )
     if len(users) != 1 or users[0].startswith("@") or len(senders) > 1 or len(servers) > 1:
         return None
     user, domain = users[0], users[0].rpartition("@")[2].lower()

@@ -81,4 +81,4 @@ def script(
     elif sentence.collects:
         steps += _COLLECT
     pieces = {"calls": "\n    fresh += ".join(calls), "steps": steps, "line": line, "source": quoted(source)}
-    return Script(f"{name}{keywords}", render(_SCRIPT, sentence, **pieces))
+    return Script(f"{name}{keywords}", render(_SCRIPT, sentence, **pieces), connects=True)
