@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 _PLAIN = re.compile(r"/?(?:[\w%~+,=@-][\w%~+,=@.-]*/?)++(?:\?[^\s#]+)?(?:#\S+)?")
 
 
+@lru_cache(maxsize=256)  # An element gives its link twice: as an attribute, and in its markup.
 def absolute(link: str, base_url: str) -> str:
     """The link as seen from base_url. One that is no URL at all is left alone."""
     link = link.strip()

@@ -20,6 +20,8 @@ from hexclaw_mcp.store import jobs, runs
 
 Submit = Callable[[Callable[[], None]], Future[Outcome]]
 
+_CROWD = 32
+
 log = logging.getLogger(__name__)
 
 
@@ -62,6 +64,10 @@ class Runner:
     @property
     def busy(self) -> bool:
         return bool(self._background.under_way) or self._courier.busy
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(self._background.under_way) > _CROWD
 
     def wind_down(self) -> bool:
         """Commit what has finished and start nothing. True while more may finish."""

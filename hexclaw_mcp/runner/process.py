@@ -27,6 +27,8 @@ POLL_S = 0.25
 """How soon a commit that rang no bell, a sleep or a change of the clock is noticed."""
 STEP_AT_LEAST_EVERY_S = 3
 WARM_AHEAD_S = 2
+GATHER_S = 0.025
+"""While many runs are under way, their outcomes gather for this long and share a commit."""
 LINGER_S = 2
 GRACE_S = 3
 
@@ -109,6 +111,8 @@ class _Shift:
         asleep_at = home.now()
         wake_at = min(runner.next_due() or float("inf"), asleep_at + STEP_AT_LEAST_EVERY_S)
         warm_at = (runner.next_run() or float("inf")) - WARM_AHEAD_S
+        if runner.is_crowded:
+            time.sleep(max(0, min(GATHER_S, wake_at - asleep_at)))
         while asleep_at <= (now := home.now()) < wake_at:
             if now >= warm_at:
                 self._sandbox.warm()
