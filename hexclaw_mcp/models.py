@@ -43,6 +43,8 @@ class Spec(BaseModel):
     """Every host granted: `extra_hosts`, and those that came with the script."""
     extra_hosts: tuple[str, ...] = ()
     folders: tuple[str, ...] = ()
+    """Those that were named, and those of the attached skills."""
+    attach: tuple[str, ...] = ()
     secrets: tuple[str, ...] = ()
     posts: bool = False
     wakes: bool = False

@@ -1,4 +1,4 @@
-"""The files that a job's agent may read: those under its folders, and no others."""
+"""The files that a job's agent may read: those under its folders and those of its skills, and no others."""
 
 import heapq
 import os
@@ -19,20 +19,26 @@ class FilePage(BaseModel):
     next_offset: int | None
 
 
-def list_files(folders: Sequence[str]) -> list[str]:
-    """The most recently changed, hidden ones left out."""
+def list_files(folders: Sequence[str], skill_folders: Sequence[str] = ()) -> list[str]:
+    """The most recently changed, hidden ones left out. A large folder does not crowd out a skill's files."""
+    return list(dict.fromkeys([*_newest(folders), *_newest(skill_folders)]))
+
+
+def _newest(folders: Sequence[str]) -> list[str]:
     files = (file for folder in folders for file in _walk(Path(folder)) if _is_inside(file, folders))
     return [str(file) for file in heapq.nlargest(MOST_LISTED, files, key=lambda file: file.stat().st_mtime)]
 
 
-def read_file(folders: Sequence[str], path: str, offset: int = 0) -> FilePage:
+def read_file(folders: Sequence[str], path: str, offset: int = 0, skill_folders: Sequence[str] = ()) -> FilePage:
     from hexclaw_mcp.kb import files
 
+    folders = list(dict.fromkeys([*folders, *skill_folders]))
     file = next((file for folder in folders if _is_inside(file := Path(folder, path), folders)), None)
     if file is None:
         allowed = ", ".join(folders) or "it has none"
         raise Refusal(f"{path!r} is not a file under the job's folders ({allowed}). Choose one of `files`.")
-    _, text = files.read_file(file)
+    # A skill also brings scripts, templates and data.
+    _, text = files.read_file(file, any_text=str(file) in _newest(skill_folders))
     end = offset + PAGE_CHARS
     return FilePage(path=str(file), content=text[offset:end], next_offset=end if end < len(text) else None)
 

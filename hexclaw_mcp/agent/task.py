@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from hexclaw_mcp import library
+from hexclaw_mcp.agent.briefing import briefing
 from hexclaw_mcp.compiler.routing import promises_ingestion
+from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job
 from hexclaw_mcp.prompts import as_data, prompt
 from hexclaw_mcp.store.wake_ups import WakeUp
@@ -19,13 +22,14 @@ class Task:
     context: str
     introduction: str = "agent_context"
     """The prompt that presents the context."""
+    skill_folders: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         found = prompt(self.introduction, context=as_data(self.context)) if self.context else ""
         return f"{self.instructions}\n\n{found}".strip()
 
 
-def task_of(wake_up: WakeUp, job: Job, now: float) -> Task:
+def task_of(home: Home, wake_up: WakeUp, job: Job) -> Task:
     spec = job.spec
     if wake_up.repair_id:
         task = prompt("repair", request=spec.prompt)
@@ -39,8 +43,10 @@ def task_of(wake_up: WakeUp, job: Job, now: float) -> Task:
     instructions = prompt(
         "agent_task",
         job=job.name,
-        now=iso(int(now), spec.timezone),
+        now=iso(int(home.now()), spec.timezone),
         request=spec.prompt,
         notes="\n".join(filter(None, notes)),
     )
-    return Task(wake_up.id, job, instructions, wake_up.context[: wake_up.claimed_chars])
+    context, carried = wake_up.context[: wake_up.claimed_chars], library.carried_by(home, spec)
+    instructions = "\n\n".join([instructions, *briefing(home, job, context, carried)])
+    return Task(wake_up.id, job, instructions, context, skill_folders=library.skill_folders(carried))

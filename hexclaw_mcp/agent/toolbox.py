@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hexclaw_mcp import kb, vault
 from hexclaw_mcp.agent.folders import PAGE_CHARS, list_files, read_file
 from hexclaw_mcp.compiler import survey
+from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job
 from hexclaw_mcp.sandbox import Sandbox
@@ -16,6 +17,7 @@ class Toolbox:
     sandbox: Sandbox
     job: Job
     wake_id: str
+    skill_folders: tuple[str, ...] = ()
 
     def page(self, url: str) -> survey.Page:
         spec = self.job.spec
@@ -27,7 +29,10 @@ class Toolbox:
         return {"title": title, "content": text[offset:end], "next_offset": end if end < len(text) else None}
 
     def inspect_url(self, url: str) -> object:
-        return str(survey.outline_of(self.sandbox, self.page(url)))
+        page = self.page(url)
+        if not page.exchange.status:
+            raise Refusal(f"Cannot read {page.url}: {page.error}")
+        return str(survey.outline_of(self.sandbox, page))
 
     def search_kb(self, query: str = "", since: str = "") -> object:
         start = kb.moment(since, self.job.spec.timezone, self.home.now()) if since else None
@@ -42,7 +47,7 @@ class Toolbox:
         return kb.add(self.home, title, content, source=source, job_id=job.id, job_name=job.name, wake_id=wake_id)
 
     def list_files(self) -> object:
-        return list_files(self.job.spec.folders)
+        return list_files(self.job.spec.folders, self.skill_folders)
 
     def read_file(self, path: str, offset: int = 0) -> object:
-        return read_file(self.job.spec.folders, path, offset)
+        return read_file(self.job.spec.folders, path, offset, self.skill_folders)

@@ -10,7 +10,7 @@ from hexclaw_mcp.app.planning import Request
 from hexclaw_mcp.compiler import slash
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress, unheard
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.errors import NeedsInfo, Refusal
 from hexclaw_mcp.limits import MINUTE
 from hexclaw_mcp.runner import changes
 from hexclaw_mcp.store import jobs
@@ -24,7 +24,10 @@ def create_job(app: App, request: Request, idempotency_key: str | None = None, p
         return _manage(app, command)
     if command:
         request = request.model_copy(update={"prompt": command.task, "schedule": request.schedule or command.schedule})
-    cleaned = drafting.clean(app.home, request)
+    try:
+        cleaned = drafting.clean(app.home, request)
+    except NeedsInfo as doubt:
+        return Answer(status="needs_info", questions=doubt.questions)
     if not cleaned.request.prompt:
         raise Refusal("The prompt is empty. Say what the job should do, and when.")
     digest = sha256(repr(cleaned.request).encode(errors="replace")).hexdigest()

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from hexclaw_mcp import delivery, limits
+from hexclaw_mcp import delivery, library, limits
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.planning import Request, plan
 from hexclaw_mcp.compiler.ladder import Compiled, NeedsScript, compile_request
@@ -35,11 +35,10 @@ class Cleaned:
 
 
 def clean(home: Home, request: Request) -> Cleaned:
-    if len(request.prompt or "") > limits.PROMPT_CHARS:
-        raise Refusal(f"The prompt is over the limit of {limits.PROMPT_CHARS:,} characters. Shorten it.")
+    sentence = _within_limit(library.expand(home, _within_limit(request.prompt or "")))
     if len((request.script or "").encode(errors="replace")) > limits.SCRIPT_BYTES:
         raise Refusal(f"The script is over the size limit of {limits.SCRIPT_BYTES // limits.KIB} KiB. Shorten it.")
-    prompt = delivery.lift(home, (request.prompt or "").strip())
+    prompt = delivery.lift(home, sentence.strip())
     script_text = request.script or ""
     for secret in prompt.secrets:
         script_text = script_text.replace(secret.value, f"{{secret:{secret.name}}}")
@@ -54,6 +53,12 @@ def clean(home: Home, request: Request) -> Cleaned:
         "script": _with_secret_calls(script.text) if script_text.strip() else None,
     }
     return Cleaned(request.model_copy(update=cleaned), (prompt, script))
+
+
+def _within_limit(prompt: str) -> str:
+    if len(prompt) > limits.PROMPT_CHARS:
+        raise Refusal(f"The prompt is over the limit of {limits.PROMPT_CHARS:,} characters. Shorten it.")
+    return prompt
 
 
 def _with_secret_calls(script: str) -> str:

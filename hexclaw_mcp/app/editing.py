@@ -12,7 +12,7 @@ from hexclaw_mcp.app.planning import Request
 from hexclaw_mcp.app.views import JobView
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress, unheard
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.errors import NeedsInfo, Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Change, Job
 from hexclaw_mcp.runner import changes, graph, repairing
@@ -85,7 +85,10 @@ def update_job(
         if request.script:
             raise Refusal("Pass `script` or `version`, not both.")
         request = request.model_copy(update={"script": jobs.version(app.home.db, job, version).script})
-    cleaned = drafting.clean(app.home, request)
+    try:
+        cleaned = drafting.clean(app.home, request)
+    except NeedsInfo as doubt:
+        return Answer(status="needs_info", questions=doubt.questions)
     work = partial(_update, app, job, cleaned, paused, version)
     return compile_patiently(app, (job.id, repr(cleaned.request), paused), work, progress)
 

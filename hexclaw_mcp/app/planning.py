@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from hexclaw_mcp import delivery, limits, schedules, vault
+from hexclaw_mcp import delivery, library, limits, schedules, vault
 from hexclaw_mcp.compiler import routing
 from hexclaw_mcp.delivery.targets import NewTarget
 from hexclaw_mcp.errors import Refusal
@@ -36,6 +36,7 @@ class Request(BaseModel):
     alert_to: list[str] | None = None
     hosts: list[str] | None = None
     folders: list[str] | None = None
+    attach: list[str] | None = None
     timeout_s: int | None = None
     catch_up: bool | None = None
     webhook_secret: str | None = None
@@ -59,6 +60,8 @@ def plan(home: Home, request: Request, old: Spec | None, new_targets: Sequence[N
     )
     if request.mode or request.script or request.prompt:
         spec = spec.but(mode=_mode(request, old))
+    if request.attach is not None or request.folders is not None:
+        spec = library.attached(home, spec, request.attach)
     _check_pace(spec)
     _check_runtime(spec, request, old)
     if request.webhook_secret:

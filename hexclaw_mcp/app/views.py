@@ -46,6 +46,7 @@ class SpecView(View):
     alert_to: list[str] = []
     hosts: list[str] = []
     folders: list[str] = []
+    attach: list[str] = []
     secrets: list[str] = []
     may: list[str] = []
     risks: list[str] = []

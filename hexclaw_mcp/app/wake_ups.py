@@ -31,20 +31,20 @@ def claim(app: App) -> WakeUpView | None:
             return None
         wake_id = claimed.id
     wake_up, job = waking.held(app.home, wake_id)
-    task = task_of(wake_up, job, app.home.now())
+    task = task_of(app.home, wake_up, job)
     return WakeUpView(
         id=wake_id,
         job=job.name,
         job_id=job.id,
         prompt=task.instructions,
         context=task.context,
-        files=folders.list_files(job.spec.folders),
+        files=folders.list_files(job.spec.folders, task.skill_folders),
     )
 
 
 def read(app: App, wake_id: str, path: str, offset: int = 0) -> folders.FilePage:
-    _, job = _held(app, wake_id)
-    return folders.read_file(job.spec.folders, path, offset)
+    wake_up, job = _held(app, wake_id)
+    return folders.read_file(job.spec.folders, path, offset, task_of(app.home, wake_up, job).skill_folders)
 
 
 def finish(

@@ -32,6 +32,7 @@ _JOB_OPTIONS = (
     click.option("--alert-to", multiple=True, metavar="TARGET", help="Where alerts go. Repeatable."),
     click.option("--host", "hosts", multiple=True, metavar="HOST", help="A further host it may reach. Repeatable."),
     click.option("--folder", "folders", multiple=True, metavar="FOLDER", help="What its agent may read. Repeatable."),
+    click.option("--attach", multiple=True, metavar="NAME", help="A skill or saved prompt for its agent. Repeatable."),
     click.option("--timeout", "timeout_s", type=int, metavar="SECONDS", help="The longest that a run may take."),
     click.option("--catch-up/--no-catch-up", default=None, help="Make up for a missed run, however late."),
     click.option("--webhook-secret", metavar="NAME", help="The secret that signs its webhook's calls."),

@@ -97,6 +97,7 @@ def _terms(spec: SpecView) -> str:
             ("Webhook", spec.webhook_url),
             ("Next", ", ".join(map(minute, spec.next_runs))),
             ("It may", "; ".join(spec.may)),
+            ("Attached", ", ".join(spec.attach)),
             ("Agent", spec.served_by and _SERVED_BY[spec.served_by]),
             *(("Risk", risk) for risk in spec.risks),
         ]

@@ -13,7 +13,8 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb.index import index_slice, settle, start_purge
 from hexclaw_mcp.kb.text import folded, one_line, passages_of
 from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB
-from hexclaw_mcp.store import documents
+from hexclaw_mcp.store import documents, memories
+from hexclaw_mcp.store.database import Database
 from hexclaw_mcp.zones import iso
 
 PAGE_CHARS = 20_000
@@ -86,15 +87,33 @@ def add(
         wake_id=wake_id or "",
         at=home.now() if created_at is None else created_at,
     )
-    db = home.db
+    db, tags = home.db, plain_tags(tags)
     with db.transaction():
         added = documents.with_digest(db, digest) or documents.insert(db, digest, filing.title, passages)
-        changed = [added, *documents.file(db, added, filing, plain_tags(tags))]
+        if not (allowed := _apart_from_memories(db, added, filing, tags)):
+            return added
+        changed = [added, *documents.file(db, added, allowed, tags)]
         for document_id in changed:
             index_slice(home, document_id)
     for document_id in changed:
         settle(home, document_id)
     return added
+
+
+def _apart_from_memories(
+    db: Database, document_id: int, filing: documents.Filing, tags: list[str]
+) -> documents.Filing | None:
+    """Agents follow memories, so no document is both a memory and a job's. None if nothing is to be filed."""
+    replaces_memory = filing.versioned and memories.is_filed_under(db, filing.source, filing.title)
+    if not (filing.job_id or filing.job_name or filing.wake_id):
+        if (memories.TAG in tags or replaces_memory) and memories.came_from_job(db, document_id):
+            raise Refusal("A job stored this very text, so it cannot become a memory. Put it in your own words.")
+        return filing
+    if memories.TAG in tags:
+        raise Refusal(f"What a job or its agent stores cannot be a memory. Leave out the tag `{memories.TAG}`.")
+    if memories.is_memory(db, document_id):
+        return None
+    return filing._replace(versioned=False) if replaces_memory else filing
 
 
 def _checked(content: str) -> bytes:

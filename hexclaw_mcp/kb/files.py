@@ -3,28 +3,26 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile
 
-import yaml
 from pydantic import BaseModel
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.kb.documents import add
+from hexclaw_mcp.kb import notes
+from hexclaw_mcp.kb.documents import add, plain_tags
 from hexclaw_mcp.kb.text import storable
 from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB
 from hexclaw_mcp.pages.decoding import decode_body
 from hexclaw_mcp.pages.text import article_text, html_text, title_of
+from hexclaw_mcp.store import memories
 
 # Markup, fonts and pictures make a file larger than its text.
 MARKUP_BYTES = 32 * MIB
 FILE_BYTES = 256 * MIB
-TEXT_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*(?:\n|\Z)", re.DOTALL)
 _HEADING = re.compile(r"\s*#[ \t]+(.+)")
 
 
@@ -48,6 +46,8 @@ class Reading(NamedTuple):
     text: str
     title: str = ""
     tags: Iterable[str] = ()
+    job: str = ""
+    """For a note that `kb export` wrote: the job that had stored it."""
 
 
 def add_files(
@@ -68,8 +68,8 @@ def add_files(
         if progress:
             progress(done, len(files), file)
         try:
-            text, title, own_tags = _read(file)
-            added = add(home, title, text, source=str(file), tags=[*tags, *own_tags])
+            text, title, own_tags, job = _read(file)
+            added = add(home, title, text, source=str(file), tags=[*tags, *own_tags], job_name=job)
         except Refusal as refusal:
             refuse(file, str(refusal))
         else:
@@ -93,14 +93,14 @@ def _files_at(path: Path, refuse: Callable[[Path, str], None]) -> Iterator[Path]
                 yield Path(folder, name)
 
 
-def read_file(path: Path | str) -> tuple[str, str]:
-    """The title and the text of a file."""
-    reading = _read(Path(path))
+def read_file(path: Path | str, *, any_text: bool = False) -> tuple[str, str]:
+    """The title and the text of a file. With `any_text`, one of an unknown kind is read as plain text."""
+    reading = _read(Path(path), any_text)
     return reading.title, reading.text
 
 
-def _read(path: Path) -> Reading:
-    reader, most_bytes = _READERS.get(path.suffix.lower(), (None, 0))
+def _read(path: Path, any_text: bool = False) -> Reading:
+    reader, most_bytes = _READERS.get(path.suffix.lower(), _READERS[".txt"] if any_text else (None, 0))
     try:
         if not path.is_file():
             raise Refusal(f"There is no file {path}. Check the path.")
@@ -128,27 +128,22 @@ def _check_size(path: Path, size: int, most: int) -> None:
 
 
 def _plain(path: Path) -> Reading:
-    from charset_normalizer import from_path
-
-    decoded = from_path(path, cp_isolation=TEXT_ENCODINGS, threshold=1.0).best()
-    if decoded is None or "\0" in str(decoded):
-        raise Refusal(f"{path.name} is not text in a known encoding. Save it as UTF-8.")
-    return Reading(re.sub(r"\r\n?", "\n", str(decoded)))
+    return Reading(notes.decoded(path.read_bytes(), path.name))
 
 
 def _markdown(path: Path) -> Reading:
-    text, properties = _plain(path).text, {}
-    if front := _FRONT_MATTER.match(text):
-        with suppress(yaml.YAMLError):
-            # BaseLoader keeps every value as it was written: `title: 1.10` is no number.
-            if isinstance(loaded := yaml.load(front[1], yaml.BaseLoader), dict):
-                properties = loaded
-    heading = _HEADING.match(text, front.end() if front and properties else 0)
+    text = _plain(path).text
+    note = notes.split(text)
+    properties = note.properties or {}
+    heading = _HEADING.match(note.body if properties else text)
     title, tags = properties.get("title"), properties.get("tags", "")
     if not (title and isinstance(title, str)):
         title = heading[1] if heading else ""
     tags = re.split(r"[,，\s]+", tags) if isinstance(tags, str) else tags
-    return Reading(text, title, [tag for tag in tags if isinstance(tag, str)])
+    # A job may have written the file, so its own word does not make it a memory.
+    tags = [tag for tag in plain_tags(tag for tag in tags if isinstance(tag, str)) if tag != memories.TAG]
+    job = properties.get("job") if "id" in properties else None
+    return Reading(text, title, tags, job if isinstance(job, str) else "")
 
 
 def _html(path: Path) -> Reading:

@@ -66,12 +66,12 @@ class Agents:
 
         home = self._home
         job = jobs.find(home.db, wake_up.job_id)
-        task = task_of(wake_up, job, home.now())
+        task = task_of(home, wake_up, job)
         try:
             if wake_up.holder == "command":
                 answer = run_command(home.settings.agent_command, task, home.path, limits.AGENT_TIMEOUT_S)
             else:
-                toolbox = Toolbox(home, self._sandbox, job, wake_up.id)
+                toolbox = Toolbox(home, self._sandbox, job, wake_up.id, task.skill_folders)
                 answer = run_loop(UnattendedModel(home, job.id), task, toolbox)
         except Refusal:
             # The end of the budget also shows as an answer that was cut short.

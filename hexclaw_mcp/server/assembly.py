@@ -10,6 +10,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.prompts import prompt
 from hexclaw_mcp.server import card, consent, job_tools, knowledge_tools, wake_tools
 from hexclaw_mcp.server.registry import Registry
+from hexclaw_mcp.server.saved_prompts import ServerWithSavedPrompts
 
 
 def assemble(app: App) -> MCPServer:
@@ -19,8 +20,9 @@ def assemble(app: App) -> MCPServer:
     if not app.wake_id:
         job_tools.register(app, registry)
         consent.register(app, registry)
-    server = MCPServer(
-        "hexclaw",
+    server = ServerWithSavedPrompts(
+        app.home,
+        name="hexclaw",
         version=__version__,
         instructions=prompt("unattended_instructions" if app.wake_id else "instructions"),
         tools=registry.tools,

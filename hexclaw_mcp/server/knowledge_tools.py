@@ -1,10 +1,20 @@
 """The tools of the knowledge base."""
 
 from hexclaw_mcp import kb
-from hexclaw_mcp.app import App, knowledge
+from hexclaw_mcp.app import App, knowledge, persona
 from hexclaw_mcp.server import text
 from hexclaw_mcp.server.registry import Registry
 from hexclaw_mcp.server.results import Found, Stored
+
+
+class Searched(Found):
+    attachable: list[persona.EntryView]
+
+
+def _searched(result: Searched) -> str:
+    if not result.attachable:
+        return text.found(result)
+    return f"{text.found(result) if result.results else ''}\n\n{text.attachable(result.attachable)}".strip()
 
 
 def register(app: App, registry: Registry) -> None:
@@ -19,7 +29,7 @@ def register(app: App, registry: Registry) -> None:
     ) -> Stored:
         return Stored(id=knowledge.ingest(app, title, content, url, source, tags or (), wake_id))
 
-    @registry.tool(text.found, read_only=True)
+    @registry.tool(_searched, read_only=True)
     def search_kb(
         query: str | None = None,
         job: str | None = None,
@@ -27,8 +37,11 @@ def register(app: App, registry: Registry) -> None:
         since: str | None = None,
         until: str | None = None,
         limit: int = 10,
-    ) -> Found:
-        return Found(results=knowledge.search(app, query, job, tags or (), since, until, limit))
+    ) -> Searched:
+        results = knowledge.search(app, query, job, tags or (), since, until, limit)
+        only_documents = job or since or until or app.wake_id
+        attachable = [] if only_documents else persona.search(app, query or "", tags or (), limit)
+        return Searched(results=results, attachable=attachable)
 
     @registry.tool(text.document, read_only=True)
     def read_kb(id: int, offset: int = 0) -> kb.DocumentPage:

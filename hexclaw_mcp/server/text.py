@@ -9,6 +9,7 @@ from hexclaw_mcp.agent.folders import FilePage
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.inspecting import Inspection, ScriptView
 from hexclaw_mcp.app.listing import JobList
+from hexclaw_mcp.app.persona import EntryView
 from hexclaw_mcp.app.views import JobView, RunView, SpecView
 from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.kb import DocumentPage
@@ -67,6 +68,7 @@ def _terms(spec: SpecView) -> str:
         spec.next_runs and f"Next: {', '.join(spec.next_runs)}",
         spec.webhook_url and f"Webhook: POST {spec.webhook_url}",
         f"Mode: {spec.mode}. It may: {'; '.join(spec.may)}",
+        spec.attach and f"Attached: {', '.join(spec.attach)}",
         spec.served_by and _SERVED_BY[spec.served_by],
         *(f"Risk: {risk}" for risk in spec.risks),
     )
@@ -164,6 +166,13 @@ def stored(result: Stored) -> str:
 def found(result: Found) -> str:
     hits = (f"id {hit.id}, {hit.created_at[:10]}: {hit.title} {hit.source}\n{hit.snippet}" for hit in result.results)
     return as_data("\n\n".join(hits)) + "\nread_kb gives a whole document." if result.results else "Nothing found."
+
+
+def attachable(entries: list[EntryView]) -> str:
+    def row(entry: EntryView) -> str:
+        return " ".join([f"{entry.kind}:{entry.name}", *(f"{name}=…" for name in entry.arguments), entry.description])
+
+    return _lines("Skills and saved prompts:", *map(row, entries))
 
 
 def document(result: DocumentPage) -> str:

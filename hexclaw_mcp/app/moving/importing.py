@@ -11,14 +11,23 @@ from pydantic import BaseModel, ValidationError
 
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.moving.adopting import ImportedJob, adopt
-from hexclaw_mcp.app.moving.records import LINE_BYTES, RECORD, VERSION, DocumentRecord, JobRecord, header_of
+from hexclaw_mcp.app.moving.records import (
+    LINE_BYTES,
+    RECORD,
+    VERSION,
+    DocumentRecord,
+    FilingRecord,
+    JobRecord,
+    header_of,
+)
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb.documents import plain_tags
 from hexclaw_mcp.kb.index import PAUSE_S, index_slice, settle
 from hexclaw_mcp.kb.text import passages_of
 from hexclaw_mcp.limits import KIB, MIB
-from hexclaw_mcp.store import documents, moving
+from hexclaw_mcp.store import documents, memories, moving
+from hexclaw_mcp.store.database import Database
 
 # Few commits, yet none long enough to hold up a due job.
 _BATCH_BYTES = 128 * KIB
@@ -117,12 +126,26 @@ def _restore(home: Home, record: DocumentRecord) -> list[int]:
     digest = sha256(body.replace(b"\r\n", b"\n").strip()).digest()
     title = record.filings[0].title
     document_id = documents.with_digest(db, digest) or documents.insert(db, digest, title, list(passages_of(body)))
-    moving.add_tags(db, document_id, plain_tags(record.tags))
+    tags, filings = _apart_from_memories(db, document_id, record)
+    moving.add_tags(db, document_id, tags)
     changed: list[int] = []
-    for filing in record.filings:
+    for filing in filings:
         if moving.add_filing(db, document_id, filing.model_dump()):
             changed += [document_id, *moving.keep_newest(db, filing.source, filing.title)]
     for each in changed:
         moving.index_if_latest(db, each)
         index_slice(home, each)
     return changed
+
+
+def _apart_from_memories(db: Database, document_id: int, record: DocumentRecord) -> tuple[set[str], list[FilingRecord]]:
+    """The tags and filings that leave no document both a memory and a job's, and let no job replace a memory."""
+    tags = set(plain_tags(record.tags))
+    of_jobs = [filing for filing in record.filings if filing.job_id or filing.job_name or filing.wake_id]
+    if memories.is_memory(db, document_id):
+        return tags, [filing for filing in record.filings if filing not in of_jobs]
+    if of_jobs or memories.came_from_job(db, document_id):
+        tags.discard(memories.TAG)
+    for filing in of_jobs:
+        filing.versioned &= filing.superseded or not memories.is_filed_under(db, filing.source, filing.title)
+    return tags, record.filings

@@ -1,0 +1,33 @@
+"""What a wake-up carries beside its task: the persona, memories, prompts and skills, and the last result."""
+
+from collections.abc import Iterator, Sequence
+from string import Template
+
+from hexclaw_mcp import library
+from hexclaw_mcp.home import Home
+from hexclaw_mcp.models import Job
+from hexclaw_mcp.prompts import as_data, sections
+from hexclaw_mcp.store import runs
+from hexclaw_mcp.zones import minute
+
+LAST_RESULT_CHARS = 4000
+
+
+def briefing(home: Home, job: Job, context: str, carried: Sequence[library.Entry]) -> Iterator[str]:
+    wording = sections("agent_briefing")
+
+    def part(name: str, /, **values: object) -> str:
+        return Template(wording[name]).substitute(values)
+
+    if (soul := library.soul(home)).body:
+        yield part("soul", text=soul.body)
+    if memories := library.recall(home, job.spec, context):
+        yield part("memories", text="\n".join(f"- {memory}" for memory in memories))
+    for entry in carried:
+        yield part(entry.kind, name=entry.name, folder=entry.folder, text=library.guidance(entry))
+    if missing := set(job.spec.attach) - {entry.reference for entry in carried}:
+        yield part("missing", names=", ".join(sorted(missing)))
+    if (run := runs.last_with_content(home.db, job.id)) and run.origin != "trial":
+        text = f"{run.title or ''}\n{run.content}".strip()
+        shown = text[:LAST_RESULT_CHARS] + "…" * (len(text) > LAST_RESULT_CHARS)
+        yield part("last result", time=minute(run.started_at, job.spec.timezone), text=as_data(shown))

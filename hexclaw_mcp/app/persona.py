@@ -1,0 +1,55 @@
+"""The persona, saved prompts and skills, as tools and the page show them."""
+
+from collections.abc import Sequence
+
+from hexclaw_mcp import library
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.views import View
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.kb.documents import plain_tags
+from hexclaw_mcp.library import Kind
+
+BESIDE_DOCUMENTS = 3
+_ATTACHABLE: tuple[Kind, ...] = ("skill", "prompt")
+
+
+class EntryView(View):
+    kind: Kind
+    name: str
+    description: str
+    arguments: list[str]
+    fault: str
+
+
+class OpenEntry(EntryView):
+    path: str
+    text: str
+    revision: str
+
+
+def search(app: App, query: str, tags: Sequence[str], limit: int) -> list[EntryView]:
+    """The tag `skill` or `prompt` asks for that kind. A plain question gets the best few of both."""
+    if kinds := [kind for kind in _ATTACHABLE if kind in plain_tags(tags)]:
+        found = library.search(app.home, query, kinds)[:limit]
+    else:
+        found = library.search(app.home, query, _ATTACHABLE)[:BESIDE_DOCUMENTS] if query.strip() and not tags else []
+    return list(map(_view, found))
+
+
+def listed(app: App, kind: Kind, query: str) -> list[EntryView]:
+    """With no query, also those that cannot be used, so that their faults are seen."""
+    found = library.search(app.home, query, [kind]) if query.strip() else library.entries(app.home, kind)
+    return list(map(_view, found))
+
+
+def opened(app: App, kind: Kind, name: str) -> OpenEntry:
+    if not (entry := library.soul(app.home) if kind == "soul" else library.find(app.home, kind, name)):
+        raise Refusal(f"There is no {kind} {name!r}. It may have been deleted.")
+    return OpenEntry(**dict(_view(entry)), path=str(entry.path), text=entry.text, revision=entry.revision)
+
+
+def _view(entry: library.Entry) -> EntryView:
+    arguments = [argument.name for argument in entry.arguments]
+    return EntryView(
+        kind=entry.kind, name=entry.name, description=entry.description, arguments=arguments, fault=entry.fault
+    )
