@@ -3,9 +3,11 @@
 from hexclaw_mcp import delivery
 from hexclaw_mcp.app import inspecting, listing
 from hexclaw_mcp.app.context import App
-from hexclaw_mcp.app.views import View
+from hexclaw_mcp.app.views import Followed, JobView, RunView, View, run_view
+from hexclaw_mcp.limits import RUNS_KEPT
 from hexclaw_mcp.models import RunStatus
-from hexclaw_mcp.store import overview
+from hexclaw_mcp.schedules.triggers import followed_in
+from hexclaw_mcp.store import jobs, overview, repairs, runs
 from hexclaw_mcp.zones import iso
 
 STRIP_RUNS = 20
@@ -18,8 +20,21 @@ class RunMark(View):
     started_at: str
 
 
+class Node(Followed):
+    after: list[str]
+
+
+class History(View):
+    job: JobView
+    runs: list[RunView]
+    deliveries: list[delivery.DeliveryView]
+    repairs: list[inspecting.RepairView]
+    graph: list[Node]
+
+
 class Board(listing.JobList):
     strips: dict[str, list[RunMark]]
+    graph: list[Node]
 
 
 class Waiting(View):
@@ -33,18 +48,39 @@ def board(app: App, query: str, size: int) -> Board:
     zone = app.home.settings.timezone
     for job_id, run_id, status, started_at in overview.recent_runs(app.home.db, list(strips), STRIP_RUNS):
         strips[job_id].append(RunMark(id=run_id, status=status, started_at=iso(started_at, zone)))
-    return Board(**dict(listed), strips=strips)
+    return Board(**dict(listed), strips=strips, graph=_graph(app))
+
+
+def _graph(app: App) -> list[Node]:
+    """Every job that follows another or is followed, oldest first so that the drawing keeps still."""
+    known = {job.id: job for job in sorted(jobs.page(app.home.db), key=lambda job: (job.created_at, job.name))}
+    after = {job.id: [each for each in followed_in(job.schedule) if each in known] for job in known.values()}
+    followed = set().union(*after.values())
+    return [
+        Node(id=job.id, name=job.name, status=job.status, failing=bool(job.last_error), after=after[job.id])
+        for job in known.values()
+        if after[job.id] or job.id in followed
+    ]
 
 
 def waiting(app: App) -> Waiting:
     return Waiting(runner=listing.runner_view(app), unread=delivery.unread_count(app.home))
 
 
-def history(app: App, job: str, size: int) -> inspecting.Inspection:
-    inspection = inspecting.inspect_job(app, job, limit=size)
-    for run in inspection.runs:
+def history(app: App, reference: str, size: int) -> History:
+    """Asked for at every change, so unlike inspect_job it outlines no recorded page."""
+    home, size = app.home, min(size, RUNS_KEPT)
+    job = listing.find_job(app, reference)
+    shown = [run_view(run, job.timezone) for run in runs.history(home.db, job.id, size)]
+    for run in shown:
         run.content = run.content and _shortened(run.content)
-    return inspection
+    return History(
+        job=job,
+        runs=shown,
+        deliveries=delivery.deliveries_of(home, job.id, size),
+        repairs=[inspecting._repair_view(repair, job) for repair in repairs.history(home.db, job.id, size)],
+        graph=_graph(app),
+    )
 
 
 def inbox(app: App, size: int) -> list[delivery.RecentMessage]:

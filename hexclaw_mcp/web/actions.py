@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from hexclaw_mcp import kb
-from hexclaw_mcp.app import App, cards, creating, editing, inspecting, knowledge, overview, running
+from hexclaw_mcp import kb, library
+from hexclaw_mcp.app import App, cards, creating, editing, inspecting, knowledge, overview, persona, running
 from hexclaw_mcp.app.planning import Request
 from hexclaw_mcp.compiler.progress import Progress
+from hexclaw_mcp.library import Kind
 
 Size = Annotated[int, Field(ge=1, le=10_000)]
 Number = Annotated[int, Field(ge=0, lt=2**63)]
@@ -61,14 +62,30 @@ class Actions:
     def mark_read(self, newest_id: Number) -> None:
         overview.mark_read(self.app, newest_id)
 
-    def search_kb(self, query: str, limit: int) -> object:
-        return knowledge.search(self.app, query, limit=limit)
+    def search_kb(self, query: str, limit: int, tags: tuple[str, ...] = ()) -> object:
+        return knowledge.search(self.app, query, tags=tags, limit=limit)
 
     def read_kb(self, id: Number, offset: Number = 0) -> object:
         return kb.read(self.app.home, id, offset)
 
     def delete_kb(self, id: Number) -> None:
         kb.delete(self.app.home, id)
+
+    def save_memory(self, title: str, content: str, replaces: Number | None = None) -> object:
+        return library.save_memory(self.app.home, title, content, replaces)
+
+    def entries(self, kind: Kind, query: str = "") -> object:
+        return persona.listed(self.app, kind, query)
+
+    def entry(self, kind: Kind, name: str) -> object:
+        return persona.opened(self.app, kind, name)
+
+    def save_entry(self, kind: Kind, name: str, text: str, revision: str) -> object:
+        library.save(self.app.home, kind, name, text, revision)
+        return persona.opened(self.app, kind, name)
+
+    def delete_entry(self, kind: Kind, name: str, revision: str) -> None:
+        library.delete(self.app.home, kind, name, revision)
 
 
 def _strictly(request: dict[str, Any]) -> Request:

@@ -9,8 +9,13 @@ import { attempt, toast } from "./session.js";
 const busyJobs = new Set();
 const dryRuns = new Map();
 
-export const jobPill = (job) =>
-  pill(job.last_error && !job.pending && job.status === "active" ? "failing" : statusOf(job));
+/** Its error is that of a job that it follows. */
+export const isBlocked = (job) => job.after.length > 0 && !job.failing_since;
+
+export function jobPill(job) {
+  const isTroubled = job.last_error && !job.pending && job.status === "active";
+  return pill(isTroubled ? (isBlocked(job) ? "blocked" : "failing") : statusOf(job));
+}
 
 export function controls(job, { bare }) {
   const control = (label, symbol, work) =>
@@ -24,7 +29,7 @@ export function controls(job, { bare }) {
   return h(
     ".controls",
     job.status !== "draft" && control("runNow", "play", runNow),
-    control("dryRun", "flask", dryRun),
+    job.runtime !== "python3" && control("dryRun", "flask", dryRun),
     (isPaused || job.status === "active") &&
       control(isPaused ? "resume" : "pause", isPaused ? "clock" : "pause", () =>
         call("update_job", { job: job.id, paused: !isPaused }),

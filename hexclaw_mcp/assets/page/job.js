@@ -2,16 +2,17 @@ import { cardView } from "../shared/card-view.js";
 import { Card } from "../shared/card.js";
 import { h } from "../shared/dom.js";
 import { formatNumber, formatTime, t } from "../shared/language.js";
-import { notice } from "../shared/parts.js";
+import { copyable, notice } from "../shared/parts.js";
 import { call } from "./api.js";
-import { controls, dryRunResult, jobPill } from "./controls.js";
+import { controls, dryRunResult, isBlocked, jobPill } from "./controls.js";
+import { graphView } from "./graph.js";
 import { deliveryList, runList } from "./history.js";
 import { nextRun } from "./jobs.js";
 import { backLink, moment, PAGE_SIZE, showMore } from "./layout.js";
 import { refresh } from "./session.js";
 import { Versions } from "./versions.js";
 
-const TABS = ["runs", "deliveries", "versions", "settings"];
+const TABS = ["runs", "deliveries", "versions", "workflow", "settings"];
 
 export class JobScreen {
   size = PAGE_SIZE;
@@ -38,7 +39,8 @@ export class JobScreen {
   }
 
   view() {
-    const { job } = this.history;
+    const { job, graph } = this.history;
+    const tabs = TABS.filter((tab) => tab !== "workflow" || graph.some(({ id }) => id === job.id));
     const tabLink = (tab) =>
       h("a", { href: `#/jobs/${job.id}/${tab}`, "aria-current": tab === this.tab && "page" }, t(tab));
     return [
@@ -48,27 +50,32 @@ export class JobScreen {
         h(".stack.tight", h(".chips", h("h1", job.name), jobPill(job)), h("p.muted", job.schedule_text)),
         controls(job, { bare: false }),
       ),
-      job.last_error &&
-        notice(
-          "bad",
-          h("strong", job.failing_since ? t("failingSince", formatTime(job.failing_since)) : t("runError")),
-          h("p", job.last_error),
-        ),
+      job.last_error && errorNotice(job),
       job.last_delivery_error && notice("warn", h("strong", t("deliveryFailing")), h("p", job.last_delivery_error)),
       dryRunResult(job),
       figures(job),
-      h("nav.tabs", TABS.map(tabLink)),
+      job.webhook_url &&
+        this.tab !== "settings" &&
+        h(".stack.tight", h("p.caption", t("webhook")), copyable(job.webhook_url)),
+      h("nav.tabs", tabs.map(tabLink)),
       this.tabView(),
     ];
   }
 
   tabView() {
-    const { job, runs, deliveries, repairs } = this.history;
+    const { job, runs, deliveries, repairs, graph } = this.history;
+    if (this.tab === "workflow") return graphView(graph, job.id);
     if (this.tab === "settings") return cardView(this.card);
     if (this.tab === "versions") return this.versions.view(job, repairs);
     const [items, list] = this.tab === "runs" ? [runs, runList] : [deliveries, deliveryList];
     return [list(items), items.length === this.size && showMore(this)];
   }
+}
+
+function errorNotice(job) {
+  const [tone, words] = isBlocked(job) ? ["warn", "blocked"] : ["bad", "runError"];
+  const title = job.failing_since ? t("failingSince", formatTime(job.failing_since)) : t(words);
+  return notice(tone, h("strong", title), h("p", job.last_error));
 }
 
 function figures(job) {

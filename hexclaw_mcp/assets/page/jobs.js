@@ -2,7 +2,8 @@ import { h } from "../shared/dom.js";
 import { formatNumber, formatTime, t } from "../shared/language.js";
 import { call } from "./api.js";
 import { Composer } from "./composer.js";
-import { controls, dryRunResult, jobPill } from "./controls.js";
+import { controls, dryRunResult, isBlocked, jobPill } from "./controls.js";
+import { graphView } from "./graph.js";
 import { emptyState, heading, moment, PAGE_SIZE, searchBox, showMore } from "./layout.js";
 
 const STRIP_RUNS = 20;
@@ -18,7 +19,7 @@ export class JobsScreen {
   }
 
   view() {
-    const { jobs, strips, next_cursor, query } = this.board;
+    const { jobs, strips, next_cursor, graph, query } = this.board;
     const isFirstVisit = !jobs.length && !query;
     return [
       heading(t("jobs"), !isFirstVisit && searchBox(this, t("findJob"))),
@@ -31,15 +32,21 @@ export class JobsScreen {
       isFirstVisit && !this.composer.card && emptyState("clock", "firstJob", this.composer.examples()),
       !jobs.length && query && emptyState("search", "noMatch"),
       next_cursor && showMore(this),
+      !query && graphView(graph),
     ];
   }
 }
 
-export const nextRun = (job) => (job.status === "active" && job.next_runs.length ? moment(job.next_runs[0]) : "—");
+export function nextRun({ status, next_runs, after, webhook_url }) {
+  if (status !== "active") return "—";
+  if (next_runs.length) return moment(next_runs[0]);
+  return webhook_url ? t("onWebhook") : after.length ? t("onUpstream") : "—";
+}
 
 function jobRow(job, runs) {
   const href = `#/jobs/${job.id}`;
-  const trouble = (label, error) => error && h("p.trouble", h("strong", t(label)), " ", error);
+  const trouble = (label, error) =>
+    error && h(`p.trouble.${label === "blocked" ? label : "bad"}`, h("strong", t(label)), " ", error);
   return h(
     "li.job",
     { key: job.id },
@@ -48,7 +55,7 @@ function jobRow(job, runs) {
     h(".figure", h("p.caption", t("nextRun")), nextRun(job)),
     h(".figure", h("p.caption", t("tokens")), formatNumber(job.tokens)),
     controls(job, { bare: true }),
-    trouble("runError", job.last_error),
+    trouble(isBlocked(job) ? "blocked" : "runError", job.last_error),
     trouble("deliveryError", job.last_delivery_error),
     dryRunResult(job),
   );

@@ -2,11 +2,15 @@
 // so focus, scrolling, open sections and half-typed text stay as they are.
 
 /** h("a.big", {href}, "text"). A string is always text. `key` tells apart the items of a list. */
-export function h(selector, ...children) {
+export const h = (selector, ...children) => elementIn("http://www.w3.org/1999/xhtml", selector, children);
+
+export const svg = (selector, ...children) => elementIn("http://www.w3.org/2000/svg", selector, children);
+
+function elementIn(namespace, selector, children) {
   const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag || "div");
+  const element = document.createElementNS(namespace, tag || "div");
   const { key, ...attributes } = children[0]?.constructor === Object ? children.shift() : {};
-  if (classes.length) element.className = classes.filter(Boolean).join(" ");
+  if (classes.length) element.setAttribute("class", classes.filter(Boolean).join(" "));
   element.key = key;
   element.handlers = {};
   for (const [name, value] of Object.entries(attributes)) {

@@ -30,6 +30,25 @@ export function notice(tone, ...content) {
   );
 }
 
+/** A host may keep the clipboard from a card. The text is selected too, ready for the keyboard. */
+export function copyable(text) {
+  const copy = async (event) => {
+    const shown = event.target.closest(".copyable");
+    getSelection().selectAllChildren(shown.firstChild);
+    const isCopied = await navigator.clipboard?.writeText(text).then(
+      () => true,
+      () => false,
+    );
+    shown.lastChild.textContent = t(isCopied ? "copied" : "copyByHand");
+  };
+  return h(
+    ".copyable",
+    h("code", text),
+    button(t("copy"), copy, { kind: "small", symbol: "copy" }),
+    h("span.caption", { role: "status" }),
+  );
+}
+
 export const code = (text) => h("pre.code", { tabindex: 0 }, text);
 
 export function runOutput(run) {

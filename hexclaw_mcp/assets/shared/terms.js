@@ -2,14 +2,16 @@
 import { h } from "./dom.js";
 import { editor } from "./editor.js";
 import { formatTime, t } from "./language.js";
-import { button, code, notice, pill, runOutput, targetName } from "./parts.js";
+import { button, code, copyable, notice, pill, runOutput, targetName } from "./parts.js";
 
-const RIGHT = /^(reach|use the secret|read the folder|send to) (.+)$/s;
+const RIGHT =
+  /^(reach|use the secret|read the folder|send to|run on webhook calls signed with the secret|run Python script) (.+?)(?: with all your rights: no sandbox)?$/s;
 
 export function termRows(card) {
   const { job, trial } = card.answer;
   const terms = job.pending ?? job;
   const script = job.pending?.script ?? card.answer.script;
+  const isPython = terms.runtime === "python3";
   const row = (label, ...content) => h(".term", h("dt", label), h("dd.stack", content));
   const field = (name, value, shown) => row(t(`field.${name}`), editable(card, name, value, shown));
   const targets = terms.deliver.map((name) => h("span.chip", targetName(name)));
@@ -17,10 +19,12 @@ export function termRows(card) {
     "dl.terms",
     field("prompt", terms.prompt, h("p.request", terms.prompt)),
     field("schedule", terms.schedule, timing(terms)),
+    terms.webhook_url && row(t("webhook"), copyable(terms.webhook_url)),
+    terms.attach.length > 0 && row(t("attached"), h(".chips", terms.attach.map(attachment))),
     field("deliver", terms.deliver, h(".chips", targets.length ? targets : t("nobody"))),
     row(t("may"), rights(terms)),
-    trial && row(t("trial"), trial.status !== "success" && h("div", pill(trial.status)), runOutput(trial)),
-    script && terms.mode === "script" && field("script", script, foldedScript(script)),
+    trial && row(t("trial"), !isPython && trial.status !== "success" && h("div", pill(trial.status)), runOutput(trial)),
+    script && terms.mode === "script" && field("script", script, foldedScript(script, isPython)),
   );
 }
 
@@ -37,7 +41,7 @@ export function editable(card, field, value, shown) {
       oncancel: () => card.edit(null),
     });
   }
-  const byAi = field === "prompt";
+  const byAi = field === "prompt" && card.job.runtime !== "python3";
   const label = byAi ? t("editWithAi") : t("editField", t(`field.${field}`));
   const options = {
     kind: "quiet.small",
@@ -50,14 +54,24 @@ export function editable(card, field, value, shown) {
 }
 
 function timing(terms) {
+  const upcoming = terms.next_runs.map((time) => h("li", h("time", { datetime: time }, formatTime(time))));
+  const troubled = terms.after.filter((job) => job.failing || job.status === "paused");
   return h(
     ".stack.tight",
-    h(".chips", h("strong", terms.schedule_text), h("code", terms.schedule), h("span.muted", terms.timezone)),
     h(
-      "ol.upcoming",
-      terms.next_runs.map((time) => h("li", h("time", { datetime: time }, formatTime(time)))),
+      ".chips",
+      h("strong", terms.schedule_text),
+      !terms.after.length && h("code", terms.schedule),
+      upcoming.length > 0 && h("span.muted", terms.timezone),
     ),
+    upcoming.length > 0 && h("ol.upcoming", upcoming),
+    troubled.map((job) => h("p.upstream", t(job.failing ? "upstreamFailing" : "upstreamPaused", job.name))),
   );
+}
+
+function attachment(reference) {
+  const [, kind, name] = reference.match(/^(\w+):(.*)$/s) ?? [];
+  return h("span.chip", kind ? t(`attached.${kind}`, name) : reference);
 }
 
 function rights(terms) {
@@ -68,18 +82,17 @@ function rights(terms) {
   };
   const saidAbove = (right) =>
     terms.deliver.some((name) => right === `send to ${name}`) && !terms.adds?.includes(right);
+  // The card has its own, louder words for this one.
+  const risks = terms.risks.filter((risk) => !/^(The )?python3 /.test(risk)).map((risk) => h("p", risk));
   const shown = terms.may.filter((right) => !saidAbove(right));
   return [
     h(".chips", shown.length ? shown.map(chip) : h("span.muted", t("onlySends"))),
+    terms.runtime === "python3" && notice("bad", h("strong", t("unsandboxed")), " ", t("unsandboxedNote")),
     terms.served_by && h("p.muted", t(`servedBy.${terms.served_by}`)),
-    terms.risks.length > 0 &&
-      notice(
-        "warn",
-        terms.risks.map((risk) => h("p", risk)),
-      ),
+    risks.length > 0 && notice("warn", risks),
   ];
 }
 
-function foldedScript(script) {
-  return h("details", h("summary", t("showScript", script.trimEnd().split("\n").length)), code(script));
+function foldedScript(script, open) {
+  return h("details", { open }, h("summary", t("showScript", script.trimEnd().split("\n").length)), code(script));
 }
