@@ -27,8 +27,10 @@ class OpenEntry(EntryView):
     revision: str
 
 
-def search(app: App, query: str, tags: Sequence[str], limit: int) -> list[EntryView]:
+def search(app: App, query: str, tags: Sequence[str], limit: int, *, only_documents: bool) -> list[EntryView]:
     """The tag `skill` or `prompt` asks for that kind. A plain question gets the best few of both."""
+    if only_documents or app.wake_id:
+        return []
     if kinds := [kind for kind in _ATTACHABLE if kind in plain_tags(tags)]:
         found = library.search(app.home, query, kinds)[:limit]
     else:

@@ -52,7 +52,7 @@ def carried_by(home: Home, spec: Spec) -> list[Entry]:
     return by_hand + sorted(matched, key=fits.__getitem__, reverse=True)[:MOST_MATCHED]
 
 
-def _fit(entry: Entry, subject: set[str]) -> float:
+def _fit(entry: Entry, subject: frozenset[str]) -> float:
     """The words in common, and one more if they make up the whole name or half of the description."""
     name, description = subject_of(entry.name), subject_of(entry.description)
     is_named = bool(name) and name <= subject

@@ -17,7 +17,7 @@ from hexclaw_mcp.limits import KIB
 
 FILE_BYTES = 64 * KIB
 DESCRIPTION_CHARS = 1024
-PLACEHOLDER = re.compile(r"\{\{ *([\w-]+) *\}\}")
+PLACEHOLDER = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 
 Kind = Literal["soul", "prompt", "skill"]
 

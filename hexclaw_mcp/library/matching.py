@@ -34,14 +34,15 @@ def _common() -> frozenset[str]:
     return frozenset(terms_of(_COMMON_ENGLISH))
 
 
-def subject_of(text: str) -> set[str]:
+@lru_cache(maxsize=2048)
+def subject_of(text: str) -> frozenset[str]:
     """Stems, and where words have no spaces, pairs of characters. One character alone says too little."""
     text = _PLURAL_INITIALS.sub(r"\1", _URL_PATH.sub(r"\1 ", folded(text)))
     telling = _COMMON_CHINESE.sub(" ", _NUMBER.sub(" ", text))
-    return {term for term in terms_of(telling) if len(term) > 1} - _common()
+    return frozenset(term for term in terms_of(telling) if len(term) > 1) - _common()
 
 
-def words_in(terms: set[str]) -> float:
+def words_in(terms: frozenset[str]) -> float:
     """Pairs overlap, so two characters count as a word however many pairs hold them."""
     pairs = {term for term in terms if len(term) == 2 and not term.isascii()}
     return len(terms - pairs) + len(set("".join(pairs))) / 2

@@ -39,8 +39,7 @@ def register(app: App, registry: Registry) -> None:
         limit: int = 10,
     ) -> Searched:
         results = knowledge.search(app, query, job, tags or (), since, until, limit)
-        only_documents = job or since or until or app.wake_id
-        attachable = [] if only_documents else persona.search(app, query or "", tags or (), limit)
+        attachable = persona.search(app, query or "", tags or (), limit, only_documents=bool(job or since or until))
         return Searched(results=results, attachable=attachable)
 
     @registry.tool(text.document, read_only=True)

@@ -84,6 +84,12 @@ def test_what_is_missing_is_asked_for(chat, write, typed, question):
     assert [job["prompt"] for job in chat.list_jobs()["jobs"]] == ["Summarize my day"]
 
 
+def test_a_prompt_that_was_pasted_with_hard_spaces_reads_the_same(chat, write):
+    write("prompts/outlook.md", "Every day at 7am, summarize the weather in {{ city }}".replace(" ", "\xa0"))
+    job = chat.create_job(prompt="/outlook city=Oslo")["job"]
+    assert (job["prompt"][-4:], job["schedule"], job["mode"]) == ("Oslo", "0 7 * * *", "agent")
+
+
 def test_a_key_in_an_argument_is_lifted_like_any_other(chat, write, site):
     write("prompts/digest.md", "Every day at 7am, summarize {{site}}")
     site["/"] = "<p>Text</p>"
@@ -98,8 +104,9 @@ def test_a_prompt_that_is_the_request_is_not_attached_as_well(write, wake):
     assert '<prompt name="garden-diary">' in wake("Review the diary of my garden")["prompt"]
 
 
-def test_the_command_line_attaches(installation):
+def test_the_command_line_finds_and_attaches(installation):
     (prompts := installation.path / "prompts").mkdir(parents=True)
     (prompts / "tone.md").write_text("Be kind.")
+    assert "prompt:tone  Be kind." in installation.cli("kb", "search", "--tag", "prompt").stdout
     added = installation.cli("add", "Every day at 9am, summarize my day", "--attach", "tone", "--yes", "--json")
     assert '"prompt:tone"' in added.stdout
