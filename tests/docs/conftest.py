@@ -1,0 +1,3 @@
+from tests.cli.conftest import cli, user
+
+__all__ = ["cli", "user"]
