@@ -1,7 +1,7 @@
 """Sentences as people type them, through create_job with no model: schedule, mode, recipe and targets.
 
-The first part was tuned on. The second was written afterwards, and its misses have been fixed since,
-so neither part now measures unseen wording.
+The first part was tuned on. The others were kept apart from the tuning and run after it. Some of their misses have
+been fixed since, so no part now measures unseen wording.
 """
 
 from pathlib import Path
@@ -14,7 +14,7 @@ from hexclaw_mcp.sandbox import Sandbox
 from tests.site import Reply, Site
 from tests.world import Chat, World
 
-PARTS = ("tuning", "fresh")
+PARTS = ("tuning", "fresh", "sealed")
 PASSED_ON = "-"
 
 _CORPUS_PAGES = {

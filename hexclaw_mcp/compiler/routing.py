@@ -13,7 +13,8 @@ THINKING = (
 )
 # `review` and `draft` are as often nouns, so they count only where a verb would stand.
 _THOUGHT = re.compile(
-    rf"{THINKING}|\b(?:write|give me|send me|email me|with) an? (?:\w+ ){{0,2}}(?:summary|analysis)\b"
+    rf"(?<!i can )(?<!we can )(?<![便好]我)(?:{THINKING})"  # "So I can analyse them" is the person's own work.
+    r"|\b(?:write|give me|send me|email me|with) an? (?:\w+ ){0,2}(?:summary|analysis)\b"
     r"|(?:^|[,;:.]|\b(?:and|then|please|to|you|am|pm|day|morning|evening|night|hour|week|month)|\d|\d[ap]m|day\b|ly\b)"
     r"\s*(?:review|draft)\b(?! (?:count|score|page|section|feed|of)\b)",
     re.ASCII,
@@ -31,7 +32,7 @@ _READS_KNOWLEDGE = re.compile(
     r"|知识库[里中]的"
 )
 _REMINDER = re.compile(
-    r"\b(?:remind(?:er)?|forget to|(?:ping|nudge|tell) me to|wake me)\b|提醒|[叫喊]我|别忘", re.ASCII
+    r"\b(?:remind(?:er)?|forget to|(?:ping|nudge|tell) me to|wake me)\b|提醒|[叫喊催]我|别忘", re.ASCII
 )
 _REMINDS_TO = re.compile(r"\bremind (?:me|us|the team|everyone)\b|^reminder\b|提醒|叫我|别忘", re.ASCII)
 _REMINDS_OF_LINK = re.compile(r"\bremind (?:me|us|the team|everyone) to\b|提醒(?:我们?|大家)[去看填写交开打签登参报]")

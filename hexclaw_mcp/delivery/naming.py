@@ -19,10 +19,10 @@ _BREAK = r"(?:[,;!?，。；！？\n]|\.(?!\w))"
 _CLAUSE_START = rf"(?:{_BREAK}|\b(?:and|then)\b|并且?|然后)"
 
 _SEND = r"(?:send|e-?mail|sent|post|push|forward|deliver(?:ed)?|share|report|write|save|append|drop|put)"
-_TELL = r"(?:notify|alert|tell|ping|message|remind|warn|let)"
+_TELL = r"(?:notify|alert|tell|ping|message|remind|warn|let|dm|nudge|buzz|page)"
 _US = r"(?:me|us|(?<=remind )(?:the team|everyone))\b(?![\w.+-]*@)(?: know)?"
 _IT = r"(?:it|them|(?:the|an?) (?:results?|message|alert|notification|note))\b"
-_SEND_ZH = "(?:发送|推送|转发|投递|同步|通知|提醒|告诉|保存|追加|发|推|写)"
+_SEND_ZH = "(?:发送|推送|转发|投递|同步|通知|提醒|告诉|告知|保存|追加|[发推写丢扔接])"
 _PUSH = KINDS["push"].spoken
 _US_ZH = "(?:我们|我|大家)"
 # A noun after it makes a service the subject, as in "changes to Slack pricing".
@@ -30,7 +30,7 @@ _NO_NOUN = (
     r"(?!的|官|状态|博客|文档|公众号|更新|开放|"
     r"\s+(?!(?:and|or|then|but|when|whenever|if|once|every|each|at|on|in|as|with|for|about|of|that|to|"
     r"so|the|only|please|too|via|using|from|after|before|daily|hourly|weekly|monthly|"
-    r"tomorrow|today)\b)[a-z])"
+    r"tomorrow|today|otherwise|immediately|right|asap|pls|thanks|thx|except)\b)[a-z])"
 )
 _CHORE = rf"remind {_US} (?:.*\b)?to\b|提醒我"
 _CONDITION = r"\b(?:when|whenever|if|whether)\b"
@@ -75,18 +75,23 @@ _PHRASES = (
     ),
     _Phrase(
         rf"{_START}(?:on|in|over)\s+<list>{_NO_NOUN}",
-        rf"{_CHORE}|^(?!.*\b(?:{_TELL}|{_SEND}) {_US}(?: {_IT})?\s*$)(?:{_NOTHING_SENT}|.*\b{_US}.*[^\x01]$)",
+        rf"{_CHORE}|^(?!.*\b(?:{_TELL}|{_SEND}) (?:{_US}|everyone|the team)(?: {_IT})?\s*$)"
+        rf"(?:{_NOTHING_SENT}|.*\b{_US}.*[^\x01]$)",
     ),
     _Phrase(rf"{_START}(?:on|in|over)\s+<list>(?=\s*(?:$|{_BREAK}))", rf"^(?!{_OFFLINE_CHORE})"),
     _Phrase(rf"(?:->|=>|→)\s*<list>{_NO_NOUN}", unless="(?!)"),
     _Phrase(rf"{_START}(?:notify|alert|ping|tell)\s+<list>{_NO_NOUN}", leaves="tell me"),
-    _Phrase(rf"{_START}send\s+(?:{_US}\s+)?an?\s+<one>(?:\s+(?:message|alert))?{_NO_NOUN}", leaves="tell me"),
+    _Phrase(
+        rf"{_START}(?:send|i want)\s+(?:{_US}\s+)?an?\s+<one>(?:\s+(?:message|alert))?{_NO_NOUN}", leaves="tell me"
+    ),
     _Phrase(rf"<one>(?=\s+{_US})", leaves="send"),
+    _Phrase(rf"{_START}(?P<places>e-?mail)(?:s|ing)(?=\s+{_US})", leaves="send"),
     _Phrase(rf"{_START}(?P<places>e-?mail)(?=\s+(?:{_IT}|the\b))", rf"{_CHORE}|\b(?:an|the|that|to)$", "send"),
     _Phrase(rf"(?:通过|使用|用|在|经)\s*<list>[上里中]?\s*(?={_SEND_ZH}(?!布|现|生|出|荐))"),
     _Phrase(rf"{_SEND_ZH}(?:一下|消息|通知|{_US_ZH})?[到给至往进]\s*<list>[上里中]?{_NO_NOUN}"),
+    _Phrase(rf"(?<=\x01)\s*[到至]\s*<list>{_NO_NOUN}", unless=rf"^(?!.*{_SEND_ZH})"),
     _Phrase(rf"(?:给{_US_ZH})?发送?(?:一?[个封条])?\s*<list>(?:消息)?(?:给{_US_ZH})?{_NO_NOUN}"),
-    _Phrase(rf"<list>\s*(?={_SEND_ZH}给?{_US_ZH}|(?:通知|提醒|推送)(?:$|{_BREAK}))"),
+    _Phrase(rf"<list>\s*(?={_SEND_ZH}给?{_US_ZH}|(?:通知|提醒|推送|[告报]警)(?:$|{_BREAK}))"),
     _Phrase(rf"用?(?P<places>{_PUSH})(?={_US_ZH})", leaves="通知"),
     _Phrase(
         rf"(?:{_START}(?:(?:with|as|show(?: me)?|pop up)\s+)?(?:an?\s+)?|用|弹出?个?)?"

@@ -116,7 +116,7 @@ RULES = (
     # How often
     Rule(rf"{_EVERY} ({SPAN})", _every),
     Rule(rf"(?:每隔?|间?隔) ?({ZH_SPAN})", _every),
-    Rule(rf"({ZH_SPAN}) ?一次", _every),
+    Rule(rf"({ZH_SPAN}) ?(?:一次|(?=(?:[查看刷扫拉]|检[查测]|刷新|轮询)一[次遍回]))", _every),
     Rule(rf"{_EVERY} (?:single )?(second|minute|min|hour|day|week|month|year)", lambda m: _cycle(m[1])),
     Rule(
         rf"每一?个?(秒|分|小时|钟头|天|月|年|{ZH_WEEK}(?!末|[一二三四五六日天1-7](?![次点:\d])))钟?",
@@ -126,7 +126,7 @@ RULES = (
     Rule(r"(hourly|daily|weekly|monthly|yearly|annually)", lambda m: _cycle(m[1]), weak=True),
     Rule(r"每日", _cycle("day"), weak=True),
     Rule(r"nightly", [*_cycle("day"), (Kind.PERIOD, "night")], weak=True),
-    Rule(r"half[ -]hourly", [(Kind.EVERY, HOUR / 2)]),
+    Rule(r"half[ -]hourly|twice (?:an|per) hour", [(Kind.EVERY, HOUR / 2)]),
     Rule(r"every other (minute|hour|day|week)", lambda m: _cycle(m[1], 2)),
     Rule(rf"every other(?= {WEEKDAY})|(?:every )?fortnight(?:ly)?|每?隔周|每双周", _cycle("week", 2)),
     Rule(rf"{_EVERY}(?= (?:{WEEKDAYS_EN}|{PERIOD}|{ORDINAL}|first|last|third|{MONTH} \d)\b)", _REPEAT),

@@ -78,7 +78,8 @@ def read_whole(text: str, zone: str, now: float, current: Schedule | None) -> Sc
     if cues.BROKEN_NOTATION.match(folded):
         raise Refusal(
             f"{text.strip()!r} is not a schedule. Cron has five fields (minute, hour, day, month, weekday), "
-            "as in `0 9 * * 1-5`. Or use @hourly, @daily, @weekly, @monthly, @yearly or `@every 90s`"
+            "as in `0 9 * * 1-5`. Or use @hourly, @daily, @weekly, @monthly, @yearly, `@every 90s`, "
+            "@webhook or `@after JOB`"
         )
     with _asking(text, text.strip()):
         clusters = _clusters(cues.BARE_NUMBER.sub(r"at \g<0>", folded))

@@ -55,6 +55,21 @@ def test_keywords_match_whole_words_in_any_case(site, start, told):
     assert told().splitlines()[::3] == ["RUST 2", "Modern C++", "国产芯片"]
 
 
+@pytest.mark.parametrize(
+    ("exclusion", "kept"),
+    [
+        ("no ads or job ads", ["Steve Jobs", "Adding up"]),
+        ("that don't mention Acme", []),
+        ('except "Steve Jobs"', ["Sponsored: a VPN", "We are hiring", "Adding up"]),
+    ],
+)
+def test_what_is_excluded_is_left_out(site, start, told, exclusion, kept):
+    site["/rss"] = feed("Old")
+    start(f"new posts on {site.url('/rss')}, {exclusion}")
+    site["/rss"] = feed("Sponsored: a VPN", "Steve Jobs", "We are hiring", "Adding up", summary="Sponsored by Acme.")
+    assert told().splitlines()[::3] == kept
+
+
 @pytest.mark.parametrize("fault", [Reply("", 503), Reply("", 404), "<html>Domain for sale</html>", stories(1)[:90]])
 def test_one_of_five_feeds_down_blocks_none_and_is_told_once(site, start, told, fault):
     for n in range(5):

@@ -84,6 +84,24 @@ def test_what_holds_already_is_shown_by_the_trial_and_told_once(chat, site, told
     assert told(2) == ""
 
 
+@pytest.mark.parametrize(
+    ("asked", "expected"),
+    [
+        ("drops", ["Now $279.00, was $299.00", "", "", "Now $999.00, was $1,049.00"]),
+        ("goes up", ["", "", "Now $1,049.00, was $279", ""]),
+        ("changes", ["Now $279.00, was $299.00", "", "Now $1,049.00, was $279", "Now $999.00, was $1,049.00"]),
+    ],
+)
+def test_a_price_is_compared_with_the_one_before(site, start, told, asked, expected):
+    site["/"] = product()
+    start(f"Tell me when the price on {site.url()} {asked}")
+    messages = []
+    for price in ("$279.00", "$279", "$1,049.00", "$999.00"):
+        site["/"] = product(price)
+        messages.append(told().partition("\n")[0])
+    assert messages == expected
+
+
 def test_a_missing_price_fails_the_run(chat, site, start):
     site["/"] = product()
     job = start(f"Tell me when the price on {site.url()} drops below 250")

@@ -2,15 +2,13 @@
 
 from hashlib import sha256
 
-from hexclaw_mcp.compiler.recipes import numbers
-from hexclaw_mcp.compiler.recipes.keywords import take_keywords
+from hexclaw_mcp.compiler.recipes.keywords import take_filter
 from hexclaw_mcp.compiler.recipes.looking import Pages
 from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
-from hexclaw_mcp.compiler.recipes.words import CHANGE, PRICE, any_of, is_css
+from hexclaw_mcp.compiler.recipes.words import CHANGE, DOCUMENT, PRICE, any_of, is_css
 from hexclaw_mcp.outcomes import Exchange
 
-_KEEPS_WATCH = any_of("watch monitor track keep_an_eye 监控 监测 监视 盯 关注")
 # "The latest price" and "an update" ask for a report each time.
 _NEWS = r"(?<=is |'s |ng )new\b|\b(?:updates|new (?=content|text))\b|更新|(?<![最刷重])新(?=的?(?:内容|东西|消息|动态))"
 _UNSEEN = r"\blinks\b|\b(?:url|link|server|service) of\b|<url> ?[上里]?的(?:链接|网址|地址|服务)"
@@ -21,7 +19,8 @@ _PARTS = (
     r"(?<=[的里上中 ])(?P<text><han>{2,8}?)这?一?(?:部分|区域|板块|栏目|章节)",
 )
 _ALSO = any_of("""
-    compare (?:from|than)_before differences? content contents text lines made exactly happens? response diff
+    compare (?:from|than)_before differences? content contents text wording lines made exactly happens? returns?
+    response diff
     上次 上一次 之前 原来 相比 对比 比较 比对 前后 内容 差异 发生 出现 哪里 哪些 地方 部分 具体 返回 文字
 """)
 _SCRIPT = """\
@@ -55,13 +54,13 @@ emit(run())
 def write(sentence: Sentence, pages: Pages) -> Script | None:
     if not sentence.watches or len(sentence.urls) > 1 or sentence.has(_UNSEEN):
         return None
-    if not (sentence.take(f"{CHANGE}|{_NEWS}") or (sentence.has(_KEEPS_WATCH) and not sentence.has(PRICE))):
+    if not (sentence.take(f"{CHANGE}|{_NEWS}") or sentence.only_watches):
         return None
-    keywords, look = take_keywords(sentence), pages.looks[0]
+    wanted, look = take_filter(sentence), pages.looks[0]
     parts = sentence.take_text(*_PARTS) or sentence.take_text("(?P<text><quote>)(?! ?<url>)")
-    if not parts and sentence.take(PRICE):
-        parts = ["price"]
-    if len(parts) > 1 or keywords.in_title or not look.has_text or not sentence.is_understood(_ALSO, look.name):
+    if len(parts) > 1 or sentence.has(PRICE) or any(rule.in_title or rule.excludes for rule in wanted.rules):
+        return None
+    if not look.has_text or not sentence.is_understood(f"{_ALSO}|{DOCUMENT}", look.name):
         return None
     reader, key, changes = look.reader, "text of ", "diff(before, text)"
     if parts:
@@ -69,22 +68,20 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
             return None
         reader = f'"\\n".join([html_text(part) for part in select(resp["body"], {quoted(css)})])'
         key = f"part {sha256(parts[0].encode()).hexdigest()[:6]} of "  # A repair changes the selector, not this.
-    if keywords.words:
-        changes = f'"\\n".join([line for line in {changes}.splitlines() if {keywords.test("line")}])'
+    if wanted.rules:
+        changes = f'"\\n".join([line for line in {changes}.splitlines() if {wanted.test("line")}])'
     text = render(_SCRIPT, sentence, reader=reader, key=quoted(key), changes=changes)
-    return Script(f"change{''.join(f' in {part}' for part in parts)}{keywords}", text, keeps_baseline=True)
+    return Script(f"change{''.join(f' in {part}' for part in parts)}{wanted}", text, keeps_baseline=True)
 
 
 def _selector_of(exchange: Exchange, part: str) -> str:
-    """A part is a selector, the price, or the element that holds one heading and all that is under it."""
+    """A part is a selector, or the element that holds one heading and all that is under it."""
     from hexclaw_mcp.pages.survey import survey_of
     from hexclaw_mcp.pages.tree import text_of
 
     survey = survey_of(exchange.body)
     if is_css(part):
         return part
-    if part == "price":
-        return next((price.selector for price in numbers.prices(exchange)), "")
     headings = [box for box in survey.matches("h2, h3, h4") if text_of(box.node).casefold() == part.casefold()]
     if len(headings) != 1:
         return ""

@@ -1,6 +1,6 @@
 """New entries of feeds, list pages and JSON APIs."""
 
-from hexclaw_mcp.compiler.recipes.keywords import Keywords, take_keywords
+from hexclaw_mcp.compiler.recipes.keywords import Filter, take_filter
 from hexclaw_mcp.compiler.recipes.looking import Pages
 from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
@@ -12,23 +12,28 @@ _ENTRIES = any_of("""
     posts? articles? items? entry entries story stories headlines? news announcements? notices? threads? topics?
     listings? products? arrivals episodes? events? jobs? postings? openings? papers? tickets? questions? discussions?
     offers? deals? vacanc(?:y|ies) roles? essays? publications? videos? records? results?
+    apartments? flats properties recipes chapters? courses tenders grants press_releases 房源 章节 课程
     招聘 工单 问题 讨论 政策 文件 期 作品 报道 文章 博文 帖子 帖 条目 新闻 资讯 公告 通告 公示 动态 主题 商品 品 节目
-    单集 活动 职位 岗位 论文 视频 记录 头条 数据
+    款 单集 活动 职位 岗位 论文 视频 记录 头条 数据
 """)
 # On a web page these are seldom the main list, so there its title must say that they are.
 _OF_FEEDS = any_of("releases? versions? issues? commits? incidents? advisor(?:y|ies) 版本 版 一期 事件")
 _FOLLOWS = any_of("""
-    subscribe follow publish(?:es|ed)? posted added adds uploads uploaded comes?_out
+    subscribe follow posts_again puts?_out listed (?:stay|keep)_(?:up_to_date|current|up) publish(?:es|ed)? posted
+    added adds uploads uploaded comes?_out
     订阅(?!源) 关注 发布 发表
 """)
 _FEED = any_of("rss atom feeds? 订阅源")
 _ALSO = any_of("""
-    started created opened written released arrives? available ones? stuff things? content titles? their appears?
-    shows?_up out up goes_up lands? digest including include together today's
-    筛选 过滤 内容 东西 信息 标题 出现 出 出来 附上 带上 附带 汇总 整理 一起 今天 当天 那些 同步 篇 源
+    started created opened written released arrives? drops? available ones? stuff things? content titles? their
+    appears? shows?_up out up goes_up lands? digest including include together today's hook wire sync mirror stream
+    筛选 过滤 内容 东西 信息 标题 出现 出 出来 附上 带上 附带 汇总 整理 一起 今天 当天 那些 同步 篇 源 没[推发看]送?过
 """)
 # In "new API posts", a word that elsewhere names a site is a topic.
-_TOPIC = r"\bnew (?:api|app|json|server|service|store|video|product|event)s? (?:posts|articles|stories|news|jobs)"
+_TOPIC = (
+    r"\bnew (?:api|app|json|server|service|store|video|product|event|recipe)s? (?:posts|articles|stories|news|jobs)"
+    r"|(?:招聘|政策|活动|视频|课程)(?:公告|新闻|文章|帖)"
+)
 _WHOLE = any_of("full_text 全文 正文")
 
 _ONE_SOURCE = """\
@@ -114,9 +119,9 @@ _COLLECT = """\
 def write(sentence: Sentence, pages: Pages) -> Script | None:
     if not sentence.watches or sentence.has(_TOPIC):
         return None
-    keywords = take_keywords(sentence)
+    wanted = take_filter(sentence)
     names_entries, wants_feed = sentence.has(_ENTRIES), sentence.has(_FEED)
-    cues = [names_entries, sentence.has(WATCH), bool(keywords.words)]
+    cues = [names_entries, sentence.has(WATCH), bool(wanted.rules)]
     wants_news = bool(sentence.take(f"{NEW}|{_FOLLOWS}")) or sum(cues) > 1
     also = [_ENTRIES, _ALSO, *[_WHOLE] * sentence.collects]
     kinds = {look.kind for look in pages.looks} - {"unreadable"}
@@ -135,11 +140,11 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
     if len(sources) < len(found):
         return None
     name = " and ".join(dict.fromkeys(source.kind for source in sources))
-    return Script(f"{name}{keywords}", _script(sentence, sources, keywords))
+    return Script(f"{name}{wanted}", _script(sentence, sources, wanted))
 
 
-def _script(sentence: Sentence, sources: list[Source], keywords: Keywords) -> str:
-    pieces = _report_pieces(sentence, any(source.kind == "feed" for source in sources), keywords)
+def _script(sentence: Sentence, sources: list[Source], wanted: Filter) -> str:
+    pieces = _report_pieces(sentence, any(source.kind == "feed" for source in sources), wanted)
     if len(sources) == 1:
         template = _ONE_SOURCE.replace("$require_some", _REQUIRE_SOME if sources[0].kind == "list" else "")
         pieces |= {"source": sources[0].url, "entries": sources[0].entries}
@@ -151,14 +156,13 @@ def _script(sentence: Sentence, sources: list[Source], keywords: Keywords) -> st
     return render(template.replace("$report", _REPORT), sentence, **pieces)
 
 
-def _report_pieces(sentence: Sentence, has_feeds: bool, keywords: Keywords) -> dict[str, str]:
+def _report_pieces(sentence: Sentence, has_feeds: bool, wanted: Filter) -> dict[str, str]:
     lines = 'e["title"], e["link"]'
     if has_feeds:
         lines = f"{lines}, summary(e)[:2000]" if sentence.gates else 'e["title"] or summary(e)[:200], e["link"]'
     helpers, steps = [*[_SUMMARY] * has_feeds, _DESCRIBE.format(lines)], ""
-    if keywords.words:
-        text = 'e["title"] + " " + summary(e)' if has_feeds and not keywords.in_title else 'e["title"]'
-        helpers.append(_IS_WANTED.format(keywords.test(text)))
+    if wanted.rules:
+        helpers.append(_IS_WANTED.format(wanted.test('e["title"]', "summary(e)" if has_feeds else "")))
         steps += "    fresh = [e for e in fresh if is_wanted(e)]\n"
     if sentence.collects and not sentence.gates:
         steps += _COLLECT

@@ -5,13 +5,18 @@ import unicodedata
 
 from hexclaw_mcp.compiler import routing
 from hexclaw_mcp.compiler.recipes.words import (
+    COURTESY,
     CUT,
+    DOCUMENT,
     FILLER,
     FIRST_QUOTE,
     MEANINGFUL,
+    PRICE,
+    SETTING_UP,
     SITE,
     URL,
     WATCH,
+    any_of,
     compiled,
 )
 from hexclaw_mcp.compiler.survey import MOST_PAGES
@@ -21,14 +26,14 @@ _MOST_CHARACTERS = 400
 _QUOTATION = r"\"[^\"]+\"|“[^”]+”|‘[^’]+’|「[^」]+」|『[^』]+』|《[^》]+》|【[^】]+】|`[^`]+`|(?<!\w)'[^']+'(?!\w)"
 _SELECTOR = r"(?<![!-~])(?:div|span|section|table|ul|p)?[#.][a-z][\w-]+(?:[#.][a-z][\w-]*)*"
 # Within a sentence, "IT" and "US" are not "it" and "us".
-_PROPER_NAME = rf"(?<=[^.!?:] )(?=(?-i:[A-Z]))(?!(?:i|the|please|thanks?)\b)(?={FILLER})\w+"
+_PROPER_NAME = rf"(?<=[^.!?:] )(?=(?-i:[A-Z]))(?!(?:i|the|dm)\b)(?={FILLER})\w+"
 _QUIET_OTHERWISE = (
     r"\b(?:otherwise|if not|if (?:there(?:'s| is) )?nothing(?: is)?(?: new| changed)?),? "
     r"(?:stay (?:quiet|silent)|(?:say|do|send) nothing|don't (?:bother|message|notify|tell) me)"
-    r"|(?:没有?(?:更新|变化|新内容|新的)?|否则|正常)(?:的话)?就?(?:不用|不要|别|不)(?:发|通知|打扰|提醒|推送|管|告诉)我?"
-    r"|\bsince (?:the )?last (?:time|check|run)\b"
+    r"|(?:没有?(?:更新|变化|新内容|新的)?|否则|正常)(?:的话)?就?(?:不用|不要|别|不)(?:发|通知|吵|烦|打扰|提醒|推送|管|告诉)我?"
+    r"|\b(?:since|from) (?:the )?last (?:time|check|run)\b|\bas (?:it|they) (?:comes? in|arrives?|happens?)\b"
 )
-_TELL_ABOUT = r"\b(?:me|us|know|notified|informed|posted|alert(?:s|ed)?|notifications?) about\b"
+_TELL_ABOUT = r"\b(?:me|us|know|hear|told|notified|informed|posted|alert(?:s|ed)?|notifications?) about\b"
 _COLLECTS = (
     r"\b(?:(?:in)?to|in) (?:(?:the|my|our) )?(?:knowledge[ -]?base|kb)\b|\bingest\b"
     r"|(?:保存|收录|收集|采集|同步|归档|添加|[存放写加收录])?[到进入至](?:我的)?知识库|入库"
@@ -41,25 +46,36 @@ _MANNER = (
 )
 _DESTINATION = (
     r"(?<!subscribe )(?<!changes )(?<!change )(?<!updates )(?<!added )(?<!go )(?<!edits )"
-    r"\bto (?:(?!(?:on|at|from|with|of|in|watch|follow|check|monitor) )\w+ ){0,3}<url>"
+    r"\bto (?:(?!(?:on|at|from|with|of|in|watch|follow|check|monitor|restock) )\w+ ){0,3}<url>"
     r"|[发送推步交][到给至往] ?<han>{0,6} ?<url>|\btext (?:me|us)\b"
 )
-_OWNER = r"(?:(?:the|my|our|this) )?"
+_KEEPS_WATCH = any_of("watch monitor track keep_an_eye 监控 监测 监视 盯 关注 跟踪 追踪")
+_OWNER = r"(?:(?:the|a|my|our|this) )?"
+_LEADS_TO_URL = r"[ :,(]*(?=<url>)"
+_SUBJECT = rf"^|[,.;:!?] |\b(?:if|when|whenever|whether|follow|subscribe to) |{WATCH} |<url>\)?,? (?:and )?"
+_NAME_ZH = rf"(?:(?!{PRICE})<han>)"
 _NAME_BEFORE_URL = (
-    rf"(\b(?:on|from|at|of|in(?= (?:the|my|our) )|to|if|when|whenever|whether|follow) "
-    rf"|{WATCH} |<url>\)?,? (?:and )?){_OWNER}"
-    rf"(?:(?:<word> ){{1,3}}{SITE}(?: at)?|(?:(?:(?=(?-i:[A-Z]))<word>|<quote>) ?){{1,4}})[ :,(]*(?=<url>)",
-    rf"({WATCH}(?:一下)?+|订阅|抓取|[把将当]|如果|要是|一旦|<url>[ )]*[、和与]) ?(?:<han>{{2,12}}|<quote>) ?"
-    rf"(?:(?:这个|的) ?{SITE})?[ :(]*(?=<url>)",
-    rf"(^|,)<han>{{2,8}}(?:的?{SITE}|[处局院部校厅委网社]|大学|中心)[ :(]*(?=<url>)",
+    # "on Dave's blog URL"
+    rf"({_SUBJECT}|\b(?:on|from|at|of|for|with|to|in(?= (?:the|my|our) )) ){_OWNER}"
+    rf"(?:<word> ){{1,4}}(?:{SITE}|{DOCUMENT})(?: at)?{_LEADS_TO_URL}",
+    # "watch Acme URL". In "jobs at Acme URL" the name may be a filter, so there the page must bear it.
+    rf"((?!^|[,.;:!?] )(?:{_SUBJECT})|\b(?:prices?|changes?) (?:on|at|of|for|to) ){_OWNER}"
+    rf"(?:(?:(?=(?-i:[A-Z]))<word>|<quote>) ?){{1,4}}{_LEADS_TO_URL}",
+    rf"(^|,)(?:<han>{{1,8}}的)?<han>{{0,8}}(?:{SITE}|[处局院部校厅委网社]|大学|中心)[ :(]*(?=<url>)",
+    # "this jacket URL"
+    rf"((?<!or )(?<!and )\b(?:this|these) )(?:(?!{PRICE})<word> ?){{1,3}}{_LEADS_TO_URL}",
+    rf"(这[个款件台双本家套部只份]){_NAME_ZH}{{1,10}}{_LEADS_TO_URL}",
+    rf"({WATCH}(?:一下)?+|订阅|抓取|[把将当]|如果|要是|一旦|<url>[ )]*[、和与]) ?(?:{_NAME_ZH}{{2,12}}|<quote>) ?"
+    rf"(?:(?:这个|的) ?<han>{{0,4}}{SITE})?{_LEADS_TO_URL}",
 )
-_MARKS = rf"'s\b|[ ,.;:!?。、()~\[\]{CUT}-]"
+_OR_NOT = rf"{CUT}了?没有?(?=$|[,?。])"
+_MARKS = rf"'s\b|<-|->|[ ,.;:!?。、()~\[\]{CUT}—–→☀-➿\ufe0f\U0001f300-\U0001faff-]"
 _URL_LIST = r"<url>(?:(?:[ ,;+&/、()和与及跟]|以及|还有|或者?|\b(?:and|or|on|from|plus|as well as)\b)*<url>)*"
 
 
 class Sentence:
-    def __init__(self, task: str, spec: Spec) -> None:
-        self.task, self.spec = task, spec
+    def __init__(self, task: str, spec: Spec, is_abridged: bool = False) -> None:
+        self.task, self.spec, self._is_abridged = task, spec, is_abridged
         self.urls = routing.urls_of(task)
         self._quotations: list[str] = []
         self.left = self._masked(task)
@@ -98,6 +114,11 @@ class Sentence:
         is_short = 0 < len(self.urls) <= MOST_PAGES and len(self.left) <= _MOST_CHARACTERS
         return is_short and not self.spec.ticks.once and not self.has(_DESTINATION)
 
+    @property
+    def only_watches(self) -> bool:
+        """Whether "watch URL" may stand for any change. An aside that was dropped may have said what to watch for."""
+        return self.has(_KEEPS_WATCH) and not self._is_abridged
+
     def has(self, pattern: str) -> bool:
         return bool(compiled(pattern).search(self.left))
 
@@ -116,14 +137,14 @@ class Sentence:
 
     def is_understood(self, also: str = FILLER, name: str = "") -> bool:
         """Whether all that is left is small words, words matching `also`, and words of the page's `name`."""
-        left = self.left
+        left = compiled(_OR_NOT).sub(CUT, self.left)
         for pattern in _NAME_BEFORE_URL:
             left = compiled(pattern).sub(r"\1 ", left)
         left, lists = compiled(_URL_LIST).subn(CUT, left)
         quotations = self.unmasked(" ".join(compiled("<quote>").findall(left))).lower()
         left = compiled("<quote>").sub(CUT, left).lower()
         name = compiled(MEANINGFUL).sub(" ", unicodedata.normalize("NFKC", name)).lower()
-        small_words = [FILLER, WATCH, SITE, also, _MARKS]
+        small_words = [FILLER, COURTESY, SETTING_UP, WATCH, SITE, also, _MARKS]
         return lists == 1 and _is_made_of(left, small_words, name) and _is_made_of(quotations, [_MARKS, "[#_]"], name)
 
     def say(self, english: str, chinese: str) -> str:

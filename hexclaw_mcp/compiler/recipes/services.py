@@ -3,7 +3,7 @@
 import re
 
 from hexclaw_mcp.compiler import routing
-from hexclaw_mcp.compiler.recipes.keywords import take_keywords
+from hexclaw_mcp.compiler.recipes.keywords import take_filter
 from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.words import CHANGE, NEW, WATCH, any_of
@@ -68,17 +68,17 @@ def script(
     """None unless the rest of the sentence asks for what is new, and for nothing else."""
     if routing.is_reminder(sentence.task):
         return None
-    keywords = take_keywords(sentence)
+    wanted = take_filter(sentence)
     wants_news |= bool(sentence.take(f"{NEW}|{_FOLLOWS}")) or sentence.has(WATCH) or sentence.collects
     if not (wants_news and sentence.watches and sentence.is_understood(_ALSO)):
         return None
     steps = ""
-    if keywords.words:
-        text = 'e["title"]' if keywords.in_title else 'e["title"] + " " + e["content"]'
-        steps += f"    fresh = [e for e in fresh if {keywords.test(text)}]\n"
+    if wanted.rules:
+        test = wanted.test('e["title"]', 'e["content"]')
+        steps += f"    fresh = [e for e in fresh if {test}]\n"
     if sentence.gates:
         line = f'{LINK} + "\\n" + e["content"][:150000 // len(fresh)]'
     elif sentence.collects:
         steps += _COLLECT
     pieces = {"calls": "\n    fresh += ".join(calls), "steps": steps, "line": line, "source": quoted(source)}
-    return Script(f"{name}{keywords}", render(_SCRIPT, sentence, **pieces), connects=True)
+    return Script(f"{name}{wanted}", render(_SCRIPT, sentence, **pieces), connects=True)

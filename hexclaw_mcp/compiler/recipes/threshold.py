@@ -20,26 +20,27 @@ _AMOUNT = (
     r" ?(?P<amount>(?:-?[$€£¥]? ?\d+(?:[,.]\d+)*(?:k\b|[千万亿]\d?)?|[一二两三四五六七八九][百千万])"
     rf"(?: ?(?:{'|'.join(_CURRENCIES)}|%|°[cf]?|degrees|[度个件人]))?) ?"
 )
-_FALLS = r"(?:drops?|falls?|dips?|goes down|comes down|sinks?)"
-_RISES = r"(?:rises?|climbs?|goes up|jumps?|grows?)"
+FALLS = r"(?:drops?|falls?|dips?|goes down|comes down|sinks?)"
+RISES = r"(?:rises?|climbs?|goes up|jumps?|grows?)"
 _GOES = r"(?:goes|go|gets|is)"
 _COMPARISONS = (
-    ("<=", rf"(?:\b(?:{_FALLS} to|{_GOES}|hits|reaches|at) ?)?{_AMOUNT}or (?:less|lower|below|under|fewer)\b"),
-    (">=", rf"(?:\b(?:{_RISES} to|{_GOES}|hits|reaches|at) ?)?{_AMOUNT}or (?:more|higher|above|over)\b"),
-    ("<=", rf"(?:\b{_FALLS} to|\bat most|\bat or below|<=|≤|不高于|不超过|小于等于){_AMOUNT}"),
-    (">=", rf"(?:\b{_RISES} to|\bat least|\bat or above|>=|≥|不低于|大于等于){_AMOUNT}"),
-    ("<", rf"(?:\b(?:{_FALLS} (?:to )?|{_GOES} )?(?:below|under|(?:less|lower|cheaper|fewer) than)|<){_AMOUNT}"),
-    (">", rf"(?:\b(?:{_RISES} |{_GOES} )?(?:above|over|past|(?:more|higher|greater) than|exceeds?|tops)|>){_AMOUNT}"),
+    ("<=", rf"(?:\b(?:{FALLS} to|{_GOES}|hits|reaches|at) ?)?{_AMOUNT}or (?:less|lower|below|under|fewer)\b"),
+    (">=", rf"(?:\b(?:{RISES} to|{_GOES}|hits|reaches|at) ?)?{_AMOUNT}or (?:more|higher|above|over)\b"),
+    ("<=", rf"(?:\b{FALLS} to|\bat most|\bat or below|<=|≤|不高于|不超过|小于等于){_AMOUNT}"),
+    (">=", rf"(?:\b{RISES} to|\bat least|\bat or above|>=|≥|不低于|大于等于){_AMOUNT}"),
+    ("<", rf"(?:\b(?:{FALLS} (?:to )?|{_GOES} )?(?:below|under|(?:less|lower|cheaper|fewer) than)|<){_AMOUNT}"),
+    (">", rf"(?:\b(?:{RISES} |{_GOES} )?(?:above|over|past|(?:more|higher|greater) than|exceeds?|tops)|>){_AMOUNT}"),
     ("<", rf"(?:低于|低过|小于|少于|跌破|不到|不足)了?{_AMOUNT}"),
     (">", rf"(?:高于|高过|大于|多于|超过|突破|涨破|涨过|超出)了?{_AMOUNT}"),
-    ("<", rf"(?:(?:降价?|跌|掉|便宜)[到至]|在){_AMOUNT}以下"),
+    ("<", rf"(?:(?:降价?|跌|掉|便宜)?[到至]|在){_AMOUNT}以下"),
+    ("<", rf"比{_AMOUNT}(?:便宜|低)"),
     (">", rf"在{_AMOUNT}以上"),
     ("<=", rf"(?:降价?|跌|掉)[到至]{_AMOUNT}(?:以内)?"),
     (">=", rf"[涨升][到至]{_AMOUNT}(?:以上)?"),
     ("reaches", rf"(?:\b(?:hits|reaches)|达到){_AMOUNT}(?:以上)?"),
 )
 # "Drops more than 10" is about the size of a move.
-_MOVE = rf"(?:{_FALLS}|{_RISES}|\bby|\bchanges?|\bmoves?|[涨跌降]了?|变化|变动|波动) ?{CUT}"
+_MOVE = rf"(?:{FALLS}|{RISES}|\bby|\bchanges?|\bmoves?|[涨跌降]了?|变化|变动|波动) ?{CUT}"
 _DIGITS = str.maketrans("一二两三四五六七八九", "1223456789")
 _WORDS = {
     "<": ("below", "低于"),
@@ -52,6 +53,13 @@ _ALSO = any_of("""
     数值 数字 值 字段 数量 当前 商品 这件 这款
 """)
 _MONEY = r"\b(?:price|usd|eur|cny|gbp)\b"
+READ_NUMBER = """\
+    found = $finder
+    value = parse_number(found[0]) if found and found[0] != None else None
+    if value == None:
+        return {"status": "error", "error": «The number is not on the page|页面上找不到这个数值»}
+    print(«Now|当前», found[0])
+"""
 _SCRIPT = """\
 URL = $url
 LIMIT = $limit
@@ -60,11 +68,7 @@ $tell
 
 def run():
     $fetch
-    found = $finder
-    value = parse_number(found[0]) if found and found[0] != None else None
-    if value == None:
-        return {"status": "error", "error": «The number is not on the page|页面上找不到这个数值»}
-    print(«Now|当前», found[0])
+$read_number\
     key = $key + URL
     told = state_get(key, False)
     state_set(key, value $sign LIMIT)
@@ -74,7 +78,7 @@ def run():
     return tell(news, news + "\\n" + URL)
 
 emit(run())
-"""
+""".replace("$read_number", READ_NUMBER)
 
 
 def write(sentence: Sentence, pages: Pages) -> Script | None:
@@ -84,7 +88,7 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
     if len(asked) != 1 or sentence.has(_MOVE):
         return None
     sign, amount = asked[0]
-    limit, number = parse_number(amount.translate(_DIGITS)), _number(sentence, pages)
+    limit, number = parse_number(amount.translate(_DIGITS)), number_named(sentence, pages)
     if limit is None or not number or not _same_unit(amount, number):
         return None
     if sign == "reaches":
@@ -103,7 +107,7 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
     return Script(f"threshold: {number.label or number.selector} {sign} {limit}", text)
 
 
-def _number(sentence: Sentence, pages: Pages) -> Number | None:
+def number_named(sentence: Sentence, pages: Pages) -> Number | None:
     """The one number on the page that the sentence's remaining words name."""
     page, look = pages.fetched[0], pages.looks[0]
     if not look.has_text or look.kind == "text":

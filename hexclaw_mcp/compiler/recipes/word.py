@@ -5,7 +5,7 @@ import re
 from hexclaw_mcp.compiler.recipes.looking import Pages
 from hexclaw_mcp.compiler.recipes.scripts import Script, pattern_for, quoted, render
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
-from hexclaw_mcp.compiler.recipes.words import any_of
+from hexclaw_mcp.compiler.recipes.words import CHANGE, any_of
 from hexclaw_mcp.compiler.survey import literal
 
 _THE_WORD = r"(?:the (?:(?:key)?words?|phrase|text|string) )"
@@ -23,25 +23,26 @@ _GONE = (
     rf"|\b(?:is no longer|isn't|is not) ){_ANY_TEXT}(?: any ?more)?",
     rf"{_THE_WORD}?{_ANY_TEXT}{_NOUN}(?:disappears?|vanish(?:es)?|goes away|is (?:gone|removed|missing)"
     r"|(?:is )?no longer(?: appears| shows| shown| there| visible)?)\b",
+    rf"\bstill {_SHOWS}s {_TEXT}{_NOUN}(?:,|,? and) (?:tell me|let me know) (?:if|when) (?:it doesn't|it does not|not)",
     rf"{_TEXT}{_NOUN}(?:还在不在|是否还在|还有没有),?(?:不在|没有?|消失)了",
     rf"{_TEXT}{_NOUN}(?:消失|不见|没有?了|去掉|不再(?:显示|出现))",
-    rf"(?:不再(?:显示|出现|包含|是|有)|不显示|没有) ?{_TEXT}{_NOUN}",
+    rf"(?:不再(?:显示|出现|包含|是|有)|不显示|没有|不(?=[缺无]货了)) ?{_TEXT}{_NOUN}",
 )
 _THERE = (
     rf"\b(?:{_SHOWS}(?:s|ing)?|has|for) {_THE_WORD}?{_TEXT}{_NOUN}(?:(?:to )?{_APPEARS})?",
-    rf"(?:\b(?:says|mentions) {_THE_WORD}?|\b(?:{_SHOWS}s |has |for )?{_THE_WORD}(?=<word>))"
+    rf"(?:\b(?:says|mentions) {_THE_WORD}?|\b(?:{_SHOWS}s |has |for )?{_THE_WORD}(?!{CHANGE})(?=<word>))"
     rf"(?P<text><word>(?: (?!{_APPEARS})<word>)?)(?: {_APPEARS})?",
-    rf"{_THE_WORD}?{_TEXT}{_NOUN}(?:{_APPEARS}|出现)",
+    rf"{_THE_WORD}?{_TEXT}{_NOUN}(?:{_APPEARS}|is (?=on <url>)|出现)",
     rf"(?:出现|显示|包含|含有|写着|提到|变成|变为|有)了?(?:关键[词字]|文字)? ?{_TEXT}{_NOUN}",
     r"(?:出现|显示|包含)了? ?(?P<text><bare>) ?(?:字样|这[几两三四]个字|[两二三四]个?字)",
 )
 _RESTOCKED = any_of("""
     (?:comes?_)?back_in_stock restock(?:s|ed)? (?:in_stock|available)_again
-    (?:is|are|it's|becomes)_(?:in_stock|available)
+    (?:is|are|it's|becomes)_(?:in_stock|available) i_can_(?:buy|order)(?=_._again)
     补货 到货 有货
 """)
 _SOLD_OUT = r"(?i)out of stock|sold out|currently unavailable|无货|缺货|售罄|已售完"
-_ALSO = any_of("starts? again item product 商品 内容 又 重新")
+_ALSO = any_of("waiting starts? again item product 商品 内容 又 重新")
 _SCRIPT = """\
 URL = $url
 WORD = $word
