@@ -20,11 +20,10 @@ _WE = r"(?:i|we)(?:['’](?:m|re|ve)| am| are| have)?(?: (?:been|always|often|re
 _PURPOSE = any_of("""
     so_(?:that_)?(?:i|we|the_team|everyone)(?:_(?:don't|won't|do_not|never|no_longer)(?:_(?:have|need)_to)?)?
     so_(?:that_)?(?:i|we)_can_(?:reply|buy|compare|download|print)
-    (?:because|since|as|cause|cos)_(?:i|we)(?:_(?:don't|can't|never)(?:_(?:want_to|have))?)?
     before_(?:it's|they're|it_sells|they_sell) to_save_(?:me_)?time
     (?:(?:i|we)_need_(?:it|this)_)?for_(?:my_|our_)?(?:records|research|reference|compliance|work)
-    免得 省得 以免 以防 以便 方便(?!的话|时) 好让 (?:以后|回头|到时候?)(?:好|方便) 这样我?们?就?(?:不用|不会|能|可以)
-    我?怕 (?:别|不要|不想)(?=[漏错])
+    免得 省得 以免 以防 以便 方便(?![的时]) 好让 (?:以后|回头|到时候?)(?:好|方便) 这样我?们?就?(?:不用|不会|能|可以)
+    我?怕(?=[漏错忘]|来不及) (?:别|不要|不想)(?=[漏错])
 """)
 _CIRCUMSTANCE = rf"{_WE} " + any_of("""
     keep_(?:missing|forgetting) forget(?:ful)? miss(?:ed)? never_remember (?:don't|do_not)_(?:want_to_miss|have_time)
@@ -40,7 +39,7 @@ _TO_BUY = rf"{_WE} (?:(?:want|would like|plan) to (?:buy|get|order)|eyeing|think
 _STATE = r"(?:[$€£¥]?\d[\d,.]*[元块]?|sold out|out of stock|[没无缺]货)"
 _ASIDES = (
     rf"(?:(?<![\u4e00-\u9fff])|(?=[免省]得|以[免便])){_PURPOSE}{_WORDS}{_END}",
-    rf"{_START}(?:{_CIRCUMSTANCE}|{_CIRCUMSTANCE_ZH}){_WORDS}{_END}",
+    rf"(?:{_START}|\b(?:because|since|as) )(?:{_CIRCUMSTANCE}|{_CIRCUMSTANCE_ZH}){_WORDS}{_END}",
     # "This is the council's notice board: URL", "想买这个相机 URL"
     rf"{_START}(?:{_INTRODUCES}|{_TO_BUY}){_WORDS}[ :：,，(（]*(?=<url>)",
     rf"{_START}(?:my|our|their|the) {_WORDS} {_IS_AT} (?=<url>)",

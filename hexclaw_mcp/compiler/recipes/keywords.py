@@ -46,7 +46,7 @@ _SEPARATOR = r",? (?:or|and) |或者?|[,、/和与]|(?<=<quote>) ?(?=<quote>)"
 _THOSE = r"(?:any(?:thing)?|everything|those|(?:the |any )?(?:ones|posts|articles|items|entries|stories|threads))"
 _LEAVE_OUT = (
     r"(?:\b(?:but )?(?:except(?: for)?|exclud(?:e|ing)|skip(?:ping)?|ignor(?:e|ing)|(?:filter|leave) out|minus|without"
-    r"|other than|unless (?:they|it))|(?:\bbut|(?<=[,;.(-])) ?(?:no|not|nothing))"
+    r"|other than|unless (?:they|it))|(?:\bbut|(?<=[,;(-])) ?(?:no|not|nothing))"
 )
 _LEAVE_OUT_ZH = "(?:但是?)?(?:不要|不看|别发|不包?含|不包括|排除掉?|过滤掉|屏蔽掉?|去掉|剔除|跳过|忽略|除了)"
 _LEFT_OUT_ZH = "(?:就|都)?(?:不要发?|不用发|别发|除外|不看|跳过)了?<end>"
@@ -69,7 +69,7 @@ _KINDS = {
     "广告|推广|软文": ["广告", "推广", "赞助"],
 }
 _NO_LABEL = any_of("""
-    html markdown json urls? pdfs? emojis? ai llm english chinese japanese spanish french german russian
+    html markdown json urls? pdfs? emojis? ai llm rush hurry english chinese japanese spanish french german russian
     slack feishu lark discord dingtalk wecom wechat e-?mail
 """)
 _LABEL = rf"(?:<quote>|{'|'.join(_KINDS)}|(?!{_NO_LABEL})(?=(?-i:[A-Z]))<word>(?: (?=(?-i:[A-Z]))<word>)?(?<!'s))"

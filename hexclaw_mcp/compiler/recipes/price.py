@@ -8,8 +8,9 @@ from hexclaw_mcp.compiler.recipes.words import CHANGE, CUT, PRICE, any_of
 
 _OF_PRICE = any_of("cheaper (?:more_expensive|pricier) 便宜 [降涨调跌掉]价 贵了")
 _DROPS = any_of("""
-    (?:go|goes|gone|went)_(?:down|lower) (?:lower|less)_than_(?:it_is_)?now dropped fell cuts? reduced lowered
-    decreases? cheaper 便宜 下[降跌调] 降低 (?:降没)?[降跌掉]价?
+    (?:go|goes|gone|went)_(?:down|lower) (?:lower|less)_than_(?:it_is_)?now dropped fell cuts? reduced reductions?
+    lowered decreases? cheaper
+    便宜 下[降跌调] 降低 (?:降没)?[降跌掉]价?
 """)
 _GOES_UP = any_of("(?:go|gone|went)_up rose hikes? raised increases? more_expensive pricier 上[涨调] 涨价? 贵了")
 _EITHER = any_of("moves? (?:gone_|goes_)?up_or_down fluctuat\\w+ 调价 波动 涨跌 (?:不[管论]|无论)是?涨价?还是[降跌]价?")

@@ -29,7 +29,8 @@ _ALSO = any_of(
 )
 # "Tell me whether it is up" wants an answer each time.
 _REPORT = (
-    r"\b(?:tell me|let me know|report) (?:whether|if)\b[^,]*\b(?:up|online|reachable)\b|(?:告诉我|汇报|报告) ?<url>"
+    r"\b(?:tell me|let me know|report) (?:whether|if)\b[^,]*\b(?:up|online|reachable|responds)\b"
+    r"|(?:告诉我|汇报|报告) ?<url>"
 )
 # A jacket that goes down gets cheaper.
 _NO_SITE = rf"\b(?:this|these) (?:(?!{SITE})<word> ?){{1,3}}[ :,(]*<url>"

@@ -34,8 +34,8 @@ SITE = any_of("""
 COURTESY = any_of("""
     please pls plz kindly thanks?(?:_(?:you|a_lot|so_much|in_advance))* thx ty cheers hey hi hello yo ok okay sorry
     good_(?:morning|afternoon|evening) (?:much|greatly)_appreciated if_(?:you_(?:can|could|don't_mind)|possible)
-    would_it_be_possible do_me_a_favou?r (?:that|it)(?:'d|_would)_be_(?:great|nice|awesome|helpful)
-    quick_(?:one|favou?r) btw
+    would_it_be_possible no_(?:rush|hurry) not_urgent do_me_a_favou?r
+    (?:that|it)(?:'d|_would)_be_(?:great|nice|awesome|helpful) quick_(?:one|favou?r) btw
     你好 您好 嗨 哈喽 小?助手 亲 请 麻烦 劳驾 烦请 拜托 辛苦了? 谢谢 多谢 感谢 谢啦 谢了 方便的话 可以的话 对了
 """)
 SETTING_UP = any_of("""
