@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
+from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.settings import Settings, overrides, read_settings
 from hexclaw_mcp.store.database import Database
 
@@ -39,3 +40,28 @@ class Home:
         if self._settings is None or self._settings[0] != source:
             self._settings = (source, read_settings(self.config, overridden))
         return self._settings[1]
+
+
+class SteadyHome(Home):
+    """For the runner: a typo in config.toml leaves the last good settings in force."""
+
+    def __init__(self, home: Home) -> None:
+        super().__init__(home.path, home.now)
+        self.db = home.db
+
+    @property
+    def settings(self) -> Settings:
+        try:
+            return super().settings
+        except Refusal:
+            if self._settings is None:
+                raise
+            return self._settings[1]
+
+    def fault(self) -> str:
+        """Why the settings cannot be read now, if so."""
+        try:
+            _ = super().settings
+        except Refusal as refusal:
+            return str(refusal)
+        return ""

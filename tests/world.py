@@ -9,6 +9,7 @@ from mcp import Client
 
 from hexclaw_mcp import __version__
 from hexclaw_mcp.app import App
+from hexclaw_mcp.home import SteadyHome
 from hexclaw_mcp.runner.control import Presence
 from hexclaw_mcp.runner.loop import Runner
 from hexclaw_mcp.server import build_server
@@ -90,7 +91,7 @@ class SteppedRunner:
 
     def restart(self):
         """As after kill -9: whatever was under way is forgotten."""
-        self.runner = Runner(self.home, self.sandbox, self.bell.set)
+        self.runner = Runner(SteadyHome(self.home), self.sandbox, self.bell.set)
 
     def presence(self):
         return Presence(os.getpid(), self.home.now(), __version__, 0)

@@ -64,8 +64,8 @@ class Ours:
         runner, db = self.installation.runner(), self.home.db
         before = cpu_s(runner)
         sleep_until(tick)
-        eventually(lambda: runs.is_unfinished(db))
-        while runs.is_unfinished(db):
+        eventually(lambda: runs.any_to_do(db))
+        while runs.any_to_do(db):
             time.sleep(0.01)
         wall, cpu = time.time() - tick, cpu_s(runner) - before
         assert db.value("SELECT count(*) FROM runs WHERE scheduled_for = ? AND status = 'success'", [tick]) == JOBS

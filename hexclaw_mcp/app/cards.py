@@ -12,7 +12,7 @@ from hexclaw_mcp.app.views import JobView, SpecView, View
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.language import language_of
 from hexclaw_mcp.runner import repairing
-from hexclaw_mcp.store import decisions, jobs, repairs
+from hexclaw_mcp.store import decisions, jobs
 
 No = Literal["declined", "cancelled", "unanswered"]
 
@@ -87,8 +87,8 @@ def discard(app: App, job: str, fingerprint: str) -> Card:
             raise Refusal(f"Job {found.name!r} was confirmed meanwhile. Pause or delete it instead.")
         decline(app, asked, "declined")
         if not (change := found.pending):
-            return as_card(app, Answer(status="deleted", job=editing.delete_job(app, found.id)))
-        if (repair := repairs.open_for(db, found.id)) and repair.status == "unconfirmed":
+            return as_card(app, editing.delete_job(app, found.id))
+        if repairing.is_pending(home, found):
             repairing.give_way(home, found, change)
         jobs.update(db, found.id, pending=None)
     return card_of(app, found.id)

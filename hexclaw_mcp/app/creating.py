@@ -41,7 +41,7 @@ def _create(
     home, db = app.home, app.home.db
     made_before = partial(jobs.made_by_request, db, digest, home.now() - SAME_REQUEST_S, key)
     if not (job := made_before()):
-        draft = drafting.draft(app, cleaned, None, progress)
+        draft = drafting.draft(app, cleaned, progress)
         if isinstance(draft, NeedsScript):
             return draft
         progress("persisting", "saving the draft")
@@ -62,7 +62,7 @@ def _manage(app: App, command: slash.Manage) -> Answer:
         case "list":
             return Answer(status="listed", jobs=listing.list_jobs(app, command.job).jobs)
         case "remove":
-            return Answer(status="deleted", job=editing.delete_job(app, command.job))
+            return editing.delete_job(app, command.job)
         case "run":
             return Answer(status="ran", run=running.run_job(app, command.job))
         case _:

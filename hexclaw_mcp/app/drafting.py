@@ -1,9 +1,10 @@
 """From a request to a proved change, for a new job and an edited one alike. Nothing is stored until `save`."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hexclaw_mcp import delivery, library, limits
+from hexclaw_mcp.app.carrying import old_news
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.planning import Request, plan
 from hexclaw_mcp.compiler.ladder import Compiled, NeedsScript, compile_request
@@ -50,6 +51,7 @@ def clean(home: Home, request: Request) -> Cleaned:
         )
     cleaned = {
         "prompt": prompt.text or None,
+        "name": request.name and delivery.lift(home, request.name).text,
         "script": _with_secret_calls(script.text) if script_text.strip() else None,
     }
     return Cleaned(request.model_copy(update=cleaned), (prompt, script))
@@ -98,25 +100,30 @@ class Draft:
         return Change(spec=self.spec, edition=edition), trial
 
 
-def draft(app: App, cleaned: Cleaned, job: Job | None, progress: Progress) -> Draft | NeedsScript:
-    home, request = app.home, cleaned.request
+def draft(
+    app: App, cleaned: Cleaned, progress: Progress, job: Job | None = None, base: Change | None = None
+) -> Draft | NeedsScript:
+    """An edit of `job` starts from `base`."""
+    home, request, old = app.home, cleaned.request, base.spec if base else None
     progress("analyzing", "reading the request")
-    planned = plan(home, request, job.spec if job else None, cleaned.lifted[0].targets)
+    planned = plan(home, request, old, cleaned.lifted[0].targets)
     if request.schedule:
         graph.check(home, job.id if job else None, planned.spec)
     prover = Prover.for_job(home, app.sandbox, planned.spec, job, cleaned.secrets)
     if request.script:
         compiled: Compiled | NeedsScript = Compiled(_prove(prover, request.script, progress), "caller")
-    elif not job or _outdates_script(job.spec, planned.spec):
+    elif not (job and base) or _outdates_script(base.spec, planned.spec):
         compiled = compile_request(prover, planned.task, progress)
-    elif planned.spec.extra_hosts != job.spec.extra_hosts:
-        current = jobs.version(home.db, job)
+    elif planned.spec.extra_hosts != base.spec.extra_hosts:
+        current = base.edition or jobs.version(home.db, job)
         proof = _prove(prover, current.script, progress)
         return Draft(cleaned, proof.spec, Compiled(proof, current.author))
     else:
         return Draft(cleaned, planned.spec)
     if isinstance(compiled, NeedsScript):
         return compiled
+    if job and job.has_own_memory:
+        compiled = replace(compiled, proof=compiled.proof.remembering(old_news(prover, job, compiled.proof)))
     spec = compiled.proof.spec.but(source=_SOURCES[compiled.author])
     if not job and request.catch_up is None and compiled.recipe and compiled.recipe.collects:
         spec = spec.but(catch_up=(spec.ticks.shortest_gap() or 0) >= limits.DAY)

@@ -9,7 +9,6 @@ from hexclaw_mcp.app.answers import Answer, Status, about_job, compile_patiently
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
 from hexclaw_mcp.app.planning import Request
-from hexclaw_mcp.app.views import JobView
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress, unheard
 from hexclaw_mcp.errors import NeedsInfo, Refusal
@@ -17,7 +16,7 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Change, Job
 from hexclaw_mcp.runner import changes, graph, repairing
 from hexclaw_mcp.schedules.triggers import WEBHOOK
-from hexclaw_mcp.store import decisions, jobs
+from hexclaw_mcp.store import decisions, deliveries, jobs
 
 _BEING_PROVED = "The repair is now being tried, and goes live if it passes. The inbox will say how it went."
 
@@ -102,7 +101,8 @@ def _update(
     progress: Progress,
 ) -> Answer | NeedsScript:
     home, db = app.home, app.home.db
-    draft = drafting.draft(app, cleaned, before, progress)
+    base = _base(home, before, cleaned.request)
+    draft = drafting.draft(app, cleaned, progress, before, base)
     if isinstance(draft, NeedsScript):
         return draft
     progress("persisting", "saving the update")
@@ -115,9 +115,19 @@ def _update(
             change.edition.author = "rollback"
         elif change.edition and change.edition.script == jobs.version(db, job).script:
             change.edition = None
-        change.paused = paused
+        elif base.edition and (not change.edition or change.edition.script == base.edition.script):
+            change.edition = base.edition
+        change.paused = base.paused if paused is None else paused
+        if base.spec != job.spec or base.edition:
+            jobs.update(db, job.id, pending=None)
         waits = _apply_or_hold(home, job, change)
     return _wake_and_answer(app, "draft" if waits else "updated", job.id, trial)
+
+
+def _base(home: Home, job: Job, request: Request) -> Change:
+    """An edit builds on the person's update that waits, so that none of it is lost. A bare pause leaves it waiting."""
+    waiting = None if request == Request() or repairing.is_pending(home, job) else job.pending
+    return waiting or Change(spec=job.spec)
 
 
 def _apply_or_hold(home: Home, job: Job, change: Change) -> bool:
@@ -133,10 +143,12 @@ def _apply_or_hold(home: Home, job: Job, change: Change) -> bool:
     return job.status == "draft"
 
 
-def delete_job(app: App, reference: str) -> JobView:
-    with app.home.db.transaction():
-        job = jobs.find(app.home.db, reference)
+def delete_job(app: App, reference: str) -> Answer:
+    db = app.home.db
+    with db.transaction():
+        job = jobs.find(db, reference)
         graph.check_unfollowed(app.home, job)
-        view = view_of(app, job)
-        jobs.delete(app.home.db, job.id)
-    return view
+        view, unsent = view_of(app, job), deliveries.count_unsent(db, job.id)
+        jobs.delete(db, job.id)
+    note = f"{unsent} message(s) that had not reached their target yet will not be sent." if unsent else None
+    return Answer(status="deleted", job=view, note=note)

@@ -74,7 +74,7 @@ def inspect_job(app: App, reference: str, run_id: int | None = None, limit: int 
         job=view,
         runs=[run_view(run, view.timezone) for run in runs.history(db, job.id, limit)],
         deliveries=delivery.deliveries_of(home, job.id, limit),
-        repairs=[_repair_view(repair, view) for repair in repairs.history(db, job.id, limit)],
+        repairs=[repair_view(repair, view) for repair in repairs.history(db, job.id, limit)],
         decisions=[
             DecisionView(time=iso(at, view.timezone), decision=decision, detail=detail)
             for at, decision, detail in decisions.of_job(db, job.id, limit)
@@ -89,7 +89,7 @@ def inspect_job(app: App, reference: str, run_id: int | None = None, limit: int 
     return inspection
 
 
-def _repair_view(repair: repairs.Repair, job: JobView) -> RepairView:
+def repair_view(repair: repairs.Repair, job: JobView) -> RepairView:
     return RepairView(
         time=iso(repair.started_at, job.timezone),
         status=repair.status,

@@ -78,7 +78,7 @@ def history(app: App, reference: str, size: int) -> History:
         job=job,
         runs=shown,
         deliveries=delivery.deliveries_of(home, job.id, size),
-        repairs=[inspecting._repair_view(repair, job) for repair in repairs.history(home.db, job.id, size)],
+        repairs=[inspecting.repair_view(repair, job) for repair in repairs.history(home.db, job.id, size)],
         graph=_graph(app),
     )
 

@@ -89,7 +89,7 @@ def _trigger(home: Home, text: str, zone: str) -> schedules.Schedule | None:
 
 def _new_schedule(text: str | None, prompt: str, old: Spec | None, zone: str, now: float) -> schedules.Schedule | None:
     """None if the old one stays."""
-    if old and prompt == old.prompt:
+    if old and (prompt == old.prompt or _same_times(old.prompt, prompt, zone, now)):
         return schedules.retime(old.ticks, text, zone, now) if text else None
     if text:
         return schedules.complete(prompt, text, zone, now) or (
@@ -101,6 +101,14 @@ def _new_schedule(text: str | None, prompt: str, old: Spec | None, zone: str, no
         if not old:
             raise
         return None
+
+
+def _same_times(before: str, after: str, zone: str, now: float) -> bool:
+    """Whether a rewording left the words that say when as they were."""
+    try:
+        return schedules.find(before, zone, now).schedule == schedules.find(after, zone, now).schedule
+    except Refusal:
+        return False
 
 
 def _options(request: Request) -> dict[str, object]:

@@ -41,7 +41,7 @@ def receive(home: Home, call: Call) -> int | None:
             return None
         _check_room(home, job)
         triggers.add_call(db, job.id, call.key, now)
-        return runs.enqueue(db, job.id, "trigger", now, trigger=_as_trigger(call.body))
+        return runs.enqueue(db, job.id, "trigger", now, scheduled_for=now, trigger=_as_trigger(call.body))
 
 
 def _check_signature(home: Home, job: Job, call: Call) -> None:
@@ -60,8 +60,8 @@ def _check_room(home: Home, job: Job) -> None:
     if triggers.count_calls(home.db, job.id, now - limits.MINUTE, now) >= limits.WEBHOOK_CALLS_PER_MINUTE:
         limit = f"{limits.WEBHOOK_CALLS_PER_MINUTE} calls a minute"
         raise Rejected(HTTPStatus.TOO_MANY_REQUESTS, f"Over the limit of {limit}. Send it again later.")
-    if runs.count_unfinished(home.db, job.id) >= limits.WEBHOOK_BACKLOG:
-        limit = f"{limits.WEBHOOK_BACKLOG} calls waiting to run"
+    if runs.count_unfinished(home.db, job.id) >= limits.TRIGGER_BACKLOG:
+        limit = f"{limits.TRIGGER_BACKLOG} calls waiting to run"
         raise Rejected(HTTPStatus.TOO_MANY_REQUESTS, f"Over the limit of {limit}. Send it again later.")
 
 

@@ -119,7 +119,7 @@ def delete(app: App, job: str, yes: bool, as_json: bool) -> None:
     """Delete a job with its runs and memory. Its documents stay."""
     doomed = listing.find_job(app, job)
     insist(f"Delete {doomed.id} ({doomed.name})?", yes)
-    _report(Answer(status="deleted", job=editing.delete_job(app, doomed.id)), as_json)
+    _report(editing.delete_job(app, doomed.id), as_json)
 
 
 def _request(script: IO[str] | None, folders: tuple[str, ...], **given: Any) -> Request:
@@ -176,7 +176,7 @@ def _words(answer: Answer) -> str:
                 *(f"{page.url}: {page.error}" for page in answer.pages or () if page.error), _NEEDS_SCRIPT
             )
         case Answer(status="deleted", job=job) if job:
-            return text.deleted(job)
+            return text.lines(text.deleted(job), answer.note)
         case Answer(status="draft", job=job) if job:
             return f"It waits for you. Confirm it with: hexclaw-mcp confirm {job.id}"
         case Answer(status="listed"):

@@ -1,7 +1,7 @@
 """Who writes a script that the caller did not pass: a recipe, else the model, else the calling agent."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.compiler import recipes, routing, survey, writer
@@ -68,7 +68,8 @@ def _by_recipe(prover: Prover, script: Script, progress: Progress) -> Compiled |
         if script.connects:
             raise
         return None
-    return Compiled(replace(proof, keeps_state=script.keeps_baseline), "recipe", recipe=script)
+    baseline = {key: value for key, value in proof.trial.memory.items() if key not in prover.memory}
+    return Compiled(proof.remembering(baseline) if script.keeps_baseline else proof, "recipe", recipe=script)
 
 
 def _by_model(prover: Prover, outlines: list[PageOutline], progress: Progress) -> Compiled:

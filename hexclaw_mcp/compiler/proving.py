@@ -10,6 +10,7 @@ from hexclaw_mcp.models import Author, Edition, Job, Spec
 from hexclaw_mcp.outcomes import PASSING, Memory, Needs, Outcome, RunRequest, Secret
 from hexclaw_mcp.prompts import as_data
 from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.sandbox.scopes import seen_in
 from hexclaw_mcp.schedules.triggers import WEBHOOK
 from hexclaw_mcp.store import jobs
 
@@ -24,13 +25,14 @@ class Proof:
     spec: Spec
     """With all that the script needs."""
     trial: Outcome
-    keeps_state: bool = False
-    """Whether the first run starts from the state that the trial set."""
+    memory: Memory = field(default_factory=dict)
+    """What the job is to remember when this script goes live."""
 
     def edition(self, author: Author, reason: str) -> Edition:
-        # What only_new saw is kept, so that nothing published before the first tick is lost.
-        kept = {key: value for key, value in self.trial.memory.items() if self.keeps_state or key.startswith("seen:")}
-        return Edition(script=self.script, author=author, reason=reason, expected=self.trial.found, memory=kept)
+        return Edition(script=self.script, author=author, reason=reason, expected=self.trial.found, memory=self.memory)
+
+    def remembering(self, more: Memory) -> "Proof":
+        return replace(self, memory=self.memory | more)
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,9 @@ class Prover:
             if spec.schedule == WEBHOOK or spec.after:
                 trial.error += ". In a trial or a manual run, trigger() is None: handle that first"
             raise trial_error(trial)
-        return Proof(script, spec.but(hosts=tuple(sorted({*spec.hosts, *trial.redirected_to}))), trial)
+        # A first sight is kept, so that nothing published before the first tick is lost.
+        first_sights = {key: seen for key, seen in seen_in(trial.memory).items() if key not in self.memory}
+        return Proof(script, spec.but(hosts=tuple(sorted({*spec.hosts, *trial.redirected_to}))), trial, first_sights)
 
     def request(self, script: str, spec: Spec) -> RunRequest:
         secrets = self.secrets(spec.secrets)

@@ -126,9 +126,7 @@ class Courier:
             more = target.deliver(letter, delivery.parts_sent)
         except SendError as error:
             return partial(self._fail, delivery, error)
-        return (
-            partial(put_back, delivery.parts_sent + 1, due_at=0) if more else partial(self._succeed, delivery)
-        )
+        return partial(put_back, delivery.parts_sent + 1, due_at=0) if more else partial(self._succeed, delivery)
 
     def _letter(self, delivery: Delivery) -> Letter:
         return Letter(

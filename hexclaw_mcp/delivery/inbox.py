@@ -96,9 +96,7 @@ def keep_undelivered(home: Home, delivery: Delivery, status: Failure, error: str
         content = f"{notice}\n\n{delivery.title}\n{delivery.content}"
         add(kind="alert", title=title, content=content, created_at=home.now(), topic=topic)
     elif not inbox.holds(home.db, delivery.message_key):
-        add(
-            kind=delivery.kind, title=delivery.title, content=delivery.content, created_at=delivery.created_at
-        )
+        add(kind=delivery.kind, title=delivery.title, content=delivery.content, created_at=delivery.created_at)
 
 
 def trim_inbox(home: Home) -> None:

@@ -44,6 +44,15 @@ _ORDINARY = re.compile(r"page|next|prev|cursor|continu|sync|sort|order|search|ca
 _PARAMETER = re.compile(r"(?<=[?&;])(?P<label>[\w.-]+)=(?P<value>[^&#]+)")
 _USERINFO = re.compile(r"^\w+://(?:[^/?#:@]*:(?P<password>[^/?#]+)|(?P<token>[^/?#:@]{16,}))@")
 _BOT_PATH = re.compile(r"/bot(?P<bot_token>\d+:[\w-]{20,})")
+_BARE_URL = re.compile(r"(?<![!#-&*-9=?-~])(?<!:/)[a-z0-9-]+(?:\.[a-z0-9-]+)+(?::\d+)?/[!#-&*-;=?-z]+", re.IGNORECASE)
+_HEADER_KEY = re.compile(
+    r"""\b(?P<label>bearer(?= )|x-api-key)["']?[:： ]+["']?(?P<value>(?=[\w.~+/-]*\d)[\w.~+/-]{15,}[\w=]=*)""",
+    re.IGNORECASE | re.ASCII,
+)
+_WHOSE_KEY = (
+    "There is a key in a header, and it is not clear which host it is for. Store it with "
+    "`hexclaw-mcp secret set NAME --host HOST`, and write {secret:NAME} in its place."
+)
 _FILLED_IN_LATER = re.compile(r"[{}]|^%[sd]|^\$")
 
 
@@ -68,7 +77,7 @@ def lift(home: Home, text: str) -> Lifted:
     """A webhook URL becomes a target's name, and a key in any other URL becomes `{secret:NAME}`."""
     found_targets: dict[str, NewTarget] = {}
     found_secrets: dict[str, Secret] = {}
-    text, signing_secrets = _without_signing_secrets(text)
+    text, signing_secrets = _without_signing_secrets(_BARE_URL.sub(_with_scheme_if_private, text))
 
     def replace(found: re.Match[str]) -> str:
         url, lead_in = found[0], text[max(0, found.start() - 60) : found.start()]
@@ -83,7 +92,21 @@ def lift(home: Home, text: str) -> Lifted:
             url = f"{url[:start]}{{secret:{secret.name}}}{url[end:]}"
         return url
 
-    return Lifted(_URL.sub(replace, text), tuple(found_targets.values()), tuple(found_secrets.values()))
+    def replace_header(found: re.Match[str]) -> str:
+        if len(hosts := {vault.host_in(url) for url in _URL.findall(text)}) != 1:
+            raise Refusal(_WHOSE_KEY)
+        secret = _secret(home, found["label"], found["value"], hosts.pop())
+        found_secrets[secret.name] = secret
+        return found[0].replace(secret.value, f"{{secret:{secret.name}}}")
+
+    text = _URL.sub(replace, text)
+    text = _HEADER_KEY.sub(replace_header, text)
+    return Lifted(text, tuple(found_targets.values()), tuple(found_secrets.values()))
+
+
+def _with_scheme_if_private(found: re.Match[str]) -> str:
+    url = f"https://{found[0]}"
+    return url if kind_of_url(url) or any(_keys_in(url)) else found[0]
 
 
 def _without_signing_secrets(text: str) -> tuple[str, dict[str, str]]:

@@ -141,9 +141,7 @@ def record_lists(value: Any) -> list[RecordList]:
     """The lists of objects within a JSON value, best first. Of those in like places, the longest is given."""
     longest: dict[Path, tuple[Path, list[dict[str, Any]]]] = {}
     for path, inner in walk(value):
-        if isinstance(inner, list) and (
-            records := [item for item in inner if item and isinstance(item, dict)]
-        ):
+        if isinstance(inner, list) and (records := [item for item in inner if item and isinstance(item, dict)]):
             place = tuple(0 if isinstance(key, int) else key for key in path)
             if place not in longest or len(records) > len(longest[place][1]):
                 longest[place] = path, records

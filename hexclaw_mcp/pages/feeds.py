@@ -93,9 +93,7 @@ def feed_links(html: str, base_url: str) -> list[FeedLink]:
     for node in tree.css(f'link[rel~="alternate" i][href]:is({types}, [type$="/json"][title*="feed" i])'):
         url = absolute(node.attrs.sget("href"), base)
         links.setdefault(url, FeedLink(url, collapse(node.attrs.sget("title"))))
-    return sorted(
-        links.values(), key=lambda link: bool(re.search(r"(?i)comments\b|评论", link.url + link.title))
-    )
+    return sorted(links.values(), key=lambda link: bool(re.search(r"(?i)comments\b|评论", link.url + link.title)))
 
 
 def _entry(base: str, *, id: str, title: str, link: str, published: str, summary: str, content: str) -> Entry:
@@ -189,9 +187,7 @@ def _link(children: dict[str, Element], guid: str) -> str:
     for name in ("link", "alternate", "enclosure"):
         if name == "enclosure" and guid.startswith(("http://", "https://")):
             break
-        if (tag := children.get(name)) is not None and (
-            link := tag.get("href") or tag.get("url") or _markup(tag)
-        ):
+        if (tag := children.get(name)) is not None and (link := tag.get("href") or tag.get("url") or _markup(tag)):
             return link
     return guid if guid.startswith(("http://", "https://")) else ""
 

@@ -153,9 +153,7 @@ def _group(boxes: list[Box]) -> _Group | None:
 
 def _leads_elsewhere(link: Box) -> bool:
     href = link.node.attrs.sget("href").strip().lower()
-    return href.startswith(("#/", "#!")) or not (href + "#").startswith(
-        ("#", "javascript:", "mailto:", "tel:")
-    )
+    return href.startswith(("#/", "#!")) or not (href + "#").startswith(("#", "javascript:", "mailto:", "tel:"))
 
 
 def _lone_teaser(link: Box) -> list[Box]:

@@ -19,9 +19,7 @@ from hexclaw_mcp.pages.text import title_of
 _BYTES = limits.OUTLINE_BYTES - 1000
 _MOST_FEEDS = 4
 _LONGEST_URL = 300
-_HTML_TAG = re.compile(
-    r"<(?:!doctype html|html|head|body|div|p|a|ul|ol|li|table|h[1-6]|script|span)[\s>]", re.I
-)
+_HTML_TAG = re.compile(r"<(?:!doctype html|html|head|body|div|p|a|ul|ol|li|table|h[1-6]|script|span)[\s>]", re.I)
 
 
 @dataclass(frozen=True)
@@ -68,9 +66,7 @@ def _feed_lines(feed: Feed, find: str) -> Iterator[str]:
 
 def _text_lines(body: str, find: str) -> Iterator[str]:
     matches = islice(re.finditer(re.escape(find), body, re.I), MOST_PLACES)
-    places = (
-        f"line {body.count(chr(10), 0, match.start()) + 1}: {quote_around(body, match)}" for match in matches
-    )
+    places = (f"line {body.count(chr(10), 0, match.start()) + 1}: {quote_around(body, match)}" for match in matches)
     yield from found_lines(find, places)
     yield f"Text of {len(body)} characters. It starts:"
     yield from (clip(line, 600) for line in body[:3000].splitlines()[:40])

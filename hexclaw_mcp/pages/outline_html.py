@@ -84,9 +84,7 @@ def _list_lines(label: str, found: ItemList, survey: Survey) -> Iterator[str]:
     else:
         yield f"{label}: select(body, {found.rows!r}) gives {found.count} elements"
     for sample in found.samples:
-        yield f"  text={quote(sample['text'])}" + (
-            f" href={quote(sample['href'], 160)}" if found.links else ""
-        )
+        yield f"  text={quote(sample['text'])}" + (f" href={quote(sample['href'], 160)}" if found.links else "")
     if rows and (fields := list(islice(_fields(rows[0]), _MOST_FIELDS))) and len(fields) > 1:
         yield f"  Each row of select(body, {found.rows!r}) has fields. In the first:"
         yield from (f"    {field}" for field in fields)
@@ -129,9 +127,7 @@ def _landmark_lines(survey: Survey) -> Iterator[str]:
         for box in short
         if _STATE.search(" ".join((*box.classes, box.id))) or _PRICE.search(box.node.text(deep=False))
     )
-    innermost = (
-        box for box in landmarks if box.length > sum(child.length for child in box.children if child.classes)
-    )
+    innermost = (box for box in landmarks if box.length > sum(child.length for child in box.children if child.classes))
     yield from _element_lines("Value", survey, innermost, 4)
 
 
@@ -147,17 +143,13 @@ def _element_lines(label: str, survey: Survey, boxes: Iterable[Box], most: int) 
 def _table_lines(survey: Survey) -> Iterator[str]:
     layout = {outer for table in survey.matches("table table") for outer in islice(table.lineage(), 1, None)}
     tables = (
-        table
-        for table in survey.matches("table")
-        if table not in layout and table.node.css_first("tr + tr, thead")
+        table for table in survey.matches("table") if table not in layout and table.node.css_first("tr + tr, thead")
     )
     for table in sorted(tables, key=lambda table: -table.length)[:2]:
         rows = table.node.css("tr")
         yield f"Table: select({_address(survey, table)}, 'tr') gives {len(rows)} rows of 'th, td' cells"
         for row in rows[:3]:
-            yield "  " + " | ".join(
-                f"{cell.tag} {quote(text_of(cell), 40)}" for cell in row.css("th, td")[:10]
-            )
+            yield "  " + " | ".join(f"{cell.tag} {quote(text_of(cell), 40)}" for cell in row.css("th, td")[:10])
 
 
 def _excerpt_lines(survey: Survey, text: str) -> Iterator[str]:

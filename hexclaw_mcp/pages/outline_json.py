@@ -54,7 +54,5 @@ def _shape(value: Any, depth: int) -> str:
         return f"[{_shape(value[0], depth - 1)}, …{len(value)} in all]" if depth else f"[…{len(value)}]"
     if not depth:
         return "{…}"
-    pairs = [
-        f"{quote(key, 60)}: {_shape(item, depth - 1)}" for key, item in islice(value.items(), _MOST_KEYS)
-    ]
+    pairs = [f"{quote(key, 60)}: {_shape(item, depth - 1)}" for key, item in islice(value.items(), _MOST_KEYS)]
     return "{" + ", ".join(pairs) + (", …}" if len(value) > _MOST_KEYS else "}")

@@ -28,9 +28,7 @@ _UNSTABLE = re.compile(
     r"|col|[mp][trblxy]?|[wh]|gap|bg|font|items|justify|text(?=-(?:[a-z]{2}|left|right|center)$))-"
     r"|(?:^|[-_])(?:odd|even|first|last|active|current|selected|alt|sticky|clearfix|clear|cf|flex)$"
 )
-_TELLING = re.compile(
-    r"title|headline|subject|name|post|entry|item|news|list|story|topic|product|price", re.I
-)
+_TELLING = re.compile(r"title|headline|subject|name|post|entry|item|news|list|story|topic|product|price", re.I)
 
 
 @dataclass(eq=False, slots=True)

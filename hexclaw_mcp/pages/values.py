@@ -14,12 +14,8 @@ _LONGEST_TIME = 100
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?: (\d\d?):(\d\d)(?::(\d\d))?)?")
 _CHINESE_DAY = re.compile(r"(?:(\d{4}) ?年 ?)?(\d\d?) ?月 ?(\d\d?) ?[日号]?(?: ?\(?(?:星期|周)\w\)?)?")
 _CHINESE_HOUR = re.compile(r"(凌晨|早上|上午|中午|下午|晚上)? ?(\d\d?)(?:[点时](半|\d\d?)?分?|:(\d\d))")
-_RFC_822 = re.compile(
-    r"(?:\w+, ?)?\d\d? \w+ \d{2,4} \d\d?:\d\d(?::\d\d)?(?: (?:[+-]\d{4}|UTC?|GMT|Z|[ECMP][SD]T))?"
-)
-_ELAPSED = re.compile(
-    r"(?:hour|hr|minute|min|second|sec|\d ?[hms])s?(?: ago)?$|(?:小时|分钟|秒)[前后]$", re.I
-)
+_RFC_822 = re.compile(r"(?:\w+, ?)?\d\d? \w+ \d{2,4} \d\d?:\d\d(?::\d\d)?(?: (?:[+-]\d{4}|UTC?|GMT|Z|[ECMP][SD]T))?")
+_ELAPSED = re.compile(r"(?:hour|hr|minute|min|second|sec|\d ?[hms])s?(?: ago)?$|(?:小时|分钟|秒)[前后]$", re.I)
 _UNIX_TIME = re.compile(r"(1\d{9})(?:\d{3})?")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d\d?)([-/.])(\d\d?)(\2\d{2,4})?(?![\d:])")
 _TIME_LABEL = re.compile(
@@ -30,9 +26,9 @@ _NUMBER = re.compile(
     r"(?P<minus>(?<![A-Za-z\d-])[-−–](?:[$€£¥] ?)?)?"
     r"(?P<digits>\d{1,3}(?:[ '’]\d{3}(?!\d))+(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![^\s$€£¥+−-])\.\d+)"
     r"(?P<exponent>[eE][-+]?\d\d?\b)?"
-    r"(?P<scale> ?[十百千万萬亿億]+(?![克米瓦卡帕])|[kK]\b| (?:thousand|million|billion|trillion)\b)?"
+    r"(?P<scale> ?[十百千万萬亿億]+(?![克米瓦卡帕])|(?:[kKM]|bn)\b| (?:thousand|million|billion|trillion)\b)?"
 )
-_POWERS = {"十": 1, "百": 2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8, "k": 3}
+_POWERS = {"十": 1, "百": 2, "千": 3, "万": 4, "萬": 4, "亿": 8, "億": 8, "k": 3, "m": 6, "bn": 9}
 _POWERS |= {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
 _MOST_DIGITS = 40
 
@@ -68,9 +64,7 @@ def standard_time(text: str) -> datetime | None:
 
 
 def _western_day(day: re.Match[str]) -> str:
-    return (
-        f"{day[1]}-{day[2]}-{day[3]} " if day[1] else f"{date(2000, int(day[2]), int(day[3])).ctime()[4:10]} "
-    )
+    return f"{day[1]}-{day[2]}-{day[3]} " if day[1] else f"{date(2000, int(day[2]), int(day[3])).ctime()[4:10]} "
 
 
 def _western_hour(time: re.Match[str]) -> str:

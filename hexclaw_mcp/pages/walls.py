@@ -72,12 +72,8 @@ def _is_challenge(status: int, body: str, text: str) -> bool:
     if _CHALLENGE_TITLE.fullmatch(title_of(body)):
         return True
     # A short post may quote a challenge, and a guarded site may carry its guard's code on every page.
-    is_bare = status >= 400 or (
-        len(text) < 400 and not parse(body).css_first("article, :is(li, td, h2, h3) a")
-    )
-    return is_bare and bool(
-        _CHALLENGE_WORDS.search(text) or (len(text) < 200 and _CHALLENGE_CODE.search(body))
-    )
+    is_bare = status >= 400 or (len(text) < 400 and not parse(body).css_first("article, :is(li, td, h2, h3) a"))
+    return is_bare and bool(_CHALLENGE_WORDS.search(text) or (len(text) < 200 and _CHALLENGE_CODE.search(body)))
 
 
 def _is_sign_in_form(body: str, text: str) -> bool:

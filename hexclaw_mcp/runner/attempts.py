@@ -10,6 +10,7 @@ from hexclaw_mcp.outcomes import PASSING, Mode, Outcome, RunRequest
 from hexclaw_mcp.store import jobs, recordings
 
 BACKOFF_S = (2, 10, 30, 120, 600, 1800, 3600)
+LEAST_ATTEMPTS = 4
 MOST_CRASHES = 5
 
 
@@ -38,8 +39,10 @@ def trigger_of(run: Run | None) -> object:
 def retry_time(job: Job, run: Run, outcome: Outcome, now: float) -> float | None:
     """When to try again, or None if the run has failed. `run.attempts` counts the one that just ended."""
     passing = outcome.cause in PASSING or (outcome.cause == "crash" and run.attempts < MOST_CRASHES)
-    if not passing or outcome.posted or run.posted or run.origin == "manual" or job.status != "active":
+    if not passing or outcome.posted or run.posted or run.origin == "manual":
         return None
     backoff = BACKOFF_S[min(run.attempts, len(BACKOFF_S)) - 1]
     retry_at = now + max(backoff, outcome.retry_after or 0)
-    return retry_at if retry_at < min(job.next_due or float("inf"), run.started_at + DAY) else None
+    # After a long sleep or wait in the queue, the day is over before the network has had its chance.
+    since = now if run.attempts < LEAST_ATTEMPTS else run.scheduled_for or run.started_at
+    return retry_at if retry_at < min(job.next_due or float("inf"), since + DAY) else None

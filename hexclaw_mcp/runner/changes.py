@@ -6,7 +6,8 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Change, Edition, Job
 from hexclaw_mcp.runner import graph
 from hexclaw_mcp.runner.ticks import first_due
-from hexclaw_mcp.store import jobs, runs
+from hexclaw_mcp.sandbox.scopes import merged
+from hexclaw_mcp.store import jobs
 
 
 def apply(home: Home, job: Job, change: Change) -> None:
@@ -22,15 +23,14 @@ def apply(home: Home, job: Job, change: Change) -> None:
     if change.paused:
         if job.status == "active" or retimed:
             jobs.update(db, job.id, status="paused", next_due=None, recheck_at=None)
-            runs.give_up_retries(db, job.id)
     elif (job.status == "paused" and change.paused is False) or (retimed and job.status in ("active", "done")):
         activate(home, job)
 
 
 def install(home: Home, job_id: str, edition: Edition) -> int:
-    """Make an edition the job's current version. The job's own memory outranks what the trial saw."""
+    """Make an edition the job's current version."""
     version = jobs.add_version(home.db, job_id, edition, home.now())
-    jobs.remember(home.db, job_id, edition.memory | jobs.memory(home.db, job_id))
+    jobs.remember(home.db, job_id, merged(jobs.memory(home.db, job_id), edition.memory))
     jobs.update(home.db, job_id, breakages=0, recheck_at=None)
     if edition.trial_run:
         jobs.update(home.db, job_id, good_run=edition.trial_run)

@@ -8,7 +8,6 @@ from hexclaw_mcp.runner.ticks import MIN_GRACE
 from hexclaw_mcp.store import jobs, recordings, runs
 from hexclaw_mcp.zones import minute
 
-_SUPERSEDED = "The script was changed during this run, so its result was dropped."
 _CUT_SHORT = "The run was interrupted: the runner crashed or was stopped."
 _MOST_INTERRUPTIONS = 20
 
@@ -17,33 +16,29 @@ def commit(home: Home, run_id: int, outcome: Outcome) -> None:
     db = home.db
     if not (run := runs.get(db, run_id)) or not (job := jobs.get(db, run.job_id)):
         return
-    if run.version != job.version:
-        if not run.posted:
-            runs.update(db, run.id, attempt_at=home.now())
-            return
-        runs.record(db, run.id, Outcome("error", error=_SUPERSEDED, logs=outcome.logs))
-    else:
-        recordings.save(db, job.id, run.id, outcome.recording)
-        if outcome.status == "success":
-            _succeed(home, job, run, outcome)
-        elif retry_at := attempts.retry_time(job, run, outcome, home.now()):
-            runs.record(db, run.id, outcome, retry_at)
-            return
-        else:
-            _fail(home, job, run, outcome)
+    is_current = run.version == job.version
+    if not (is_current or run.posted):
+        runs.update(db, run.id, attempt_at=home.now())  # Its outcome is dropped, and the new script runs instead.
+        return
+    recordings.save(db, job.id, run.id, outcome.recording)
+    retry_at = attempts.retry_time(job, run, outcome, home.now())
+    runs.record(db, run.id, outcome, retry_at)
+    if retry_at:
+        jobs.update(db, job.id, last_error=outcome.error)
+        return
+    if outcome.status == "success":
+        # Even a replaced script's: a POST cannot be taken back, and forgetting it would send it again.
+        _keep(home, job, run, outcome)
+    if is_current:
+        (_succeeded if outcome.status == "success" else _failed)(home, job, run, outcome)
     if run.origin == "tick" and job.status == "active" and job.next_due is None:
         jobs.update(db, job.id, status="done")
     runs.trim(db, job.id)
     recordings.trim(db, job.id)
 
 
-def _succeed(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
-    db = home.db
-    runs.record(db, run.id, outcome)
-    jobs.update(db, job.id, good_run=run.id)
-    jobs.remember(db, job.id, outcome.memory)
-    if outcome.empty:
-        jobs.set_expected(db, job, jobs.version(db, job).expected - outcome.empty)
+def _keep(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
+    jobs.remember(home.db, job.id, outcome.memory)
     for document in outcome.documents:
         results.keep(home, job, run.id, document, supersede=True)
     if outcome.content:
@@ -51,13 +46,18 @@ def _succeed(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
         results.publish(home, job, run.id, outcome.title, outcome.content + _lateness(home, job, run), source)
     if outcome.wake_context is not None:
         waking.gather(home, job, outcome.wake_context)
+
+
+def _succeeded(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
+    jobs.update(home.db, job.id, good_run=run.id)
+    if outcome.empty:
+        jobs.set_expected(home.db, job, jobs.version(home.db, job).expected - outcome.empty)
     repairing.after_success(home, job)
     if not waking.agent_decides_health(home, job):
         health.succeeded(home, job)
 
 
-def _fail(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
-    runs.record(home.db, run.id, outcome)
+def _failed(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
     repairing.after_failure(home, health.failed(home, job, outcome.error), run, outcome)
     health.alert_if_due(home, jobs.find(home.db, job.id), scheduled=run.origin != "manual")
 

@@ -114,7 +114,7 @@ def has_work(home: Home) -> bool:
     db = home.db
     if (
         jobs.next_due(db) is not None
-        or runs.is_unfinished(db)
+        or runs.any_to_do(db)
         or deliveries.any_unsent(db)
         or jobs.any_webhook(db)
         or repairs.running(db)

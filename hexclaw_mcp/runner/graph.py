@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.limits import TRIGGER_BACKLOG
 from hexclaw_mcp.models import Job, Spec
+from hexclaw_mcp.runner import health, notices
 from hexclaw_mcp.schedules.triggers import followed_in
 from hexclaw_mcp.store import jobs, runs, triggers
 
@@ -21,8 +23,17 @@ def pass_on(home: Home, job: Job, title: str, content: str) -> None:
         if results.keys() >= set(after):
             by_name = json.dumps({jobs.find(db, each).name: json.loads(results[each]) for each in after})
             trigger = by_name if len(after) > 1 else results[job.id]
-            runs.enqueue(db, follower.id, "trigger", home.now(), trigger=trigger)
+            _queue(home, follower, trigger)
             triggers.clear_inputs(db, follower.id)
+
+
+def _queue(home: Home, job: Job, trigger: str) -> None:
+    now = home.now()
+    if runs.count_unfinished(home.db, job.id) < TRIGGER_BACKLOG:
+        runs.enqueue(home.db, job.id, "trigger", now, scheduled_for=now, trigger=trigger)
+    else:
+        runs.skip(home.db, job.id, now, 1, "overlap", now)
+        health.alert(home, job, notices.wording(job, "backlog", limit=TRIGGER_BACKLOG))
 
 
 def upstream(home: Home, spec: Spec) -> Iterator[Job]:

@@ -34,13 +34,13 @@ def alert_if_due(home: Home, job: Job, *, scheduled: bool) -> None:
         alert(home, job, notices.wording(job, f"repair_{status}") if status in ("waiting", "unconfirmed") else "")
 
 
-def alert(home: Home, job: Job, about_repair: str) -> bool:
+def alert(home: Home, job: Job, more: str) -> bool:
     """False if the person was told too recently."""
     now = home.now()
     if job.alerted_at is not None and abs(now - job.alerted_at) < limits.ALERT_COOL_DOWN_S:
         return False
     jobs.update(home.db, job.id, alerted_at=now)
     since = minute(job.failing_since or now, job.spec.timezone)
-    error = f"{job.last_error}\n{about_repair}".strip()
+    error = f"{job.last_error or ''}\n{more}".strip()
     notices.alert(home, job, "failing", count=job.failures, since=since, error=error)
     return True

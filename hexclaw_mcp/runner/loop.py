@@ -7,7 +7,7 @@ from functools import partial
 
 from hexclaw_mcp import delivery, kb
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.home import SteadyHome
 from hexclaw_mcp.limits import MINUTE
 from hexclaw_mcp.models import Run
 from hexclaw_mcp.outcomes import Outcome
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 class Runner:
     """`ring` is called, from any thread, when another step has work to do."""
 
-    def __init__(self, home: Home, sandbox: Sandbox, ring: Callable[[], None]) -> None:
+    def __init__(self, home: SteadyHome, sandbox: Sandbox, ring: Callable[[], None]) -> None:
         self._home, self._sandbox, self._ring = home, sandbox, ring
         self._background = Background(home, ring)
         self._courier = delivery.Courier(home, ring)
@@ -37,6 +37,7 @@ class Runner:
         self._started_at = home.now()
         self._stepped_at: float | None = None
         self._trimmed_at = 0.0
+        self._settings_fault = ""
 
     def step(self) -> None:
         """Never waits for a script, a network or an agent."""
@@ -48,10 +49,11 @@ class Runner:
         self._stepped_at = now
         self._background.commit_results()
         self._start_runs()
+        self._check_settings()
         for part in (self._courier.step, self._repairers.step, self._agents.step, self._keep_house):
             try:
                 part()
-            except Refusal as refusal:  # Such as a typo in config.toml, which must not stop the ticks.
+            except Refusal as refusal:  # Such as settings that were never readable, which must not stop the ticks.
                 log.warning("%s", refusal)
 
     def next_run(self) -> float | None:
@@ -83,6 +85,12 @@ class Runner:
         commit.recover(self._home)
         self._courier.recover()
         self._agents.release_all()
+
+    def _check_settings(self) -> None:
+        if (fault := self._home.fault()) and fault != self._settings_fault:
+            with self._home.db.transaction():
+                notices.bad_settings(self._home, fault)
+        self._settings_fault = fault
 
     def _start_runs(self) -> None:
         home = self._home
@@ -125,7 +133,7 @@ class Runner:
 
     def _before_post(self, run: Run) -> None:
         if not runs.mark_posted(self._home.db, run.id):
-            raise Refusal("The job was deleted.")
+            raise Refusal("The job was deleted or edited.")
 
     def _collect(self, run: Run, future: Future[Outcome]) -> None:
         self._finish(run, future.result())

@@ -16,6 +16,10 @@ _NOTICES = {
         "zh": "{job} 运行失败\n自 {since} 起已连续失败 {count} 次。\n原因：{error}\n"
         "可用 inspect_job 或 `hexclaw-mcp show {id}` 查看详情。",
     },
+    "backlog": {
+        "en": "{limit} of its steps are waiting to run, which is the limit, so new ones are skipped.",
+        "zh": "已有 {limit} 个步骤在排队，达到上限，新的步骤会被跳过。",
+    },
     "port_taken": {
         "en": "{job} cannot receive its webhook\nAnother program holds port {port}. End it, or set another "
         "http_port in config.toml.",
@@ -112,6 +116,12 @@ def alert_spent(home: Home, job: Job, allowance: Allowance) -> None:
 def to_inbox(home: Home, job: Job, notice: str, kind: Literal["result", "alert"], **values: object) -> None:
     title, _, content = wording(job, notice, **values).partition("\n")
     delivery.post(home, delivery.Message(job.id, job.name, kind, title, content), ["chat"])
+
+
+def bad_settings(home: Home, fault: str) -> None:
+    content = f"{fault}\nUntil then the runner keeps the last settings that it could read."
+    message = delivery.Message(None, "hexclaw", "alert", "config.toml cannot be used", content)
+    delivery.post(home, message, ["chat", "push"] if delivery.has_desktop() else ["chat"])
 
 
 def set_aside(home: Home, job: Job, error: Exception) -> None:

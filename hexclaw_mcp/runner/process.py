@@ -16,7 +16,7 @@ from filelock import Timeout
 import hexclaw_mcp
 from hexclaw_mcp import vault
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.home import Home, SteadyHome
 from hexclaw_mcp.limits import MIB
 from hexclaw_mcp.runner.control import Control, Presence, has_work, ring
 from hexclaw_mcp.runner.listener import Listener
@@ -46,7 +46,7 @@ def serve(home: Home, *, stay: bool = False) -> bool:
         except Timeout:
             return False
         with lock, Sandbox() as sandbox, socket.socket(type=socket.SOCK_DGRAM) as doorbell:
-            shift = _Shift(home, control, sandbox, doorbell)
+            shift = _Shift(SteadyHome(home), control, sandbox, doorbell)
             try:
                 shift.work(stay)
             except Exception:
@@ -65,7 +65,7 @@ def serve(home: Home, *, stay: bool = False) -> bool:
 class _Shift:
     """One holding of the lock."""
 
-    def __init__(self, home: Home, control: Control, sandbox: Sandbox, doorbell: socket.socket) -> None:
+    def __init__(self, home: SteadyHome, control: Control, sandbox: Sandbox, doorbell: socket.socket) -> None:
         self._home, self._control, self._sandbox, self._doorbell = home, control, sandbox, doorbell
         doorbell.bind(("127.0.0.1", 0))
         doorbell.setblocking(False)

@@ -111,6 +111,11 @@ def offer(home: Home, repair: Repair, change: Change, *, proved: bool) -> None:
         notices.alert(home, job, "confirm_repair", error=job.last_error, wants=wants)
 
 
+def is_pending(home: Home, job: Job) -> bool:
+    """Whether what waits for confirmation is a repair, and not the person's own update."""
+    return bool((repair := repairs.open_for(home.db, job.id)) and repair.status == "unconfirmed")
+
+
 def confirm(home: Home, job: Job) -> bool:
     """If what is pending is a repair, hand it to the runner to prove."""
     repair = repairs.open_for(home.db, job.id)

@@ -8,7 +8,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.limits import DAY, HOUR
 from hexclaw_mcp.models import Job, SkipReason, Spec
-from hexclaw_mcp.runner import notices
+from hexclaw_mcp.runner import health, notices
 from hexclaw_mcp.store import jobs, runs
 from hexclaw_mcp.zones import minute
 
@@ -48,8 +48,8 @@ def _claim(home: Home, job: Job, now: float, awake_since: float) -> None:
     db, spec, first = home.db, job.spec, job.next_due
     assert first is not None
     if spec.ticks.once:
-        rings = runs.enqueue(db, job.id, "tick", now, scheduled_for=first)
-        jobs.update(db, job.id, next_due=None, status="active" if rings else "done")
+        runs.enqueue(db, job.id, "tick", now, scheduled_for=first)
+        jobs.update(db, job.id, next_due=None, status="active" if runs.is_unfinished(db, job.id) else "done")
         return
 
     last, count = spec.ticks.last_due(first, now)
@@ -62,8 +62,9 @@ def _claim(home: Home, job: Job, now: float, awake_since: float) -> None:
         if not spec.catch_up and (spec.ticks.shortest_gap() or 0) >= DAY:
             notices.alert(home, job, "missed", due=minute(first if fires else last, spec.timezone))
     if fires:
-        # A retry that a sleep has carried past this tick makes way for it.
-        runs.give_up_retries(db, job.id)
+        # A retry that a sleep has carried past this tick makes way for it, and has failed.
+        for error in runs.give_up_retries(db, job.id):
+            health.alert_if_due(home, health.failed(home, jobs.find(db, job.id), error), scheduled=True)
         if runs.is_unfinished(db, job.id):
             runs.skip(db, job.id, last, 1, "overlap", now)
         else:

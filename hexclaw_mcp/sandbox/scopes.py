@@ -3,6 +3,8 @@
 import json
 from hashlib import blake2b
 
+from hexclaw_mcp.outcomes import Memory
+
 KEPT = 10_000
 
 
@@ -34,3 +36,18 @@ class Scope:
         # Sorted, so that a page that only shuffles its items changes nothing.
         seen = " ".join(absent[surplus:] + sorted(self.present))
         return json.dumps({"seen": seen, "down": [url for url in self.down if url not in self.returned]})
+
+
+def seen_in(memory: Memory) -> Memory:
+    """The part of a job's memory that belongs to `only_new`."""
+    return {key: value for key, value in memory.items() if key.startswith("seen:")}
+
+
+def merged(own: Memory, learned: Memory) -> Memory:
+    """A job's memory with what a trial learned. Its own state stands, and what either has seen is seen."""
+    memory = learned | own
+    for key in seen_in(own).keys() & learned.keys():
+        scope = Scope(own[key])
+        scope.present = Scope(learned[key]).seen
+        memory[key] = scope.stored()
+    return memory

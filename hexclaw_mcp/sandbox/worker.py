@@ -77,6 +77,7 @@ class _Parent:
             self._send(("result", number, out_of_memory()))
         except BaseException as error:  # A panic in Rust is not an Exception.
             failure = Failure(f"The input could not be processed: {type(error).__name__}: {error}", "crash")
+            failure = out_of_memory() if "out of memory" in str(error) else failure
             self._send(("result", number, failure))
 
     def _ask_to_post(self, number: int) -> None:

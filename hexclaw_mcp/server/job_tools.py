@@ -79,7 +79,7 @@ def _register_changes(app: App, registry: Registry) -> None:
 
     @registry.tool(text.answer, destructive=True, idempotent=True)
     def delete_job(job: str) -> Answer:
-        return Answer(status="deleted", job=editing.delete_job(app, job))
+        return editing.delete_job(app, job)
 
 
 def _register_runs(app: App, registry: Registry) -> None:

@@ -84,6 +84,8 @@ def as_tool_errors() -> Iterator[None]:
         yield
     except Refusal as refusal:
         raise ToolError(str(refusal)) from None
+    except OverflowError:
+        raise ToolError("A number among the arguments is too large. Check the id, version or offset.") from None
     except sqlite3.OperationalError as error:
         raise ToolError(f"The database is not usable now ({error}). Check the disk, then retry.") from None
 

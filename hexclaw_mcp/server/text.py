@@ -49,7 +49,7 @@ def answer(result: Answer) -> str:
     job = result.job
     assert job
     if result.status == "deleted":
-        return f"Deleted job {job.id} ({job.name}). Its documents stay in the knowledge base."
+        return _lines(f"Deleted job {job.id} ({job.name}). Its documents stay in the knowledge base.", result.note)
     if result.status != "draft":
         return _lines(f"{result.status}: {_job(job)}", result.trial and f"Trial: {_run(result.trial)}", result.note)
     held = job.pending
@@ -80,8 +80,7 @@ def _job(job: JobView) -> str:
 
 def _trouble(job: JobView) -> str:
     return _lines(
-        job.last_error
-        and f"Failing since {job.failing_since or 'a job before it failed'}:\n{as_data(_clip(job.last_error, 500))}",
+        job.last_error and f"Failing since {job.failing_since or 'just now'}:\n{as_data(_clip(job.last_error, 500))}",
         job.last_delivery_error and f"Delivery is failing:\n{as_data(_clip(job.last_delivery_error, 300))}",
         job.pending and f"An update waits for confirm_job. It adds: {'; '.join(job.pending.adds) or 'nothing'}.",
     )
@@ -115,7 +114,7 @@ def _run(run: RunView, most: int = 6000) -> str:
         return f"{head}, {run.count} tick(s) from {run.scheduled_for} ({run.reason})"
     silent = " (nothing to deliver)" if run.status == "success" and not run.content else ""
     logs = _clip(_lines(*(f"log: {line}" for line in run.logs)), most // 2)
-    said = _lines(run.title, _clip(run.content or "", most), _clip(run.error or "", most), logs)
+    said = _lines(_clip(run.title or "", 300), _clip(run.content or "", most), _clip(run.error or "", most), logs)
     note = f"It will be tried again at {run.retry_at}." if run.retry_at else _RUN_NOTES.get(run.status, "")
     return _lines(f"{head}{silent} at {run.started_at[:19]}. {note}".strip(), said and as_data(said))
 
@@ -153,7 +152,7 @@ def page(result: PageOutline) -> str:
 def inbox(result: Inbox) -> str:
     messages = (
         f"{message.kind} from {message.job}, {message.created_at[:19]}:\n"
-        + as_data(f"{message.title}\n{message.content}")
+        + as_data(f"{_clip(message.title, 300)}\n{message.content}")
         for message in result.messages
     )
     return _lines(*messages, result.unread and f"{result.unread} more unread.") or "No unread messages."

@@ -51,6 +51,10 @@ def due_times(db: Database) -> dict[str, float]:
     return {row["target"]: row["due_at"] for row in rows}
 
 
+def count_unsent(db: Database, job_id: str) -> int:
+    return int(db.value("SELECT count(*) FROM deliveries WHERE job_id = ? AND finished_at IS NULL", [job_id]))
+
+
 def any_unsent(db: Database) -> bool:
     return bool(db.value("SELECT EXISTS (SELECT 1 FROM deliveries WHERE finished_at IS NULL)"))
 

@@ -96,6 +96,10 @@ def stored_under(db: Database, wake_id: str) -> bool:
     return db.one("SELECT 1 FROM filings WHERE wake_id = ? AND wake_id != '' LIMIT 1", [wake_id]) is not None
 
 
+# By id, by the name that it had then, or by the name that it has now.
+_OF_JOB = ("job_id = :job", "job_name = :job", "job_id IN (SELECT id FROM jobs WHERE name = :job)")
+
+
 def _conditions(wanted: Filter) -> tuple[str, dict[str, object]]:
     """What a row of `filings` must meet."""
     tags = {f"tag{number}": tag for number, tag in enumerate(wanted.tags)}
@@ -109,7 +113,7 @@ def _conditions(wanted: Filter) -> tuple[str, dict[str, object]]:
         for name in tags
     ]
     if wanted.job:
-        conditions.append("(job_id = :job OR job_name = :job)")
+        conditions.append(f"({' OR '.join(_OF_JOB)})")
     return " AND ".join(conditions), wanted._asdict() | tags
 
 
@@ -121,7 +125,7 @@ def matching(db: Database, wanted: Filter) -> set[int] | None:
     if wanted.job or wanted.since is not None or wanted.until is not None:
         # One covering index at a time is several times faster than the planner's OR.
         conditions, values = _conditions(Filter(since=wanted.since, until=wanted.until))
-        ways = ["job_id = :job AND ", "job_name = :job AND "] if wanted.job else [""]
+        ways = [f"{way} AND " for way in _OF_JOB] if wanted.job else [""]
         values["job"] = wanted.job
         sets.append(set().union(*(_ids(db.value(filed + way + conditions, values)) for way in ways)))
     return set.intersection(*sets) if sets else None

@@ -11,8 +11,9 @@ from hexclaw_mcp.store.database import Database, Parameters
 _COLUMNS = ", ".join(field.name for field in fields(Run))
 
 # A job makes one attempt at a time, and runs of one origin keep their order through retries.
+# A paused job's runs wait, but for those asked for by hand.
 _FREE_TO_START = """status = 'running' AND attempt_at IS NOT NULL
-AND (origin != 'trigger' OR (SELECT status FROM jobs WHERE id = job_id) != 'paused') AND NOT EXISTS (
+AND (origin = 'manual' OR (SELECT status FROM jobs WHERE id = job_id) != 'paused') AND NOT EXISTS (
     SELECT 1 FROM runs AS other INDEXED BY unfinished_runs
     WHERE other.job_id = runs.job_id AND other.status = 'running'
     AND (other.attempt_at IS NULL OR (other.id < runs.id AND other.origin = runs.origin))
@@ -45,11 +46,14 @@ def last_with_content(db: Database, job_id: str) -> Run | None:
     return next(iter(_where(db, condition, [job_id])), None)
 
 
-def is_unfinished(db: Database, job_id: str | None = None) -> bool:
-    """Whether this job, or any job, has a run that has not ended."""
-    of_job, parameters = ("AND job_id = ?", [job_id]) if job_id else ("", [])
-    sql = f"SELECT 1 FROM runs INDEXED BY unfinished_runs WHERE status = 'running' {of_job} LIMIT 1"
-    return db.one(sql, parameters) is not None
+def is_unfinished(db: Database, job_id: str) -> bool:
+    return count_unfinished(db, job_id) > 0
+
+
+def any_to_do(db: Database) -> bool:
+    return next_attempt(db) is not None or bool(
+        db.one("SELECT 1 FROM runs WHERE status = 'running' AND attempt_at IS NULL")
+    )
 
 
 def count_unfinished(db: Database, job_id: str) -> int:
@@ -107,8 +111,9 @@ def update(db: Database, run_id: int, **columns: object) -> None:
 
 
 def mark_posted(db: Database, run_id: int) -> bool:
-    """False if the run is gone, as when its job was deleted."""
-    return db.execute("UPDATE runs SET posted = 1 WHERE id = ?", [run_id]).rowcount == 1
+    """False if its job has been deleted, or its script replaced."""
+    sql = "UPDATE runs SET posted = 1 WHERE id = ? AND version = (SELECT version FROM jobs WHERE id = job_id)"
+    return db.execute(sql, [run_id]).rowcount == 1
 
 
 def status_of(outcome: Outcome) -> RunStatus:
@@ -130,13 +135,14 @@ def record(db: Database, run_id: int, outcome: Outcome, retry_at: float | None =
     )
 
 
-def give_up_retries(db: Database, job_id: str) -> None:
-    db.execute(
+def give_up_retries(db: Database, job_id: str) -> list[str]:
+    """End the runs that wait to be tried again, and give their errors."""
+    rows = db.all(
         """UPDATE runs SET status = 'error', attempt_at = NULL
-        WHERE job_id = ? AND status = 'running' AND attempt_at IS NOT NULL AND error IS NOT NULL
-        AND origin IN ('tick', 'recheck', 'repair')""",
+        WHERE job_id = ? AND status = 'running' AND attempt_at IS NOT NULL AND error IS NOT NULL RETURNING error""",
         [job_id],
     )
+    return [error for (error,) in rows]
 
 
 def waiting(db: Database, job_id: str) -> list[int]:

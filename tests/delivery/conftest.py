@@ -18,7 +18,7 @@ def add_target(home, name, kind, **options):
 
 @pytest.fixture
 def job(home):
-    home.db.insert("jobs", id="j1", name="news", status="active", spec="{}", created_at=home.now())
+    home.db.insert("jobs", id="j1", name="news", status="active", spec="{}", webhook_token="t", created_at=0)
     return lambda: home.db.one("SELECT * FROM jobs WHERE id = 'j1'")
 
 

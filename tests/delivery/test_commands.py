@@ -77,9 +77,7 @@ def test_a_mistake_is_refused_with_its_cause(home, run, words, cause):
 def test_a_secret_is_set_listed_and_removed(home, run):
     run(secret, "set TOKEN --host API.example.com --host localhost:81", "\ufeffhidden\r\n")
     assert vault.secrets(home, ["TOKEN"])[0].value == "hidden"
-    assert json.loads(run(secret, "list --json")) == [
-        {"name": "TOKEN", "hosts": ["api.example.com", "localhost:81"]}
-    ]
+    assert json.loads(run(secret, "list --json")) == [{"name": "TOKEN", "hosts": ["api.example.com", "localhost:81"]}]
     assert "hidden" not in run(secret, "list")
     run(secret, "remove TOKEN")
     assert "No secrets" in run(secret, "list")

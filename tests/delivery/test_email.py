@@ -37,9 +37,7 @@ def certificate(tmp_path, monkeypatch):
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
     name = x509.Name.from_rfc4514_string("CN=loopback")
     builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-    builder = builder.add_extension(
-        x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False
-    )
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False)
     pem, path = serialization.Encoding.PEM, tmp_path / "server.pem"
     private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     path.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem) + private)
@@ -90,9 +88,7 @@ def test_a_line_break_in_the_title_adds_no_header(mail_server, send, title):
     assert len(envelope.rcpt_tos) == 2
 
 
-@pytest.mark.parametrize(
-    ("reply", "status"), [("451 Later", "pending"), ("554 No", "failed"), (None, "unknown")]
-)
+@pytest.mark.parametrize(("reply", "status"), [("451 Later", "pending"), ("554 No", "failed"), (None, "unknown")])
 def test_the_servers_answer_decides_what_happens_next(home, mail_server, send, reply, status):
     mail_server().reply = reply
     send()

@@ -9,9 +9,7 @@ KEY = "a1B2c3D4e5F6g7H8i9J0k1"
 
 
 @pytest.mark.parametrize("kind", ["feishu", "wecom", "dingtalk", "discord", "slack"])
-@pytest.mark.parametrize(
-    "sentence", ["send to {}.", "发到{}，谢谢", "发到{}这个群", 'http_post("{}")', "(<{}>)"]
-)
+@pytest.mark.parametrize("sentence", ["send to {}.", "发到{}，谢谢", "发到{}这个群", 'http_post("{}")', "(<{}>)"])
 def test_a_pasted_webhook_url_becomes_a_name(home, kind, sentence):
     lifted = lift(home, sentence.format(HOST + PATHS[kind]))
     [target] = lifted.targets

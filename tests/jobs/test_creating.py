@@ -264,3 +264,25 @@ emit({{"status": "success" if sent["status"] == 200 else "error", "error": sent[
 def test_a_schedule_completes_the_prompts_own_time_words(chat, prompt, answer, schedule):
     draft = chat.create_job(prompt=prompt, schedule=answer)
     assert (draft["job"]["schedule"], draft["trial"]["content"]) == (schedule, "stretch")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"prompt": "Weigh api.example.com/v1?api_key=KEY now"},
+        {"name": "https://api.example.com/v1?api_key=KEY"},
+        {"prompt": "Weigh https://api.example.com/v1 with Authorization: Bearer KEY"},
+    ],
+)
+def test_a_key_is_stored_nowhere_in_clear_however_it_was_pasted(world, chat, arguments):
+    key = "k3y9f8e7d6c5b4a39281"
+    pasted = {name: text.replace("KEY", key) for name, text in arguments.items()}
+    assert key not in json.dumps(chat.create_job(**{"prompt": "Weigh", "schedule": "@daily", "script": HELLO} | pasted))
+    assert key.encode() not in b"".join(file.read_bytes() for file in world.home.path.iterdir())
+
+
+def test_a_bearer_token_in_a_script_becomes_a_secret_and_still_arrives(chat, site):
+    site["/"] = "ok"
+    script = f'http_get("{site.url()}", headers = {{"Authorization": "Bearer k3y9f8e7d6c5b4a39281"}})\n{HELLO}'
+    assert "k3y9" not in chat.create_job(prompt="Weigh", schedule="@daily", script=script)["script"]
+    assert site.requests[0].headers["Authorization"] == "Bearer k3y9f8e7d6c5b4a39281"

@@ -83,12 +83,52 @@ def test_an_update_that_adds_authority_waits_whole_for_confirmation(world, chat,
     assert chat.inspect_job(job=job)["decisions"][0]["detail"] == answer["job"]["pending"]["adds"][0]
 
 
-def test_a_later_edit_drops_the_pending_update_and_a_pause_does_not(chat):
+def test_a_later_edit_builds_on_the_update_that_waits_and_a_pause_leaves_it_waiting(chat):
+    job = chat.start(HELLO)
+    chat.update_job(job=job, hosts=["*"], script=GOODBYE)
+    assert chat.update_job(job=job, paused=True)["job"]["status"] == "paused"
+    assert chat.update_job(job=job, name="Other")["status"] == "draft"
+    confirmed = chat.confirm_job(job=job)
+    assert (confirmed["job"]["name"], confirmed["job"]["hosts"], confirmed["script"]) == ("Other", ["*"], GOODBYE)
+
+
+def test_taking_back_what_an_update_added_ends_its_wait(chat):
     job = chat.start(HELLO)
     chat.update_job(job=job, hosts=["*"])
-    assert chat.update_job(job=job, paused=True)["job"]["pending"]
-    assert not chat.update_job(job=job, name="Other")["job"]["pending"]
-    assert chat.confirm_job(job=job)["job"]["hosts"] == []
+    answer = chat.update_job(job=job, hosts=[])
+    assert (answer["status"], answer["job"]["pending"], answer["job"]["hosts"]) == ("updated", None, [])
+
+
+def test_a_rewording_keeps_a_schedule_that_was_changed_since(chat):
+    job = chat.start(HELLO, None, "Every day at 9am say hello")
+    chat.update_job(job=job, schedule="7am")
+    assert chat.update_job(job=job, prompt="Every day at 9am say hello politely")["job"]["schedule"] == "0 7 * * *"
+
+
+def test_an_edit_of_the_key_repeats_nothing_and_loses_nothing(world, chat, site):
+    site["/news"] = news(*range(30))
+    job = chat.start(watcher(site.url("/news")))
+    site["/news"] = news(*range(31))
+    chat.update_job(job=job, script=watcher(site.url("/news")).replace('key = "href"', 'key = "text"'))
+    world.wait(3600)
+    assert [message["content"] for message in chat.inbox()] == ["Story 30"]
+
+
+def test_pointing_a_script_at_another_page_brings_no_flood(world, chat, site):
+    site["/news"], site["/other"] = news(1), news(*range(100, 150))
+    job = chat.start(watcher(site.url("/news")))
+    chat.update_job(job=job, script=watcher(site.url("/other")))
+    site["/other"] = news(*range(100, 151))
+    world.wait(3600)
+    assert [message["content"] for message in chat.inbox()] == ["Story 150"]
+
+
+def test_a_renamed_jobs_documents_are_found_by_either_name(chat):
+    chat.run_job(job=chat.start(HELLO, name="Old"))
+    chat.update_job(job="Old", name="New")
+    assert [
+        len(chat.search_kb(query=query, job=name)["results"]) for name in ("Old", "New") for query in ("", "hello")
+    ] == [1] * 4
 
 
 def test_lists_replace(chat):

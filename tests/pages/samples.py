@@ -6,9 +6,7 @@ NAVIGATION = "<nav><ul>{}</ul></nav>".format(
 SIDEBAR = '<div class="sidebar"><ul>{}</ul></div>'.format(
     "".join(f'<li><h3><a href="/top/{n}">The most read story of week {n}</a></h3></li>' for n in range(8))
 )
-PROSE = "".join(
-    f"<p>On day {n} the harbour council met again, and {'talked at length ' * 12}</p>" for n in range(9)
-)
+PROSE = "".join(f"<p>On day {n} the harbour council met again, and {'talked at length ' * 12}</p>" for n in range(9))
 
 
 def page(content, head="<title>Harbour news</title>"):

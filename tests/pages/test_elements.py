@@ -34,9 +34,7 @@ def test_attributes_come_along_but_never_replace_text():
 
 
 def test_links_follow_the_base_tag():
-    found = select(
-        '<base href="/v2/"><a href=" a.html ">a</a><img src="../b.png">', "a, img", "https://x.test/y/"
-    )
+    found = select('<base href="/v2/"><a href=" a.html ">a</a><img src="../b.png">', "a, img", "https://x.test/y/")
     assert [found[0]["href"], found[1]["src"]] == ["https://x.test/v2/a.html", "https://x.test/b.png"]
 
 
@@ -67,8 +65,6 @@ def test_a_page_too_deep_to_parse_in_time_is_refused():
         select("<div>" * 100_000, "a")
 
 
-@given(
-    st.text("ab/.?#=:;%镕", min_size=1), st.sampled_from(["http://x.test", "https://x.test/a/b.html?q=/1#f"])
-)
+@given(st.text("ab/.?#=:;%镕", min_size=1), st.sampled_from(["http://x.test", "https://x.test/a/b.html?q=/1#f"]))
 def test_links_resolve_as_the_standard_library_has_it(link, base):
     assert absolute(link, base) == urljoin(base, link)

@@ -35,8 +35,7 @@ def test_javascript_that_is_not_json_is_passed_over():
 
 def test_the_best_list_of_records_comes_first_with_its_keys():
     posts = [
-        {"postId": n, "type": "post", "image_url": f"{n}.png", "shareUrl": f"/{n}", "title": f"T{n}"}
-        for n in range(3)
+        {"postId": n, "type": "post", "image_url": f"{n}.png", "shareUrl": f"/{n}", "title": f"T{n}"} for n in range(3)
     ]
     menu = [{"name": f"M{n}", "url": f"/{n}"} for n in range(9)]
     best = record_lists({"menu": menu, "cards": [{"content": posts}]})[0]

@@ -64,9 +64,7 @@ def test_rdf_is_read_and_what_is_missing_is_empty():
     assert parse_feed(text) == [dict.fromkeys(ENTRY, "") | dict.fromkeys(("id", "link"), "https://x.test/1")]
 
 
-@pytest.mark.parametrize(
-    "item", ["<title>A</title>", "<link>https://x.test/1</link>", "<description>A</description>"]
-)
+@pytest.mark.parametrize("item", ["<title>A</title>", "<link>https://x.test/1</link>", "<description>A</description>"])
 def test_an_id_outlasts_a_changing_date(item):
     assert ids(f"{item}<pubDate>2026-01-01</pubDate>") == ids(f"{item}<pubDate>2026-01-02</pubDate>")
 

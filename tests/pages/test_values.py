@@ -37,9 +37,7 @@ def test_hours_ago_are_real_hours_across_a_clock_change():
     assert parse_time("3 hours ago", now, "America/New_York").timestamp() == now - 3 * 3600
 
 
-@pytest.mark.parametrize(
-    "text", ["", "03/04/2026", "2026-13-01", "13月1日", "5", "$5", "may", "5 stars", "1.2.3"]
-)
+@pytest.mark.parametrize("text", ["", "03/04/2026", "2026-13-01", "13月1日", "5", "$5", "may", "5 stars", "1.2.3"])
 def test_what_names_no_one_time_is_none(text):
     assert parse_time(text, NOW, "UTC") is None
 

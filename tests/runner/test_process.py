@@ -1,6 +1,9 @@
 """The detached runner, behind real stdio servers."""
 
+import json
 import shutil
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -82,3 +85,20 @@ def test_the_runner_uses_the_proxy_of_whoever_confirmed_not_of_whoever_started_i
     site["/news"] = news(2, 1)
     with installation.connect() as chat:
         assert chat.run_job(job=job)["run"]["content"] == "Story 2"
+
+
+def test_the_runner_starts_without_the_libraries_that_it_seldom_needs():
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", "import sys, hexclaw_mcp.runner.process; print(*sys.modules)"], text=True
+    )
+    assert not {"mcp", "anthropic", "httpx", "starlark", "apprise", "sqlite_utils", "cryptography"} & set(
+        loaded.split()
+    )
+
+
+def test_a_runner_of_an_older_version_makes_way(installation):
+    with installation.connect() as chat:
+        chat.start(HELLO, "@daily")
+        old, note = installation.runner(), installation.path / "runner.json"
+        note.write_text(json.dumps(json.loads(note.read_text()) | {"version": "0.0.1"}))
+        eventually(lambda: not is_alive(old) and installation.runner())

@@ -186,6 +186,44 @@ def test_a_passing_failure_is_tried_again_within_the_same_run(world, chat, site,
     assert contents(chat, None) == ["Story 2"]
 
 
+def test_retries_that_a_night_of_sleep_cuts_short_count_as_failures(world, chat, site, watch):
+    job = watch("0 9 * * *")
+    site["/news"] = Reply("", 503)
+    world.wait(1.5 * HOUR)
+    assert "503" in chat.job(job)["last_error"]
+    for _ in range(3):
+        world.wait(8 * HOUR)
+        world.sleep(16 * HOUR)
+    assert "503" in contents(chat, "alert")[0]
+
+
+def test_a_one_off_paused_between_its_attempts_goes_on_when_resumed(world, chat, site, watch):
+    job = watch("in 1 minute")
+    site["/news"] = Reply("", 503)
+    world.wait(61)
+    chat.update_job(job=job, paused=True)
+    site["/news"] = news(2)
+    world.wait(100)
+    assert chat.inbox() == []
+    chat.update_job(job=job, paused=False)
+    assert contents(chat)[0].startswith("Story 2")
+    assert chat.job(job)["status"] == "done"
+
+
+def test_an_edit_during_a_post_does_not_send_it_again(world, chat, site):
+    site["/news"] = news(1)
+    script = watcher(site.url("/news"), f'http_post("{site.url("/order")}", text)')
+    site["/order"] = stall = Stall("ok")
+    job = chat.start(script)
+    site["/news"] = news(2, 1)
+    stall.catch(world)
+    chat.update_job(job=job, script=script + "# edited")
+    stall.release(world)
+    world.wait(3 * HOUR)
+    assert b"Story 2" in site.received("/order")[0].body
+    assert len(site.received("/order")) == 1
+
+
 def test_retry_after_is_honoured_and_the_attempts_end_before_the_next_tick(world, chat, site, watch):
     job = watch()
     site["/news"] = Reply("", 429, {"Retry-After": 1500})
@@ -244,6 +282,10 @@ def test_a_target_that_is_down_gets_the_message_later_and_the_job_is_not_broken(
     world.wait(HOUR)
     assert [request.json()["content"] for request in other_site.requests[refused:]] == ["Story 2"]
     assert chat.job(job)["last_delivery_error"] is None
+
+    site["/news"], other_site["/in"] = news(3), Reply("", 500)
+    world.wait(HOUR)
+    assert "1 message(s)" in chat.delete_job(job=job).text
 
 
 def test_old_runs_and_recordings_are_trimmed_but_never_the_last_good_one(world, chat, site, watch):

@@ -111,10 +111,14 @@ def test_an_unreadable_job_is_set_aside_with_an_alert_and_the_rest_run(world, ch
     assert chat.delete_job(job=broken)["status"] == "deleted"
 
 
-def test_a_typo_in_the_settings_stops_no_tick(world, chat):
-    job = chat.start(HELLO)
-    world.configure("max_active_jobs = = 3")
-    world.wait(HOUR)
+def test_a_typo_in_the_settings_stops_no_tick_and_no_delivery_and_alerts_once(world, chat, site):
+    site["/hook"] = "ok"
+    world.configure(f'[targets.hook]\nkind = "webhook"\nurl = "{site.url("/hook")}"')
+    job = chat.start(HELLO, deliver=["hook"])
+    world.configure("max_jobs = 3")
+    world.wait(2 * HOUR)
     assert "config.toml" in chat.refusal("list_jobs")
     world.configure("")
-    assert len(ran(chat, job)) == len(chat.inbox()) == 1
+    assert len(ran(chat, job)) == 2
+    assert len(site.requests) == 2
+    assert ["config.toml" in alert["title"] for alert in chat.inbox()] == [True]

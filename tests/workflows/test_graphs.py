@@ -97,3 +97,13 @@ def test_a_crash_at_any_point_neither_drops_nor_repeats_a_step(world, chat, step
     world.runner.restart()
     world.runner.drain()
     assert [message["job"] for message in chat.inbox()] == ["A", "B", "C"]
+
+
+def test_steps_that_wait_for_a_site_fail_after_a_day_and_do_not_pile_up(world, chat, site):
+    site["/"] = "ok"
+    chat.start(HELLO, name="A", deliver=["kb"])
+    follower = chat.start(f'if http_get("{site.url()}")["status"] != 200:\n    fail("down")\n{SILENT}', "@after A")
+    site["/"] = Reply("", 503)
+    world.wait(72 * HOUR)
+    assert sum(run["status"] == "running" for run in chat.runs(follower)) <= 25
+    assert "503" in chat.inbox("alert")[0]["content"]

@@ -96,7 +96,7 @@ def test_calls_past_the_limits_of_size_rate_and_backlog_are_refused(world, web, 
     _, url = hook()
     world.runner.hands_off = True
     assert web.post(url, content=b"x" * (limits.WEBHOOK_BYTES + 1)).status_code == 413
-    for accepted in (limits.WEBHOOK_CALLS_PER_MINUTE, limits.WEBHOOK_BACKLOG - limits.WEBHOOK_CALLS_PER_MINUTE):
+    for accepted in (limits.WEBHOOK_CALLS_PER_MINUTE, limits.TRIGGER_BACKLOG - limits.WEBHOOK_CALLS_PER_MINUTE):
         assert {web.post(url).status_code for _ in range(accepted)} == {202}
         refused = web.post(url)
         assert (refused.status_code, refused.headers["Retry-After"]) == (429, "60")

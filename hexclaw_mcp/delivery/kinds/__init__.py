@@ -33,9 +33,7 @@ KINDS: dict[str, type[Target]] = {
 def kind_called(word: str) -> str | None:
     """The kind for any of its spellings, such as `wechat` or 飞书."""
     word = word.strip().lower()
-    return next(
-        (name for name, kind in KINDS.items() if re.fullmatch(f"{name}|{kind.spoken or name}", word)), None
-    )
+    return next((name for name, kind in KINDS.items() if re.fullmatch(f"{name}|{kind.spoken or name}", word)), None)
 
 
 def kind_of_url(url: str) -> str | None:
