@@ -166,4 +166,5 @@ class Run:
     title: str | None
     content: str | None
     logs: str
+    round: int | None
     trigger: str | None

@@ -13,12 +13,12 @@ from typing import Any
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.hosts import ANY_PUBLIC, normalise_host
 from hexclaw_mcp.outcomes import Secret
 from hexclaw_mcp.store import vault as rows
 
 KEY_FILE = "vault.key"
 _SECRET_NAME = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,63}")
-_HOST = re.compile(r"([\w-]+(\.[\w-]+)*|\[[0-9a-f:.]+\])(:\d{1,5})?")
 _SENSITIVE_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|HEADERS", re.IGNORECASE)
 
 
@@ -87,11 +87,9 @@ def fingerprint(home: Home, value: str) -> str:
 
 
 def host_in(written: str) -> str:
-    """A name's or URL's host as a request spells it: lower case, with any port but the default."""
-    host = re.split(r"[/?#]", written.strip().lower().split("://", 1)[-1])[0].rpartition("@")[2]
-    with suppress(UnicodeError):
-        host = re.sub(r"\.?(:80|:443)?$", "", host).encode("idna").decode()
-        if _HOST.fullmatch(host):
+    """A secret's host, from a name or a URL. An error never quotes it, as a URL may hold the secret."""
+    with suppress(Refusal):
+        if (host := normalise_host(written)) != ANY_PUBLIC:
             return host
     raise Refusal("A secret goes to named hosts only. Write each like api.example.com or localhost:8080.")
 

@@ -1,5 +1,6 @@
-"""Time zones by name, and times written in them."""
+"""Time zones by name, and times as they are written."""
 
+import re
 from datetime import datetime
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -32,3 +33,21 @@ def iso(moment: float, zone: str) -> str:
 def minute(moment: float, zone: str) -> str:
     """A Unix time as a person in that zone would write it."""
     return f"{datetime.fromtimestamp(moment, ZoneInfo(zone)):%Y-%m-%d %H:%M}"
+
+
+def http_date(text: str) -> float | None:
+    from email.utils import mktime_tz, parsedate_tz
+
+    try:
+        parts = parsedate_tz(text)
+        return mktime_tz(parts) if parts else None
+    except (ValueError, OverflowError):
+        return None
+
+
+def seconds_to_wait(retry_after: str, now: float) -> float | None:
+    """What a Retry-After header asks for: it holds seconds or a date."""
+    if re.fullmatch(r"\s*\d{1,12}(\.\d+)?\s*", retry_after):
+        return float(retry_after)
+    moment = http_date(retry_after)
+    return moment and max(moment - now, 0)

@@ -2,9 +2,7 @@
 
 import os
 import shutil
-import signal
 import subprocess
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import IO
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.agent.task import Task
+from hexclaw_mcp.children import end_tree
 from hexclaw_mcp.environment import MODEL_ACCESS, WAKE_ID
 from hexclaw_mcp.errors import Refusal
 
@@ -46,7 +45,8 @@ def run_command(command: Sequence[str], task: Task, home: Path, timeout_s: float
         except subprocess.TimeoutExpired:
             raise Refusal(f"agent_command was ended at its limit of {timeout_s:g} s.") from None
         finally:
-            _end_tree(process, task.wake_id)
+            end_tree(process)
+            end_processes(task.wake_id)
         if code != 0:
             raise Refusal(f"agent_command exited with {code}: {(_text(stderr) or _text(stdout))[-500:]}")
         if stdout.seek(0, os.SEEK_END) > limits.RESULT_BYTES:
@@ -62,14 +62,6 @@ def end_processes(wake_id: str) -> None:
         with suppress(psutil.Error):
             if process.environ().get(WAKE_ID) == wake_id:
                 process.kill()
-
-
-def _end_tree(process: "subprocess.Popen[bytes]", wake_id: str) -> None:
-    if sys.platform != "win32":
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    end_processes(wake_id)
-    process.wait()
 
 
 def _text(file: IO[bytes]) -> str:

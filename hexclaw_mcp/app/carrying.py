@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from hexclaw_mcp.compiler.proving import Proof, Prover
+from hexclaw_mcp.hosts import urls_in
 from hexclaw_mcp.models import Job
 from hexclaw_mcp.outcomes import Memory
-from hexclaw_mcp.sandbox.hosts import urls_in
 from hexclaw_mcp.sandbox.scopes import seen_in
 from hexclaw_mcp.store import jobs, recordings
 

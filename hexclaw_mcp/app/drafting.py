@@ -13,10 +13,10 @@ from hexclaw_mcp.compiler.proving import Proof, Prover
 from hexclaw_mcp.compiler.survey import SECRET_MARK
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.hosts import urls_in
 from hexclaw_mcp.models import Author, Change, Job, Source, Spec
 from hexclaw_mcp.outcomes import Secret
 from hexclaw_mcp.runner import graph
-from hexclaw_mcp.sandbox.hosts import urls_in
 from hexclaw_mcp.store import jobs, recordings, runs
 
 _SOURCES: dict[Author, Source] = {"caller": "provided", "recipe": "recognized", "model": "ai"}

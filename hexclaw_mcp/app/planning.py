@@ -13,8 +13,8 @@ from hexclaw_mcp.compiler import routing
 from hexclaw_mcp.delivery.targets import NewTarget
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.hosts import host_of, normalise_host, urls_in
 from hexclaw_mcp.models import JobMode, Runtime, Spec
-from hexclaw_mcp.sandbox.hosts import host_of, normalise_host
 from hexclaw_mcp.schedules import triggers
 from hexclaw_mcp.store import jobs
 from hexclaw_mcp.zones import zone_named
@@ -149,13 +149,15 @@ def _mode(request: Request, old: Spec | None) -> JobMode:
     # A mode that was chosen against the old prompt's words stays chosen.
     if old and old.mode != routing.mode_of(old.prompt):
         return old.mode
-    return routing.mode_of(request.prompt or "")
+    # Only an agent can read a folder.
+    reads_folders = request.folders and not routing.is_gate(request.prompt or "")
+    return "agent" if reads_folders else routing.mode_of(request.prompt or "")
 
 
 def _check_pace(spec: Spec) -> None:
     if spec.mode == "agent" and (gap := spec.ticks.shortest_gap()) and gap < limits.WAKE_UP_GAP_S:
         raise Refusal(
-            f"An agent job runs at most once an hour, and `{spec.schedule}` has two runs {gap / 60:g} minutes "
+            f"An agent job runs at most once an hour, and `{spec.schedule}` has two runs {gap:g} seconds "
             "apart. Use @hourly or @daily, or a script that calls wake_agent() only when something is new."
         )
 
@@ -206,7 +208,7 @@ def _people(targets: list[str]) -> tuple[str, ...]:
 
 
 def _name_from(task: str) -> str:
-    for url in routing.urls_of(task):
+    for url in urls_in(task):
         task = task.replace(url, host_of(url).removeprefix("www."))
     name = " ".join(task.split()).strip(" ,.，。:：")
     if len(name) > _SHORT_NAME_CHARS:

@@ -1,9 +1,9 @@
 """What about a job deserves a second look before it is confirmed, in plain words and by rule."""
 
+from hexclaw_mcp.hosts import ANY_PUBLIC, is_local, name_of
 from hexclaw_mcp.limits import DAY, HOUR, MINUTE
 from hexclaw_mcp.models import Spec
 from hexclaw_mcp.outcomes import MAIL_SECRET_PREFIX
-from hexclaw_mcp.sandbox.hosts import ANY_PUBLIC, is_local, name_of
 from hexclaw_mcp.schedules.triggers import WEBHOOK
 from hexclaw_mcp.settings import Settings
 

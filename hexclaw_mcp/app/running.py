@@ -9,11 +9,11 @@ from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import RunView, run_view, unkept_run_view
 from hexclaw_mcp.compiler.proving import Prover
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.hosts import normalise_host
 from hexclaw_mcp.limits import RECORDINGS_KEPT
 from hexclaw_mcp.models import Job, Run, Spec
 from hexclaw_mcp.outcomes import Exchange, Outcome
 from hexclaw_mcp.runner.attempts import snapshot, trigger_of
-from hexclaw_mcp.sandbox.hosts import normalise_host
 from hexclaw_mcp.store import jobs, recordings, runs
 
 

@@ -121,7 +121,7 @@ def job_view(home: Home, job: Job, settings: Settings) -> JobView:
 
 
 def _trouble_upstream(home: Home, spec: Spec) -> str | None:
-    failing = next((job for job in graph.upstream(home, spec) if job.last_error), None)
+    failing = next((job for job in graph.upstream(home, spec.after) if job.last_error), None)
     return f"It waits for upstream job {failing.name!r}, which is failing: {failing.last_error}" if failing else None
 
 

@@ -1,12 +1,15 @@
 """Serve the page, and MCP over HTTP. Both commands start the same server."""
 
 import os
+import socket
 import sys
 import threading
 import time
 import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, NoReturn
+from itertools import count
+from typing import TYPE_CHECKING
 
 import click
 
@@ -18,19 +21,24 @@ if TYPE_CHECKING:
     from starlette.applications import Starlette
 
 
+_TAKE_OVER_S = 0.3
+
+
 @click.command()
 @click.option("--no-open", is_flag=True, help="Print the address, and open no browser.")
 @click.pass_obj
 def ui(home: Home, no_open: bool) -> None:
     """Open the automation page, and serve it until interrupted."""
-    with claim(home) as port:
+
+    def announce(port: Port) -> None:
         # A browser sends a fragment to no server, and puts it in no Referer.
         url = f"{port.url}/#token={tokens_of(home).page}"
         click.echo(url)
         if not no_open:
             # Opening can last as long as the browser does, and the browser waits for the server.
-            threading.Thread(target=_open, args=[home, url], daemon=bool(port.listener)).start()
-        _serve(home, port)
+            threading.Thread(target=_open, args=[home, url], daemon=True).start()
+
+    _serve(home, announce)
 
 
 @click.command()
@@ -39,30 +47,23 @@ def ui(home: Home, no_open: bool) -> None:
 @click.pass_obj
 def serve(home: Home, token: bool, for_runner: bool) -> None:
     """Serve MCP over streamable HTTP until interrupted."""
+
+    def announce(port: Port) -> None:
+        click.echo(f"{port.url}/mcp")
+        click.echo("Send `Authorization: Bearer TOKEN`. `hexclaw-mcp serve --token` prints the token.", err=True)
+
     if token:
         click.echo(tokens_of(home).mcp)
         return
     if for_runner:
-        _serve_until_input_ends(home)
-    with claim(home) as port:
-        click.echo(f"{port.url}/mcp")
-        click.echo("Send `Authorization: Bearer TOKEN`. `hexclaw-mcp serve --token` prints the token.", err=True)
-        _serve(home, port)
+        threading.Thread(target=_end_with_runner, daemon=True).start()
+    _serve(home, announce)
 
 
-def _serve_until_input_ends(home: Home) -> NoReturn:
-    """The runner holds our standard input, so it closes when the runner dies. We take over from a `ui` that ends."""
-
-    def end_with_runner() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(0)
-
-    threading.Thread(target=end_with_runner, daemon=True).start()
-    while True:
-        with claim(home) as port:
-            if port.listener:
-                _serve(home, port)
-        time.sleep(0.5)
+def _end_with_runner() -> None:
+    """The runner holds our standard input, so that closes when it dies."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
 
 
 def _open(home: Home, url: str) -> None:
@@ -72,10 +73,21 @@ def _open(home: Home, url: str) -> None:
     webbrowser.open(doorway.as_uri())
 
 
-def _serve(home: Home, port: Port) -> None:
-    if not port.listener:
-        click.echo("The server is already running.", err=True)
-        return
+def _serve(home: Home, announce: Callable[[Port], None]) -> None:
+    """While another of this home's servers holds the port, wait to take over from it."""
+    with suppress(KeyboardInterrupt):
+        for attempt in count():
+            with claim(home) as port:
+                if not attempt:
+                    announce(port)
+                    click.echo("Press Ctrl+C to stop. Jobs go on running without this server.", err=True)
+                if port.listener:
+                    _listen(home, port.number, port.listener)
+                    return
+            time.sleep(_TAKE_OVER_S)
+
+
+def _listen(home: Home, number: int, listener: socket.socket) -> None:
     from hexclaw_mcp.app import App
     from hexclaw_mcp.web.site import http_server
 
@@ -84,7 +96,6 @@ def _serve(home: Home, port: Port) -> None:
 
         return build_server(app).streamable_http_app()
 
-    click.echo("Press Ctrl+C to stop. Jobs go on running without this server.", err=True)
     app = App(home)
-    with app.sandbox, suppress(KeyboardInterrupt):
-        http_server(app, port.number, build_mcp).run([port.listener])
+    with app.sandbox:
+        http_server(app, number, build_mcp).run([listener])

@@ -13,9 +13,9 @@ from hexclaw_mcp.compiler.recipes.scripts import Script
 from hexclaw_mcp.compiler.salvage import Answer
 from hexclaw_mcp.compiler.survey import SECRET_MARK, PageOutline
 from hexclaw_mcp.errors import ScriptError
+from hexclaw_mcp.hosts import host_of, is_url, urls_in
 from hexclaw_mcp.models import Author, Spec
 from hexclaw_mcp.prompts import as_data, prompt
-from hexclaw_mcp.sandbox.hosts import host_of, is_url, urls_in
 
 AGENT_SCRIPT = '# Every run of an agent job is handed to an agent.\nwake_agent("")\n'
 
@@ -40,7 +40,7 @@ def compile_request(prover: Prover, task: str, progress: Progress) -> Compiled |
     if spec.mode == "agent":
         return _agent_job(prover, progress)
     secrets = prover.secrets(tuple(SECRET_MARK.findall(spec.prompt)))
-    pages = Pages(prover.sandbox, routing.urls_of(spec.prompt), secrets)
+    pages = Pages(prover.sandbox, urls_in(spec.prompt), secrets)
     if (script := recipes.recognise(task, spec, pages)) and (compiled := _by_recipe(prover, script, progress)):
         return compiled
     outlines = [survey.outline_of(prover.sandbox, page) for page in pages.fetched]

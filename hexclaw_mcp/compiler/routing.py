@@ -3,9 +3,8 @@
 import re
 import unicodedata
 
-from hexclaw_mcp.compiler.survey import SECRET_MARK
+from hexclaw_mcp.hosts import urls_in
 from hexclaw_mcp.models import JobMode
-from hexclaw_mcp.sandbox.hosts import urls_in
 
 THINKING = (
     r"总结|分析(?![师员])|判断|评估|挑选|筛选出最|(?<!大众)点评|解读|建议|诊断|审查|归纳|提炼|撰写|写一篇|起草"
@@ -26,10 +25,19 @@ NEWS = re.compile(
     r"|(?:低于|高于|超过|跌破|出现|消失|宕机|挂了)[^，,。]*[就时,]",
     re.ASCII,
 )
-_INGESTION = re.compile(r"入库|知识库|知識庫|收录到|knowledge[ -]?base|\bingest", re.ASCII)
-_READS_KNOWLEDGE = re.compile(
-    r"(?:from|search|read|using|use|based on)\s+(?:the |my |our )?knowledge[ -]?base|(?:从|根据|搜索|查询)知识库"
-    r"|知识库[里中]的"
+_KNOWLEDGE_BASE = r"(?:the |my |our )?(?:knowledge[ -]?base|kb)\b"
+_INGESTION = re.compile(
+    rf"\bingest\b|\b(?:in)?to {_KNOWLEDGE_BASE}"
+    rf"|\b(?:save|store|put|keep|file|record|archive)\b[^,;.]* in {_KNOWLEDGE_BASE}"
+    r"|入库|收录到|[存写放加收录导同归][入进到至档步录]?[入进到至]?(?:我们?的?)?知[识識][库庫]",
+    re.ASCII,
+)
+# What is there already, and what is not to be put there.
+_NO_PROMISE = re.compile(
+    rf"\b(?:\w+ed|new|kept|written|went|came|additions|changes) (?:in)?to {_KNOWLEDGE_BASE}"
+    r"|(?:\b(?:do not|don't|never|without|no need)\b|不要|不用|不必|无需|别|不(?=[存入写]))[^,;.。]*"
+    r"|..(?:知[识識][库庫][里中]?|入库)的",
+    re.ASCII,
 )
 _REMINDER = re.compile(
     r"\b(?:remind(?:er)?|forget to|(?:ping|nudge|tell) me to|wake me)\b|提醒|[叫喊催]我|别忘", re.ASCII
@@ -39,15 +47,9 @@ _REMINDS_OF_LINK = re.compile(r"\bremind (?:me|us|the team|everyone) to\b|提醒
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|《[^》]*》|(?<!\w)'[^']*'(?!\w)")
 
 
-def urls_of(sentence: str) -> list[str]:
-    """The URLs in a request, with the marks that stand for their keys."""
-    urls = urls_in(SECRET_MARK.sub(r"~secret~\1~", sentence))
-    return [re.sub(r"~secret~([\w.-]+)~", r"{secret:\1}", url) for url in urls]
-
-
 def _own_words(sentence: str) -> str:
     """A word inside a URL or quotes is no instruction."""
-    for url in urls_of(sentence):
+    for url in urls_in(sentence):
         sentence = sentence.replace(url, " ")
     return " ".join(unicodedata.normalize("NFKC", _QUOTED.sub(" ", sentence)).lower().split())
 
@@ -69,7 +71,7 @@ def mode_of(sentence: str) -> JobMode:
 
 
 def promises_ingestion(sentence: str) -> bool:
-    return bool(_INGESTION.search(_READS_KNOWLEDGE.sub("", _own_words(sentence))))
+    return bool(_INGESTION.search(_NO_PROMISE.sub("", _own_words(sentence))))
 
 
 def is_reminder(sentence: str) -> bool:

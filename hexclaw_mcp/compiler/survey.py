@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.outcomes import Exchange, RunRequest, Secret
 from hexclaw_mcp.sandbox import Sandbox
-from hexclaw_mcp.sandbox.hosts import host_of
 
 MOST_PAGES = 10
 FETCH_TIMEOUT_S = 20

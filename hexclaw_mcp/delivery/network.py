@@ -2,7 +2,6 @@
 
 import json
 import logging
-import re
 import socket
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -16,20 +15,19 @@ from pydantic import AfterValidator
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.delivery.target import Outlook, SendError
+from hexclaw_mcp.hosts import host_of, is_loopback, is_url
+from hexclaw_mcp.zones import seconds_to_wait
 
 if TYPE_CHECKING:
     import ssl
 
 DEADLINE_S: float = limits.REQUEST_TIMEOUT_S
 REPLY_BYTES = 64 * limits.KIB
-_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
 
 def _web_url(url: str) -> str:
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and len(url.split()) == 1:
-            return url
+    if is_url(url) and len(url.split()) == 1:
+        return url
     raise ValueError("must be one whole URL that starts with https:// or http://")
 
 
@@ -96,7 +94,7 @@ def post_json(url: str, body: object, now: float, headers: Mapping[str, str] | N
         elif event.endswith("send_request_body.started"):
             left = details["request"].method == b"POST"  # Not the CONNECT to a proxy.
 
-    by_proxy = not _LOOPBACK.fullmatch(urlsplit(url).hostname or "")
+    by_proxy = not is_loopback(host_of(url))
     try:
         with (
             deadline() as watch,
@@ -106,7 +104,7 @@ def post_json(url: str, body: object, now: float, headers: Mapping[str, str] | N
             text = b""
             with suppress(httpx.HTTPError):  # The status is an answer even if the rest is lost.
                 text = next(response.iter_bytes(REPLY_BYTES), b"")
-            wait = _seconds_until(response.headers.get("Retry-After", ""), now)
+            wait = seconds_to_wait(response.headers.get("Retry-After", ""), now) or 0
             return Answer(response.status_code, text.decode(errors="replace"), wait)
     except (httpx.HTTPError, OSError) as error:
         if left:
@@ -122,12 +120,3 @@ def tls_context() -> "ssl.SSLContext":
 
 
 _trust = cache(tls_context)  # Loading the certificates takes longer than a request.
-
-
-def _seconds_until(retry_after: str, now: float) -> float:
-    from email.utils import mktime_tz, parsedate_tz
-
-    if re.fullmatch(r"\d+(\.\d+)?", retry_after):
-        return float(retry_after)
-    date = parsedate_tz(retry_after)
-    return mktime_tz(date) - now if date else 0

@@ -12,33 +12,42 @@ from hexclaw_mcp.schedules.triggers import followed_in
 from hexclaw_mcp.store import jobs, runs, triggers
 
 
-def pass_on(home: Home, job: Job, title: str, content: str) -> None:
+def pass_on(home: Home, job: Job, run_id: int, title: str, content: str) -> None:
     """Queue the next steps in the transaction that commits the result, so a crash neither drops nor repeats one."""
     db = home.db
     for follower in jobs.followers(db, job.id):
         if follower.status != "active":
             continue
-        triggers.set_input(db, follower.id, job.id, json.dumps({"title": title, "content": content}))
-        results, after = triggers.inputs(db, follower.id), followed_in(follower.schedule)
+        run, after = runs.get(db, run_id), followed_in(follower.schedule)
+        round_ = run.round if run and run.round else run_id
+        joined_on = round_ if _has_one_source(home, after) else 0
+        result = json.dumps({"title": title, "content": content})
+        results = triggers.add_input(db, follower.id, job.id, joined_on, result)
         if results.keys() >= set(after):
             by_name = json.dumps({jobs.find(db, each).name: json.loads(results[each]) for each in after})
-            trigger = by_name if len(after) > 1 else results[job.id]
-            _queue(home, follower, trigger)
-            triggers.clear_inputs(db, follower.id)
+            _queue(home, follower, round_, by_name if len(after) > 1 else result)
+            triggers.use_inputs(db, follower.id, joined_on)
 
 
-def _queue(home: Home, job: Job, trigger: str) -> None:
-    now = home.now()
-    if runs.count_unfinished(home.db, job.id) < TRIGGER_BACKLOG:
-        runs.enqueue(home.db, job.id, "trigger", now, scheduled_for=now, trigger=trigger)
+def _has_one_source(home: Home, after: tuple[str, ...]) -> bool:
+    """Whether all of these jobs are set going by one, so that their results come in rounds."""
+    return sum(not followed_in(job.schedule) for job in upstream(home, after)) == 1
+
+
+def _queue(home: Home, job: Job, round_: int, trigger: str) -> None:
+    db, now = home.db, home.now()
+    if runs.count_unfinished(db, job.id) < TRIGGER_BACKLOG:
+        runs.add(
+            db, job.id, "trigger", "running", now, scheduled_for=now, attempt_at=now, round=round_, trigger=trigger
+        )
     else:
-        runs.skip(home.db, job.id, now, 1, "overlap", now)
+        runs.skip(db, job.id, now, 1, "overlap", now)
         health.alert(home, job, notices.wording(job, "backlog", limit=TRIGGER_BACKLOG))
 
 
-def upstream(home: Home, spec: Spec) -> Iterator[Job]:
-    """Every job that this one follows, however far back, the nearest first."""
-    ids = list(spec.after)
+def upstream(home: Home, after: tuple[str, ...]) -> Iterator[Job]:
+    """These jobs and all that they follow, however far back, the nearest first."""
+    ids = list(after)
     for job_id in ids:
         if job := jobs.get(home.db, job_id):
             yield job
@@ -48,7 +57,7 @@ def upstream(home: Home, spec: Spec) -> Iterator[Job]:
 def check(home: Home, job_id: str | None, spec: Spec) -> None:
     if missing := [each for each in spec.after if not jobs.get(home.db, each)]:
         raise Refusal(f"It follows job {missing[0]}, which is not here. Give it another schedule.")
-    if any(job.id == job_id for job in upstream(home, spec)):
+    if any(job.id == job_id for job in upstream(home, spec.after)):
         raise Refusal(f"That would make a cycle: {spec.name!r} would end up following itself. Follow another job.")
     names = [jobs.find(home.db, each).name for each in spec.after]
     if len(set(names)) < len(names):

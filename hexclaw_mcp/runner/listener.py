@@ -1,4 +1,4 @@
-"""Keep the HTTP server up for as long as a job waits for a webhook. It is a child, so that it costs nothing otherwise."""
+"""Keep the HTTP server up while a job waits for a webhook. It is a child, so that it costs nothing otherwise."""
 
 import subprocess
 import sys

@@ -26,4 +26,4 @@ def publish(home: Home, job: Job, run_id: int, title: str, content: str, source:
         keep(home, job, run_id, Document(title, content, source), supersede=False)
     message = delivery.Message(job.id, job.name, "result", title, content, run_id)
     delivery.post(home, message, [target for target in targets if target != "kb"])
-    graph.pass_on(home, job, title, content)
+    graph.pass_on(home, job, run_id, title, content)

@@ -20,7 +20,7 @@ import httpcore
 import httpx
 
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.sandbox.hosts import is_link_local, is_loopback, is_public, name_of
+from hexclaw_mcp.hosts import is_link_local, is_loopback, is_public, name_of
 
 deadline: ContextVar[float] = ContextVar("deadline")
 """When the request on this thread must be over, by the monotonic clock."""

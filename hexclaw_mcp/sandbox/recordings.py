@@ -1,10 +1,10 @@
 """What a recording tells: the answer to a request, whether to ask again, and whether a site was out."""
 
 from collections.abc import Sequence
-from email.utils import mktime_tz, parsedate_tz
 
+from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.outcomes import OUTAGES, Cause, Exchange
-from hexclaw_mcp.sandbox.hosts import host_of
+from hexclaw_mcp.zones import http_date, seconds_to_wait
 
 _STATUSES: dict[int, tuple[Cause, str]] = {
     401: ("forbidden", "access refused"),
@@ -34,7 +34,7 @@ def conditions(known: Exchange, url: str) -> dict[str, str]:
         return {}
     if etag := known.headers.get("etag"):
         return {"if-none-match": etag}
-    modified, fetched = (_moment(known.headers.get(name, "")) for name in ("last-modified", "date"))
+    modified, fetched = (http_date(known.headers.get(name, "")) for name in ("last-modified", "date"))
     # Dates count whole seconds: a page fetched in the second of its change may have changed again in it.
     if modified and fetched and fetched > modified:
         return {"if-modified-since": known.headers["last-modified"]}
@@ -50,17 +50,4 @@ def outage(exchange: Exchange) -> tuple[Cause, str] | None:
 
 
 def retry_after(exchange: Exchange, now: float) -> float | None:
-    """The seconds that a server asked us to wait."""
-    text = exchange.headers.get("retry-after", "").strip()
-    if text.isdecimal():
-        return float(text[:9])
-    moment = _moment(text)
-    return moment and max(moment - now, 0)
-
-
-def _moment(text: str) -> float | None:
-    try:
-        parts = parsedate_tz(text)
-        return mktime_tz(parts) if parts else None
-    except (ValueError, OverflowError):
-        return None
+    return seconds_to_wait(exchange.headers.get("retry-after", ""), now)

@@ -9,9 +9,9 @@ from typing import Any, Self, TypeVar, cast
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.errors import Refusal, ScriptError
+from hexclaw_mcp.hosts import ANY_PUBLIC, host_of
 from hexclaw_mcp.outcomes import Exchange, Needs, Outcome, RunRequest
 from hexclaw_mcp.sandbox.failures import Failure
-from hexclaw_mcp.sandbox.hosts import ANY_PUBLIC, host_of
 from hexclaw_mcp.sandbox.pool import Pool, Task
 
 T = TypeVar("T")

@@ -14,13 +14,13 @@ import httpcore
 import httpx
 
 from hexclaw_mcp import limits
+from hexclaw_mcp.hosts import host_of, is_granted, is_local, is_url
 from hexclaw_mcp.outcomes import Exchange, RunRequest, Secret
 from hexclaw_mcp.pages.decoding import decode_body
 from hexclaw_mcp.pages.walls import wall_in
 from hexclaw_mcp.sandbox import connections, recordings
 from hexclaw_mcp.sandbox.connections import NoAnswer
 from hexclaw_mcp.sandbox.failures import Failure, too_large
-from hexclaw_mcp.sandbox.hosts import host_of, is_granted, is_local, is_url
 from hexclaw_mcp.sandbox.placeholders import fill, fill_url, in_json, in_url, placeholder, scrub
 
 _BROWSER = {

@@ -22,13 +22,17 @@ def add_call(db: Database, job_id: str, key: str | None, now: float) -> None:
     )
 
 
-def set_input(db: Database, job_id: str, upstream_id: str, result: str) -> None:
-    db.execute("INSERT OR REPLACE INTO inputs VALUES (?, ?, ?)", [job_id, upstream_id, result])
+def add_input(db: Database, job_id: str, upstream_id: str, round: int, result: str) -> dict[str, str]:
+    """Gives all that the job now has of that round."""
+    db.execute("INSERT OR REPLACE INTO inputs VALUES (?, ?, ?, ?)", [job_id, upstream_id, round, result])
+    db.execute(
+        """DELETE FROM inputs WHERE job_id = :job
+        AND round < (SELECT DISTINCT round FROM inputs WHERE job_id = :job ORDER BY round DESC LIMIT 1 OFFSET :kept)""",
+        {"job": job_id, "kept": limits.TRIGGER_BACKLOG},
+    )
+    return dict(db.execute("SELECT upstream_id, result FROM inputs WHERE job_id = ? AND round = ?", [job_id, round]))
 
 
-def inputs(db: Database, job_id: str) -> dict[str, str]:
-    return dict(db.execute("SELECT upstream_id, result FROM inputs WHERE job_id = ?", [job_id]))
-
-
-def clear_inputs(db: Database, job_id: str) -> None:
-    db.execute("DELETE FROM inputs WHERE job_id = ?", [job_id])
+def use_inputs(db: Database, job_id: str, round: int) -> None:
+    """Earlier rounds go too: one of their jobs was silent, so they will never be complete."""
+    db.execute("DELETE FROM inputs WHERE job_id = ? AND round <= ?", [job_id, round])

@@ -159,3 +159,36 @@ def test_an_agent_reads_files_under_the_jobs_folders_and_no_others(world, chat, 
     assert chat.wake_agent_read(wake_id=wake_up["id"], path="monday.md")["content"] == "Shipped it"
     for path in (str(private), "../private.txt", "link.txt"):
         assert "not a file under" in chat.refusal("wake_agent_read", wake_id=wake_up["id"], path=path)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "promises"),
+    [
+        ("Write a digest and add it to my KB", True),
+        ("Summarise the week into the knowledge base", True),
+        ("Summarise it, and store the result in our knowledge base", True),
+        ("Summarise what was added to the knowledge base, and save it to the knowledge base", True),
+        ("Analyze the news and ingest it", True),
+        ("总结今天的新闻并存入知识库", True),
+        ("整理后收录到我的知识库", True),
+        ("总结后保存到知识库", True),
+        ("Summarise what was added to the knowledge base this week", False),
+        ("Write a report on documents stored in the knowledge base", False),
+        ("Write a digest, do not save it to the knowledge base", False),
+        ("Review my notes using the knowledge base", False),
+        ("总结本周存入知识库的内容", False),
+        ("总结本周入库的文章", False),
+        ("总结一下，不要存入知识库", False),
+        ("根据知识库写一篇周报", False),
+    ],
+)
+def test_only_a_request_to_store_is_a_promise_to_ingest(world, chat, sentence, promises):
+    chat.start(prompt=sentence, mode="agent")
+    world.wait(HOUR)
+    run = chat.wake_agent_finish(wake_id=claim(chat)["id"], status="success", content="Done")["run"]
+    assert run["status"] == ("error" if promises else "success")
+
+
+def test_a_request_with_folders_is_for_an_agent(chat, tmp_path):
+    draft = chat.create_job(prompt="Every Friday at 5pm, turn my notes into a weekly report", folders=[str(tmp_path)])
+    assert draft["job"]["mode"] == "agent"

@@ -6,8 +6,8 @@ import pytest
 
 from hexclaw_mcp import vault
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.outcomes import Secret
-from hexclaw_mcp.sandbox.hosts import host_of
 
 
 def test_nothing_sensitive_is_readable_on_disk(home):

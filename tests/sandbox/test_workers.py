@@ -9,9 +9,9 @@ import psutil
 import pytest
 
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.outcomes import RunRequest
 from hexclaw_mcp.sandbox import Sandbox, pool, processes
-from hexclaw_mcp.sandbox.hosts import host_of
 from tests.site import Site
 
 OK = 'emit({"status": "success", "data": "ok"})'

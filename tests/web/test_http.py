@@ -102,10 +102,9 @@ async def with_token(url, token):
 
 def test_one_server_carries_the_page_and_mcp_and_revives_the_runner(installation):
     with running(installation, "ui", "--no-open") as page_url:
-        again, serve = installation.cli("ui", "--no-open"), installation.cli("serve")
-        assert (again.returncode, again.stdout.strip()) == (0, page_url)
-        assert (serve.returncode, serve.stdout.strip()) == (0, page_url.partition("#")[0] + "mcp")
-        with chat_with(with_token(serve.stdout.strip(), installation.cli("serve", "--token").stdout.strip())) as chat:
+        with running(installation, "serve") as mcp_url:
+            assert mcp_url == page_url.partition("#")[0] + "mcp"
+        with chat_with(with_token(mcp_url, installation.cli("serve", "--token").stdout.strip())) as chat:
             assert chat.run_job(job=chat.start(HELLO))["run"]["content"] == "hello"
         killed = eventually(installation.runner)
         killed.kill()

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from hexclaw_mcp.store import runs
 from tests.scripts import HELLO, SILENT, news, watcher
 from tests.site import Reply
 
@@ -32,9 +33,9 @@ def test_a_job_that_follows_two_waits_for_both_each_time(chat):
     for name in ("甲", "B, the second"):
         chat.start(HELLO, "@yearly", name=name)
     joined = chat.start(ECHO, '@after 甲，"B, the second"')
-    for name, runs in (("甲", 0), ("甲", 0), ("B, the second", 1), ("B, the second", 1), ("甲", 2)):
+    for name, count in (("甲", 0), ("甲", 0), ("B, the second", 1), ("B, the second", 1), ("甲", 2)):
         chat.run_job(job=name)
-        assert len(chat.runs(joined)) == runs
+        assert len(chat.runs(joined)) == count
     assert payloads(chat, joined)[0] == {name: {"title": name, "content": "hello"} for name in ("甲", "B, the second")}
 
 
@@ -107,3 +108,17 @@ def test_steps_that_wait_for_a_site_fail_after_a_day_and_do_not_pile_up(world, c
     world.wait(72 * HOUR)
     assert sum(run["status"] == "running" for run in chat.runs(follower)) <= 25
     assert "503" in chat.inbox("alert")[0]["content"]
+
+
+def test_results_that_stem_from_one_run_are_joined_with_each_other_in_a_burst(world, chat):
+    counter = 'n = state_get("n", 0) + 1\nstate_set("n", n)\nemit({"status": "success", "data": str(n)})'
+    first = chat.start(counter, "@webhook", name="A")
+    all_but_2 = 'n = (trigger() or {}).get("content")\nemit({"status": "success", "data": n if n != "2" else ""})'
+    chat.start(all_but_2, "@after A", name="B")
+    joined = chat.start(ECHO, "@after A, B")
+    for _ in range(4):
+        runs.enqueue(world.home.db, first, "trigger", world.clock())
+    world.runner.drain()
+    assert [[result["content"] for result in pair.values()] for pair in payloads(chat, joined)] == [
+        [n, n] for n in "134"
+    ]

@@ -43,7 +43,7 @@ def test_nothing_runs_before_confirmation_and_each_edit_needs_another(world, cha
     "script",
     [
         'print("note")\nemit({"status": "success", "data": {"title": "T", "content": "你好"}})',
-        'import json\nprint("note")\nprint(json.dumps({"status": "success", "data": {"title": "T", "content": "你好"}}))',
+        """print("note")\nprint('{"status": "success", "data": {"title": "T", "content": "你好"}}')""",
     ],
 )
 def test_a_result_is_emitted_or_printed(chat, python, script):

@@ -1,6 +1,8 @@
 import hmac
 import json
+import os
 import socket
+import subprocess
 
 import httpx
 import pytest
@@ -9,7 +11,7 @@ from starlette.testclient import TestClient
 
 from hexclaw_mcp import limits, vault
 from hexclaw_mcp.web import hooks
-from tests.processes import eventually, is_alive
+from tests.processes import COMMAND, eventually, is_alive
 from tests.site import Reply
 from tests.workflows.test_graphs import ECHO, payloads
 
@@ -134,3 +136,20 @@ def test_a_port_that_a_stranger_holds_is_an_alert(installation, site):
     with installation.connect(HEXCLAW_HTTP_PORT=site.host.split(":")[1]) as chat:
         chat.start(ECHO, "@webhook")
         assert "http_port" in eventually(chat.inbox)[0]["content"]
+
+
+def test_the_page_outlasts_the_last_webhook_job(installation):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        installation.variables["HEXCLAW_HTTP_PORT"] = str(free.getsockname()[1])
+    with installation.connect() as chat:
+        job = chat.start(ECHO, "@webhook")
+        with subprocess.Popen(
+            [*COMMAND, "ui", "--no-open"], env=os.environ | installation.variables, stdout=subprocess.PIPE, text=True
+        ) as ui:
+            try:
+                page = ui.stdout.readline().strip()
+                chat.update_job(job=job, paused=True)
+                eventually(lambda: not installation.runner())
+                assert httpx.get(page).status_code == 200
+            finally:
+                ui.kill()

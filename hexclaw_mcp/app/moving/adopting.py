@@ -16,9 +16,10 @@ from hexclaw_mcp.compiler.proving import Prover
 from hexclaw_mcp.compiler.survey import SECRET_MARK
 from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.hosts import normalise_host
 from hexclaw_mcp.kb.text import one_line
 from hexclaw_mcp.models import Edition, Spec
-from hexclaw_mcp.sandbox.hosts import normalise_host
+from hexclaw_mcp.schedules.triggers import WEBHOOK
 from hexclaw_mcp.store import jobs
 from hexclaw_mcp.zones import zone_named
 
@@ -52,6 +53,8 @@ def adopt(app: App, record: JobRecord) -> ImportedJob | None:
             jobs.add_version(db, record.id, Edition(**version.model_dump()), version.created_at)
         jobs.remember(db, record.id, record.memory)
     notes = [_WAS.get(record.status), *lacks(home, spec)]
+    if spec.schedule == WEBHOOK:
+        notes.append(f"Its webhook has a new URL. `hexclaw-mcp show {record.id}` shows it.")
     if dropped := len(record.versions) - len(versions):
         notes.append(f"{dropped} earlier version(s) failed validation and were left out.")
     for folder in filter(_is_absent, record.spec.folders):

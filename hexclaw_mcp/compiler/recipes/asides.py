@@ -2,8 +2,8 @@
 
 import re
 
-from hexclaw_mcp.compiler import routing
 from hexclaw_mcp.compiler.recipes.words import MEANINGFUL, URL, any_of, compiled
+from hexclaw_mcp.hosts import urls_in
 
 # With one of these, a number or a quotation, a clause may hold an order, a condition or a preference.
 _ASKS = any_of("""
@@ -55,7 +55,7 @@ _ASIDES = (
 
 
 def without_asides(task: str) -> str:
-    urls = "|".join(map(re.escape, sorted(routing.urls_of(task), key=len, reverse=True))) or URL
+    urls = "|".join(map(re.escape, sorted(urls_in(task), key=len, reverse=True))) or URL
     in_order, text = iter(re.findall(urls, task)), re.sub(urls, URL, task)
     for aside in _ASIDES:
         text = compiled(aside).sub(" ", text)

@@ -6,7 +6,7 @@ from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.sources import Source, source_of
 from hexclaw_mcp.compiler.recipes.words import CHANGE, NEW, WATCH, any_of
-from hexclaw_mcp.sandbox.hosts import host_of
+from hexclaw_mcp.hosts import host_of
 
 _ENTRIES = any_of("""
     posts? articles? items? entry entries story stories headlines? news announcements? notices? threads? topics?

@@ -7,7 +7,7 @@ from hexclaw_mcp.compiler.recipes.looking import Pages
 from hexclaw_mcp.compiler.recipes.scripts import Script, quoted
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.words import any_of
-from hexclaw_mcp.sandbox.hosts import host_of
+from hexclaw_mcp.hosts import host_of
 
 _KINDS = {
     "releases": any_of("release[sd]? versions? 版本 (?<=新)版 发行版"),

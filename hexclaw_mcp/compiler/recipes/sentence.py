@@ -20,6 +20,7 @@ from hexclaw_mcp.compiler.recipes.words import (
     compiled,
 )
 from hexclaw_mcp.compiler.survey import MOST_PAGES
+from hexclaw_mcp.hosts import urls_in
 from hexclaw_mcp.models import Spec
 
 _MOST_CHARACTERS = 400
@@ -76,7 +77,7 @@ _URL_LIST = r"<url>(?:(?:[ ,;+&/、()和与及跟]|以及|还有|或者?|\b(?:an
 class Sentence:
     def __init__(self, task: str, spec: Spec, is_abridged: bool = False) -> None:
         self.task, self.spec, self._is_abridged = task, spec, is_abridged
-        self.urls = routing.urls_of(task)
+        self.urls = urls_in(task)
         self._quotations: list[str] = []
         self.left = self._masked(task)
         self.take(f"{_QUIET_OTHERWISE}|{_TELL_ABOUT}")

@@ -8,8 +8,8 @@ from hexclaw_mcp.compiler import survey
 from hexclaw_mcp.compiler.recipes.looking import Look, Pages
 from hexclaw_mcp.compiler.recipes.scripts import quoted
 from hexclaw_mcp.compiler.survey import Page, literal
+from hexclaw_mcp.hosts import ANY_PUBLIC, host_of, is_local, is_url
 from hexclaw_mcp.outcomes import Exchange
-from hexclaw_mcp.sandbox.hosts import ANY_PUBLIC, host_of, is_local, is_url
 from hexclaw_mcp.sandbox.recordings import outage
 
 _FEED = "feed_parse(body, allow_empty = True)"

@@ -7,8 +7,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.sandbox.failures import Failure, Held, out_of_time
-from hexclaw_mcp.sandbox.hosts import host_of
 from hexclaw_mcp.sandbox.placeholders import placeholder
 from hexclaw_mcp.sandbox.repeats import Repeat, is_repeat
 from hexclaw_mcp.sandbox.run import Run

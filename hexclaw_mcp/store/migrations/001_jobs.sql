@@ -72,6 +72,8 @@ CREATE TABLE runs (
     title TEXT,
     content TEXT,
     logs TEXT NOT NULL DEFAULT '[]',
+    -- For a step of a graph: the run that set it going.
+    round INTEGER,
     trigger TEXT
 );
 CREATE INDEX runs_by_job ON runs (job_id, id);
@@ -153,8 +155,10 @@ CREATE INDEX webhook_calls_by_time ON webhook_calls (job_id, at);
 CREATE TABLE inputs (
     job_id TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
     upstream_id TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    -- Results of one round go together. Where there are no rounds it is 0, and a newer result replaces an older.
+    round INTEGER NOT NULL,
     result TEXT NOT NULL,
-    PRIMARY KEY (job_id, upstream_id)
+    PRIMARY KEY (job_id, round, upstream_id)
 );
 
 -- What unattended work has used of each daily allowance.

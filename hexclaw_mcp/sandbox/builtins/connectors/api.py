@@ -6,13 +6,13 @@ from urllib.parse import urlencode
 
 from hexclaw_mcp import __version__
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.outcomes import Cause, Exchange
 from hexclaw_mcp.sandbox import recordings
 from hexclaw_mcp.sandbox.builtins.connectors.common import secret_name, set_command
 from hexclaw_mcp.sandbox.builtins.text import json_decode
 from hexclaw_mcp.sandbox.builtins.web import fetch
 from hexclaw_mcp.sandbox.failures import Failure
-from hexclaw_mcp.sandbox.hosts import host_of
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Page, Request
 

@@ -10,12 +10,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.limits import MINUTE
 from hexclaw_mcp.outcomes import Exchange
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api
 from hexclaw_mcp.sandbox.builtins.connectors.common import Item, secret_name
 from hexclaw_mcp.sandbox.builtins.connectors.library import Entry, Folder, Library
-from hexclaw_mcp.sandbox.hosts import host_of
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Request
 

@@ -5,11 +5,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.limits import MINUTE
 from hexclaw_mcp.outcomes import Exchange
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api, Denied
 from hexclaw_mcp.sandbox.builtins.connectors.common import Item, sample, set_command
-from hexclaw_mcp.sandbox.hosts import host_of
 from hexclaw_mcp.sandbox.run import Bookmark, Run
 from hexclaw_mcp.sandbox.scopes import fingerprint
 

@@ -7,10 +7,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api
 from hexclaw_mcp.sandbox.builtins.connectors.common import Item
 from hexclaw_mcp.sandbox.builtins.connectors.library import Entry, Folder, Library
-from hexclaw_mcp.sandbox.hosts import host_of
 from hexclaw_mcp.sandbox.run import Run
 
 _PAGE_SIZE = 100
