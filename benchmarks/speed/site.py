@@ -1,6 +1,7 @@
 """The site that every tool reads: one cheap process, so that it takes little from what is measured.
 
 /news/N  a list page of 53 KB that differs on every request; /publish adds a story to each
+/list/N  such a page of N stories
 /feed    a feed of 100 entries, with an ETag; /same is an unchanging list page with one
 /stuck   never answers
 /log     what was served since it was last asked: path, time and size
@@ -32,8 +33,8 @@ def story(number):
 
 
 @lru_cache
-def page(edition):
-    stories = "".join(story(number) for number in range(edition + STORIES, edition, -1))
+def page(edition, count=STORIES):
+    stories = "".join(story(number) for number in range(edition + count, edition, -1))
     return f"<html><head><title>News</title></head><body><main>{stories}</main></body></html>".encode()
 
 
@@ -78,6 +79,8 @@ class Site(asyncio.Protocol):
         if path == "/log":
             served, Site.log = Site.log, []
             return json.dumps(served).encode()
+        if path.startswith("/list/"):
+            return page(0, int(path[6:])) + f"<!-- {time.time()} -->".encode()
         if path.startswith("/news/"):
             return page(Site.edition) + f"<!-- {time.time()} -->".encode()
         return {"/feed": feed, "/same": page}.get(path, lambda _: Site.fixed.get(path, b"ok"))(Site.edition)
