@@ -106,6 +106,8 @@ def draft(
     """An edit of `job` starts from `base`."""
     home, request, old = app.home, cleaned.request, base.spec if base else None
     progress("analyzing", "reading the request")
+    if request.prompt or request.script:
+        app.sandbox.warm()  # Its workers start while the sentence is read.
     planned = plan(home, request, old, cleaned.lifted[0].targets)
     if request.schedule:
         graph.check(home, job.id if job else None, planned.spec)

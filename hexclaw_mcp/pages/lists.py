@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, takewhile
 from statistics import fmean, median
 
@@ -89,6 +90,7 @@ def _described(group: _Group, html: str, base_url: str) -> ItemList:
     return ItemList(rows, links, len(nodes), samples, round(group.score, 1), group.is_furniture)
 
 
+@lru_cache(maxsize=1)
 def _groups(survey: Survey) -> list[_Group]:
     """The best groups, without those that are only a part of a better one's rows."""
     candidates = filter(None, map(_group, _alike(survey)))

@@ -9,6 +9,8 @@ from hexclaw_mcp.pages.tree import collapse, parse, text_from, text_of
 _HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i], noscript'
 # A short hidden text is a label not in force, such as "Sold out". A long one is a tab, or the page itself.
 _LONGEST_LABEL = 200
+# Past this, the second opinions that trafilatura asks of other extractors take five times as long as its own.
+_LARGE_PAGE = 1_000_000
 
 
 def html_text(html: str) -> str:
@@ -29,7 +31,7 @@ def article_text(html: str) -> str:
     """The article without what surrounds it, or all visible text where no article stands out."""
     import trafilatura
 
-    return trafilatura.extract(html, include_comments=False) or html_text(html)
+    return trafilatura.extract(html, include_comments=False, fast=len(html) > _LARGE_PAGE) or html_text(html)
 
 
 def title_of(html: str) -> str:
