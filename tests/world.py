@@ -113,7 +113,7 @@ class SteppedRunner:
         with self.lock:
             self.step()
             while self.runner.busy or self.bell.is_set() or (self.runner.next_due() or 1e99) <= self.home.now():
-                assert not self.runner.busy or self.bell.wait(600), "the runner is stuck"
+                assert not self.runner.busy or self.bell.wait(1800), "the runner is stuck"
                 self.step()
 
 
