@@ -18,6 +18,11 @@ def _as_arguments(command: object) -> object:
     return tomllib.loads(f"_ = {command}")["_"] if command.startswith("[") else shlex.split(command)
 
 
+NO_WEBHOOK_PORT = (
+    "A webhook's URL needs a fixed port, and http_port is 0. Set it to a port such as 8719 in config.toml."
+)
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 

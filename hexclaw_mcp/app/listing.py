@@ -65,7 +65,7 @@ def runner_view(app: App) -> RunnerView:
 
 
 def waiting_line(app: App) -> str:
-    """Nothing can wake a chat, so every tool result carries this."""
+    """Nothing can wake a chat, so every tool result and tool error carries this."""
     home = app.home
     ready = wake_ups.count_ready(home.db, home.now())
     alerts = delivery.unread_count(home, "alert")

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from hexclaw_mcp import delivery, library, limits, schedules, vault
+from hexclaw_mcp import delivery, environment, library, limits, schedules, vault
 from hexclaw_mcp.compiler import routing
 from hexclaw_mcp.delivery.targets import NewTarget
 from hexclaw_mcp.errors import Refusal
@@ -16,6 +16,7 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.hosts import host_of, normalise_host, urls_in
 from hexclaw_mcp.models import JobMode, Runtime, Spec
 from hexclaw_mcp.schedules import triggers
+from hexclaw_mcp.settings import NO_WEBHOOK_PORT
 from hexclaw_mcp.store import jobs
 from hexclaw_mcp.zones import zone_named
 
@@ -64,6 +65,7 @@ def plan(home: Home, request: Request, old: Spec | None, new_targets: Sequence[N
         spec = library.attached(home, spec, request.attach)
     _check_pace(spec)
     _check_runtime(spec, request, old)
+    _check_webhook(home, spec, old)
     if request.webhook_secret:
         vault.secrets(home, [request.webhook_secret])
     return Plan(_with_targets(home, spec, request, old, named, new_targets), task)
@@ -167,6 +169,13 @@ def _check_runtime(spec: Spec, request: Request, old: Spec | None) -> None:
         raise Refusal("A job keeps its runtime, so that each of its versions can be rolled back to. Create a new job.")
     if spec.runtime == "python3" and (spec.mode == "agent" or not (old or request.script)):
         raise Refusal("No recipe or model writes for the python3 runtime, and it wakes no agent. Pass `script`.")
+
+
+def _check_webhook(home: Home, spec: Spec, old: Spec | None) -> None:
+    """A job that has its webhook already can still be paused and edited."""
+    is_new = spec.schedule == triggers.WEBHOOK and not (old and old.schedule == triggers.WEBHOOK)
+    if is_new and not environment.runner_settings(home).http_port:
+        raise Refusal(NO_WEBHOOK_PORT)
 
 
 def _named_targets(home: Home, request: Request, task: str, new_targets: Sequence[NewTarget]) -> tuple[list[str], str]:

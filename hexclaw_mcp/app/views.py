@@ -13,7 +13,7 @@ from hexclaw_mcp.models import Job, JobMode, JobStatus, Run, RunStatus, Runtime,
 from hexclaw_mcp.outcomes import Outcome
 from hexclaw_mcp.runner import graph
 from hexclaw_mcp.schedules.triggers import WEBHOOK, after
-from hexclaw_mcp.settings import Settings
+from hexclaw_mcp.settings import NO_WEBHOOK_PORT, Settings
 from hexclaw_mcp.store import jobs
 from hexclaw_mcp.store.runs import status_of
 from hexclaw_mcp.zones import iso
@@ -101,7 +101,7 @@ def job_view(home: Home, job: Job, settings: Settings) -> JobView:
     try:
         first = job.spec.ticks.next_after(home.now()) if job.status == "draft" else job.next_due
         shown = _spec_fields(home, job, job.spec, first, settings) | {"pending": _pending_view(home, job, settings)}
-        error = error or _trouble_upstream(home, job.spec)
+        error = error or _trouble_with_port(job.spec, settings) or _trouble_upstream(home, job.spec)
     except (Refusal, ValueError) as fault:
         shown, error = {"name": job.name, "timezone": settings.timezone}, str(fault)
     zone = str(shown["timezone"])
@@ -118,6 +118,10 @@ def job_view(home: Home, job: Job, settings: Settings) -> JobView:
         failing_since=_time(job.failing_since, zone),
         **shown,
     )
+
+
+def _trouble_with_port(spec: Spec, settings: Settings) -> str | None:
+    return NO_WEBHOOK_PORT if spec.schedule == WEBHOOK and not settings.http_port else None
 
 
 def _trouble_upstream(home: Home, spec: Spec) -> str | None:
@@ -142,7 +146,7 @@ def _spec_fields(home: Home, job: Job, spec: Spec, first: float | None, settings
     webhook_url = f"http://127.0.0.1:{settings.http_port}/hooks/{job.webhook_token}"
     return spec.model_dump(include=set(SpecView.model_fields)) | {
         "schedule_text": by_name.describe(spec.language),
-        "webhook_url": webhook_url if spec.schedule == WEBHOOK else None,
+        "webhook_url": webhook_url if spec.schedule == WEBHOOK and settings.http_port else None,
         "after": [Followed(id=it.id, name=it.name, status=it.status, failing=bool(it.last_error)) for it in followed],
         "next_runs": [iso(tick, spec.timezone) for tick in upcoming],
         "may": permissions.authority(spec),

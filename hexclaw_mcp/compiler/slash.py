@@ -8,7 +8,9 @@ from hexclaw_mcp.errors import Refusal
 _USAGE = 'Use /cron add SCHEDULE "TASK", /cron list, or /cron pause|resume|remove|run JOB.'
 _COMMAND = re.compile(r"\s*[/／]cron\b\s*(\w*)\s*(.*)", re.IGNORECASE | re.DOTALL)
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」"}
-_SCHEDULE = re.compile(r"(?:(?:[\d*][\d*,/-]*\s+){3}[\w*,/-]+\s+[\w*,/#-]+|\d+[a-z]{1,3}|@(?!every)\w+)(?=\s)", re.I)
+_SCHEDULE = re.compile(
+    r"(?:(?:[\d*][\d*,/-]*\s+){3}[\w*,/-]+\s+[\w*,/#-]+|\d+[a-z]{1,3}|@(?!every|after)\w+)(?=\s)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

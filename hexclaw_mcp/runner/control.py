@@ -77,8 +77,8 @@ class Control:
 
     def await_listener(self) -> None:
         """A webhook's URL should work as soon as it is shown. If it cannot, the runner alerts."""
-        port = environment.runner_settings(self._home).http_port
-        _wait_until(lambda: _is_listening(port), _START_S)
+        if port := environment.runner_settings(self._home).http_port:
+            _wait_until(lambda: _is_listening(port), _START_S)
 
     def stop(self) -> bool:
         """False if none was running."""

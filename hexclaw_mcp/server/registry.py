@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from typing import Any, TypeVar
 
+import anyio.to_thread
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.mcpserver.tools import Tool
 from mcp.server.mcpserver.utilities.func_metadata import UntitledJsonSchema
@@ -21,15 +22,25 @@ from hexclaw_mcp.prompts import sections
 Result = TypeVar("Result")
 
 
-class _StrictTool(Tool):
+class _Tool(Tool):
+    with_waiting: Callable[[str], str] = str
+
     async def run(self, arguments: dict[str, Any], *args: Any, **options: Any) -> Any:
+        try:
+            self._check_names(arguments)
+            return await super().run(arguments, *args, **options)
+        except ToolError as error:
+            with suppress(Refusal, sqlite3.Error):  # The database may be the very fault.
+                error.args = (await anyio.to_thread.run_sync(self.with_waiting, str(error)),)
+            raise
+
+    def _check_names(self, arguments: dict[str, Any]) -> None:
         """A misspelt argument would otherwise be dropped, and the job quietly do something else."""
         known = self.parameters["properties"]
         if unknown := sorted(arguments.keys() - known.keys()):
             raise ToolError(
                 f"{self.name} has no argument {', '.join(unknown)}. It takes: {', '.join(known) or 'none'}."
             )
-        return await super().run(arguments, *args, **options)
 
 
 class Registry:
@@ -64,9 +75,11 @@ class Registry:
                 return CallToolResult(content=[TextContent(text=text)], structured_content=to_jsonable_python(result))
 
             description = self._descriptions[function.__name__]
-            tool = _StrictTool.from_function(
+            tool = _Tool.from_function(
                 call, description=description, annotations=hints, meta=meta, structured_output=False
             )
+            assert isinstance(tool, _Tool)
+            tool.with_waiting = self._with_waiting
             tool.parameters = _compact(tool.parameters)
             tool.fn_metadata.output_schema = _schema_of(function.__annotations__["return"])
             self.tools.append(tool)

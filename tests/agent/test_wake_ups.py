@@ -24,6 +24,8 @@ def test_a_connected_agent_serves_an_agent_job(world, chat):
     assert claim(chat) is None
     world.wait(HOUR)
     assert "1 wake-up(s) waiting" in chat.search_kb().text
+    for arguments in ({"job": "no such job"}, {"job": job, "misspelt": 1}, {}):
+        assert "1 wake-up(s) waiting" in chat.refusal("confirm_job", **arguments)
 
     wake_up = claim(chat)
     assert "summarize my week" in wake_up["prompt"]

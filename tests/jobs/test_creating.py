@@ -176,12 +176,20 @@ def test_an_agent_job_runs_at_most_hourly(chat, schedule):
         ("/CRON  ADD 0 9 * * 1 greet", "0 9 * * 1"),
         ("/cron add @every 90s “greet”", "@every 90s"),
         ('/cron add every day at 9am "greet"', "0 9 * * *"),
+        ('/cron add @webhook "greet"', "@webhook"),
         ("/cron add greet every day at 9am", "0 9 * * *"),
     ],
 )
 def test_a_slash_command_adds_a_job(chat, command, schedule):
     job = chat.create_job(prompt=command, script=HELLO)["job"]
     assert (job["source"], job["schedule"], job["name"]) == ("slash", schedule, "Greet")
+
+
+@pytest.mark.parametrize("schedule", ['"@after Daily news"', "@after Daily news"])
+def test_a_slash_command_adds_a_job_that_follows_another(chat, schedule):
+    first = chat.start(HELLO, name="Daily news")
+    job = chat.create_job(prompt=f'/cron add {schedule} "greet"', script=HELLO)["job"]
+    assert (job["schedule"], job["name"]) == (f"@after {first}", "Greet")
 
 
 def test_slash_commands_manage_jobs(chat):

@@ -25,6 +25,7 @@ class Served:
 def served(world, monkeypatch):
     monkeypatch.setenv("HEXCLAW_HTTP_PORT", "0")
     with claim(world.home) as port:
+        monkeypatch.setenv("HEXCLAW_HTTP_PORT", str(port.number))
         server = http_server(world.app, port.number, lambda: build_server(world.app).streamable_http_app())
         thread = threading.Thread(target=server.run, args=([port.listener],))
         thread.start()

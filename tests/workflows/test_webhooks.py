@@ -153,3 +153,11 @@ def test_the_page_outlasts_the_last_webhook_job(installation):
                 assert httpx.get(page).status_code == 200
             finally:
                 ui.kill()
+
+
+def test_a_webhook_needs_a_fixed_port(world, chat, hook):
+    job, _ = hook()
+    world.configure("http_port = 0")
+    assert "http_port" in chat.refusal("create_job", prompt="Another", schedule="@webhook", script=ECHO)
+    paused = chat.update_job(job=job, paused=True)["job"]
+    assert paused["webhook_url"] is None and "http_port" in paused["last_error"]
