@@ -7,14 +7,13 @@ from collections.abc import Iterable
 from hexclaw_mcp import vault
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.hosts import NETWORK_VARIABLES
 from hexclaw_mcp.settings import OVERRIDES, Settings, overrides, read_settings
 from hexclaw_mcp.store import vault as rows
 
 WAKE_ID = "HEXCLAW_WAKE_ID"
 MODEL_ACCESS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL")
 
-_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
-_NETWORK = (*_PROXIES, *(name.lower() for name in _PROXIES), "SSL_CERT_FILE", "SSL_CERT_DIR")
 _DESKTOP = ("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS")
 _SYSTEM = {
     "HOME", "USER", "LOGNAME", "SHELL", "PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "PYTHONPATH",
@@ -31,7 +30,7 @@ def bare(home: Home) -> dict[str, str]:
 
 def save(home: Home) -> None:
     """A variable that is unset here keeps its saved value, since hosts pass few on; an empty one loses it."""
-    names = [*OVERRIDES, *_NETWORK, *_DESKTOP]
+    names = [*OVERRIDES, *NETWORK_VARIABLES, *_DESKTOP]
     if home.settings.model:
         names += MODEL_ACCESS
     if (command := home.settings.agent_command) and shutil.which(command[0]):

@@ -18,3 +18,7 @@ class NeedsInfo(Refusal):
 
 class ScriptError(Refusal):
     """A script that failed validation or its trial. The message gives line, cause and fix."""
+
+
+def database_trouble(error: Exception) -> str:
+    return f"The database is not usable now ({error}). Check the disk, then retry; or run `hexclaw-mcp doctor`."

@@ -10,20 +10,13 @@ from hexclaw_mcp.errors import Refusal
 ANY_PUBLIC = "*"
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
+_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
+NETWORK_VARIABLES = (*_PROXIES, *map(str.lower, _PROXIES), "SSL_CERT_FILE", "SSL_CERT_DIR")
+"""The environment variables that say how hosts are reached, and which are trusted."""
+
 _NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 _PROXY_MAPPED = ip_network("198.18.0.0/15")
 _NAT64 = ip_network("64:ff9b::/96")
-
-_ASCII = r"[A-Za-z0-9\-._~:/?#\[\]@!$&'()*+,;=%|]"
-# Chinese belongs to a URL only where a path segment or a value starts; elsewhere the sentence has resumed.
-_CHINESE_PART = r"(?<=[/=])[\u3400-\u9fff]+"
-_SECRET_MARK = r"\{secret:[A-Za-z0-9_.-]+\}"
-_URL = re.compile(rf"https?://(?:{_SECRET_MARK}|{_CHINESE_PART}|{_ASCII}|[\u00c0-\u052f])+", re.IGNORECASE)
-_NEXT_URL = re.compile(r"(?<=[,;|])(?=https?://)", re.IGNORECASE)
-_CHINESE_AFTER_SLASH = re.compile(r"(?<=/)[\u3400-\u9fff]+$")
-_PROSE = re.compile(
-    r"^(?:[的里并和]|[上中下][的有]|[这那][个里]|有新|有没有|是否|页面|网[页站]|每[天周日小隔]|然后|如果)|[的时]$"
-)
 
 
 def host_of(url: str) -> str:
@@ -63,31 +56,6 @@ def normalise_host(text: str) -> str:
             f"{text[:200]!r} is not a host. Give a name such as example.com or nas.local:8080, "
             "or * for every public host"
         ) from None
-
-
-def urls_in(sentence: str) -> list[str]:
-    """The URLs in English or Chinese prose, in order and each once."""
-    found = [url for run in _URL.findall(sentence) for url in _NEXT_URL.split(run)]
-    urls = [url for text in found for url in _unwrapped(text)]
-    return list(dict.fromkeys(url for url in urls if is_url(url)))
-
-
-def _unwrapped(text: str) -> list[str]:
-    """Cut a URL at a bracket that it did not open. In `[url](url)`, another follows."""
-    depth = 0
-    for position, character in enumerate(text):
-        depth += (character in "([") - (character in ")]")
-        if depth < 0:
-            return [_trimmed(text[:position]), *urls_in(text[position:])]
-    return [_trimmed(text)]
-
-
-def _trimmed(url: str) -> str:
-    url = url.rstrip(".,;:!?'*|([")
-    tail = _CHINESE_AFTER_SLASH.search(url)
-    if tail and (url.count("/") == 3 or _PROSE.search(tail[0])):
-        return url[: tail.start()]
-    return url
 
 
 def is_url(text: str) -> bool:

@@ -20,8 +20,6 @@ Cause = Literal[
 PASSING: frozenset[Cause] = frozenset({"offline", "dns", "connect", "timeout", "rate_limited", "server_error"})
 OUTAGES: frozenset[Cause] = PASSING | {"tls", "forbidden", "login_wall", "bot_check"}
 
-MAIL_SECRET_PREFIX = "IMAP_"
-"""Only a secret named so opens a mailbox, so to confirm such a secret is to confirm reading mail."""
 
 Memory = dict[str, str]
 """All that a job remembers between runs. Only the sandbox knows what the keys and values mean."""
@@ -42,7 +40,6 @@ class Needs:
     secrets: tuple[str, ...] = ()
     posts: bool = False
     wakes: bool = False
-    ingests: bool = False
     secret_hosts: dict[str, str] = field(default_factory=dict)
     """Where each secret that is passed to a connector has to go."""
 

@@ -15,6 +15,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.hosts import ANY_PUBLIC, normalise_host
 from hexclaw_mcp.outcomes import Secret
+from hexclaw_mcp.secret_names import set_command
 from hexclaw_mcp.store import vault as rows
 
 KEY_FILE = "vault.key"
@@ -29,7 +30,7 @@ def set_secret(home: Home, name: str, value: str, hosts: Iterable[str]) -> None:
         raise Refusal(f"The value of {name} is empty. Nothing was stored.")
     spelled = list(dict.fromkeys(map(host_in, hosts)))
     if not spelled:
-        raise Refusal(f"Name the host that may receive it: `hexclaw-mcp secret set {name} --host HOST`.")
+        raise Refusal(f"Name the host that may receive it: {set_command(name)}.")
     rows.put_secret(home.db, name, spelled, _seal(home, value))
 
 
@@ -95,7 +96,7 @@ def host_in(written: str) -> str:
 
 
 def _secret(home: Home, name: str) -> Secret:
-    remedy = f"run `hexclaw-mcp secret set {name} --host HOST` in a terminal"
+    remedy = f"run {set_command(name)} in a terminal"
     if not (found := rows.secret(home.db, name)):
         raise Refusal(f"There is no secret named {name}. To store it, {remedy}.")
     sealed, hosts = found

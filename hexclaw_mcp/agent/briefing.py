@@ -8,6 +8,7 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job
 from hexclaw_mcp.prompts import as_data, sections
 from hexclaw_mcp.store import runs
+from hexclaw_mcp.strings import clip, lines
 from hexclaw_mcp.zones import minute
 
 LAST_RESULT_CHARS = 4000
@@ -28,6 +29,5 @@ def briefing(home: Home, job: Job, context: str, carried: Sequence[library.Entry
     if missing := set(job.spec.attach) - {entry.reference for entry in carried}:
         yield part("missing", names=", ".join(sorted(missing)))
     if (run := runs.last_with_content(home.db, job.id)) and run.origin != "trial":
-        text = f"{run.title or ''}\n{run.content}".strip()
-        shown = text[:LAST_RESULT_CHARS] + "…" * (len(text) > LAST_RESULT_CHARS)
+        shown = clip(lines(run.title, run.content).strip(), LAST_RESULT_CHARS)
         yield part("last result", time=minute(run.started_at, job.spec.timezone), text=as_data(shown))

@@ -10,11 +10,11 @@ from hexclaw_mcp.app.views import JobView, RunView, View, run_view
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.survey import PageOutline
-from hexclaw_mcp.delivery.targets import UnknownTarget
 from hexclaw_mcp.errors import NeedsInfo
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.installing.services import service_for
 from hexclaw_mcp.models import Spec
+from hexclaw_mcp.secret_names import set_command
 from hexclaw_mcp.store import jobs, runs
 
 Status = Literal[
@@ -61,9 +61,13 @@ def lacks(home: Home, spec: Spec) -> list[str]:
     """The targets and secrets that a job needs and this home has not, each with the command that adds it."""
     known, secrets = delivery.target_names(home), vault.secret_hosts(home)
     return [
-        *(str(UnknownTarget(name, known)) for name in dict.fromkeys(spec.deliver + spec.alert_to) if name not in known),
         *(
-            f"There is no secret named {name}. Add it in a terminal with `hexclaw-mcp secret set {name} --host HOST`."
+            str(delivery.UnknownTarget(name, known))
+            for name in dict.fromkeys(spec.deliver + spec.alert_to)
+            if name not in known
+        ),
+        *(
+            f"There is no secret named {name}. Add it in a terminal with {set_command(name)}."
             for name in spec.secrets
             if name not in secrets
         ),

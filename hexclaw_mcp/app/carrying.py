@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from hexclaw_mcp.compiler.proving import Proof, Prover
-from hexclaw_mcp.hosts import urls_in
 from hexclaw_mcp.models import Job
 from hexclaw_mcp.outcomes import Memory
-from hexclaw_mcp.sandbox.scopes import seen_in
+from hexclaw_mcp.sandbox import seen_in
 from hexclaw_mcp.store import jobs, recordings
+from hexclaw_mcp.urls import urls_in
 
 
 def old_news(prover: Prover, job: Job, proof: Proof) -> Memory:

@@ -10,14 +10,14 @@ from hexclaw_mcp.app.planning import Request, plan
 from hexclaw_mcp.compiler.ladder import Compiled, NeedsScript, compile_request
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.proving import Proof, Prover
-from hexclaw_mcp.compiler.survey import SECRET_MARK
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.hosts import urls_in
 from hexclaw_mcp.models import Author, Change, Job, Source, Spec
 from hexclaw_mcp.outcomes import Secret
 from hexclaw_mcp.runner import graph
+from hexclaw_mcp.secret_names import SECRET_MARK, mark_of
 from hexclaw_mcp.store import jobs, recordings, runs
+from hexclaw_mcp.urls import urls_in
 
 _SOURCES: dict[Author, Source] = {"caller": "provided", "recipe": "recognized", "model": "ai"}
 _STRING = re.compile(r"""#.*|(?P<prefix>\b[rf])?(?P<quote>"{3}|'{3}|["'])(?:\\.|[^\\])*?(?P=quote)""")
@@ -42,7 +42,7 @@ def clean(home: Home, request: Request) -> Cleaned:
     prompt = delivery.lift(home, sentence.strip())
     script_text = request.script or ""
     for secret in prompt.secrets:
-        script_text = script_text.replace(secret.value, f"{{secret:{secret.name}}}")
+        script_text = script_text.replace(secret.value, mark_of(secret.name))
     script = delivery.lift(home, script_text)
     if script.targets:
         raise Refusal(

@@ -10,11 +10,12 @@ from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
 from hexclaw_mcp.app.views import JobView, RunView, View, run_view
 from hexclaw_mcp.compiler import survey
-from hexclaw_mcp.compiler.survey import SECRET_MARK, PageOutline
+from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.limits import RUNS_KEPT
 from hexclaw_mcp.models import Author, Job, Run
 from hexclaw_mcp.outcomes import Exchange
+from hexclaw_mcp.secret_names import SECRET_MARK
 from hexclaw_mcp.store import decisions, jobs, recordings, repairs, runs
 from hexclaw_mcp.zones import iso
 

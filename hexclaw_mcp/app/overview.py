@@ -7,7 +7,8 @@ from hexclaw_mcp.app.views import Followed, JobView, RunView, View, run_view
 from hexclaw_mcp.limits import RUNS_KEPT
 from hexclaw_mcp.models import RunStatus
 from hexclaw_mcp.schedules.triggers import followed_in
-from hexclaw_mcp.store import jobs, overview, repairs, runs
+from hexclaw_mcp.store import jobs, repairs, runs
+from hexclaw_mcp.strings import clip
 from hexclaw_mcp.zones import iso
 
 STRIP_RUNS = 20
@@ -46,7 +47,7 @@ def board(app: App, query: str, size: int) -> Board:
     listed = listing.list_jobs(app, query, size=size)
     strips: dict[str, list[RunMark]] = {job.id: [] for job in listed.jobs}
     zone = app.home.settings.timezone
-    for job_id, run_id, status, started_at in overview.recent_runs(app.home.db, list(strips), STRIP_RUNS):
+    for job_id, run_id, status, started_at in runs.latest_of_each(app.home.db, list(strips), STRIP_RUNS):
         strips[job_id].append(RunMark(id=run_id, status=status, started_at=iso(started_at, zone)))
     return Board(**dict(listed), strips=strips, graph=_graph(app))
 
@@ -73,7 +74,7 @@ def history(app: App, reference: str, size: int) -> History:
     job = listing.find_job(app, reference)
     shown = [run_view(run, job.timezone) for run in runs.history(home.db, job.id, size)]
     for run in shown:
-        run.content = run.content and _shortened(run.content)
+        run.content = run.content and clip(run.content, SHOWN_CHARS)
     return History(
         job=job,
         runs=shown,
@@ -86,19 +87,10 @@ def history(app: App, reference: str, size: int) -> History:
 def inbox(app: App, size: int) -> list[delivery.RecentMessage]:
     messages = delivery.recent_messages(app.home, size)
     for message in messages:
-        message.content = _shortened(message.content)
+        message.content = clip(message.content, SHOWN_CHARS)
     return messages
-
-
-def mark_read(app: App, newest_id: int) -> None:
-    """A message that arrived after the newest one shown stays unread."""
-    overview.mark_inbox_read(app.home.db, newest_id, app.home.now())
 
 
 def revision(app: App) -> tuple[int, bool]:
     """Changes when there may be something new to show. Ask on one thread, which itself writes nothing."""
-    return overview.revision(app.home.db), app.runner.presence() is not None
-
-
-def _shortened(text: str) -> str:
-    return text if len(text) <= SHOWN_CHARS else f"{text[:SHOWN_CHARS]}…"
+    return app.home.db.revision(), app.runner.presence() is not None

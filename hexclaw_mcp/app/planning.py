@@ -10,14 +10,15 @@ from pydantic import BaseModel
 
 from hexclaw_mcp import delivery, environment, library, limits, schedules, vault
 from hexclaw_mcp.compiler import routing
-from hexclaw_mcp.delivery.targets import NewTarget
+from hexclaw_mcp.delivery import NewTarget
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.hosts import host_of, normalise_host, urls_in
+from hexclaw_mcp.hosts import host_of, normalise_host
 from hexclaw_mcp.models import JobMode, Runtime, Spec
 from hexclaw_mcp.schedules import triggers
 from hexclaw_mcp.settings import NO_WEBHOOK_PORT
 from hexclaw_mcp.store import jobs
+from hexclaw_mcp.urls import urls_in
 from hexclaw_mcp.zones import zone_named
 
 NAME_CHARS = 100

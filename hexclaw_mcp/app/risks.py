@@ -3,8 +3,8 @@
 from hexclaw_mcp.hosts import ANY_PUBLIC, is_local, name_of
 from hexclaw_mcp.limits import DAY, HOUR, MINUTE
 from hexclaw_mcp.models import Spec
-from hexclaw_mcp.outcomes import MAIL_SECRET_PREFIX
 from hexclaw_mcp.schedules.triggers import WEBHOOK
+from hexclaw_mcp.secret_names import MAIL_SECRET_PREFIX
 from hexclaw_mcp.settings import Settings
 
 TIGHT_SCHEDULE_S = 5 * MINUTE

@@ -14,7 +14,7 @@ from click.shell_completion import CompletionItem
 
 from hexclaw_mcp import __version__
 from hexclaw_mcp.cli.output import Exit, print_aside
-from hexclaw_mcp.errors import NeedsInfo, Refusal
+from hexclaw_mcp.errors import NeedsInfo, Refusal, database_trouble
 
 if TYPE_CHECKING:
     from hexclaw_mcp.home import Home
@@ -78,7 +78,7 @@ class Commands(click.Group):
         except Refusal as refusal:
             cause = str(refusal)
         except sqlite3.DatabaseError as error:
-            cause = f"The database is not usable now ({error}). Run `hexclaw-mcp doctor`."
+            cause = database_trouble(error)
         except BrokenPipeError:
             raise  # Click ends quietly, as `| head` expects.
         except OSError as error:

@@ -16,6 +16,7 @@ from hexclaw_mcp.cli.context import job_argument, pass_app
 from hexclaw_mcp.cli.jobs import report_run
 from hexclaw_mcp.cli.output import Exit, can_ask, insist, json_option, print_aside, print_result, print_text, yes_option
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.strings import lines
 
 _NEEDS_SCRIPT = (
     "No recipe fits this request and no model is set, so nothing was stored. Ask for it in a chat, where the "
@@ -170,13 +171,11 @@ def _report(answer: Answer, as_json: bool) -> None:
 def _words(answer: Answer) -> str:
     match answer:
         case Answer(status="needs_info"):
-            return text.lines(*answer.questions or (), "Nothing was stored. Say it again with the answer in it.")
+            return lines(*answer.questions or (), "Nothing was stored. Say it again with the answer in it.")
         case Answer(status="needs_script"):
-            return text.lines(
-                *(f"{page.url}: {page.error}" for page in answer.pages or () if page.error), _NEEDS_SCRIPT
-            )
+            return lines(*(f"{page.url}: {page.error}" for page in answer.pages or () if page.error), _NEEDS_SCRIPT)
         case Answer(status="deleted", job=job) if job:
-            return text.lines(text.deleted(job), answer.note)
+            return lines(text.deleted(job), answer.note)
         case Answer(status="draft", job=job) if job:
             return f"It waits for you. Confirm it with: hexclaw-mcp confirm {job.id}"
         case Answer(status="listed"):

@@ -7,8 +7,8 @@ import click
 from hexclaw_mcp import environment
 from hexclaw_mcp.app.doctor import examine
 from hexclaw_mcp.cli.output import Exit, json_option, print_aside, print_result
-from hexclaw_mcp.cli.text import lines
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.strings import lines
 
 
 @click.command()

@@ -10,6 +10,7 @@ from hexclaw_mcp.app.views import RunView
 from hexclaw_mcp.cli import text
 from hexclaw_mcp.cli.context import job_argument, pass_app
 from hexclaw_mcp.cli.output import Exit, json_option, print_result, quoted
+from hexclaw_mcp.strings import lines, paragraphs
 
 JOBS_SHOWN = 100
 
@@ -49,7 +50,7 @@ def show(
     if run_id is not None and found.run:
         pages = (f"Page:\n{quoted(str(page))}" for page in found.pages)
         head = f"Run {run_id} at {text.minute(found.run.started_at)}"
-        print_result(found, text.paragraphs(f"{head}: {text.run(found.run)}", *pages), as_json)
+        print_result(found, paragraphs(f"{head}: {text.run(found.run)}", *pages), as_json)
     else:
         print_result(found, text.inspection(found), as_json)
 
@@ -83,8 +84,8 @@ def inbox(app: App, limit: int, recent: bool, as_json: bool) -> None:
     messages = (delivery.recent_messages if recent else delivery.read_inbox)(app.home, limit)
     unread = delivery.unread_count(app.home)
     shown = [
-        f"{text.minute(it.created_at)}  {it.kind} from {it.job}\n{quoted(text.lines(it.title, it.content))}"
+        f"{text.minute(it.created_at)}  {it.kind} from {it.job}\n{quoted(lines(it.title, it.content))}"
         for it in messages
     ]
-    words = text.paragraphs(*shown, unread and f"{unread} still unread.") or "No unread messages."
+    words = paragraphs(*shown, unread and f"{unread} still unread.") or "No unread messages."
     print_result({"messages": messages, "unread": unread}, words, as_json)

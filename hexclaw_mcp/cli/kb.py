@@ -11,10 +11,10 @@ from hexclaw_mcp.app import App, knowledge, persona
 from hexclaw_mcp.cli.completion import job_names
 from hexclaw_mcp.cli.context import pass_app
 from hexclaw_mcp.cli.output import Exit, insist, json_option, print_aside, print_result, progress_lines, yes_option
-from hexclaw_mcp.cli.text import lines, paragraphs
 from hexclaw_mcp.environment import WAKE_ID
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB
+from hexclaw_mcp.strings import lines, paragraphs
 
 _ONLY_FOR_PEOPLE = ("delete", "export")
 

@@ -8,7 +8,7 @@ import click
 from hexclaw_mcp.app import App, moving
 from hexclaw_mcp.cli.context import pass_app
 from hexclaw_mcp.cli.output import Exit, json_option, print_aside, print_result, progress_lines
-from hexclaw_mcp.cli.text import lines
+from hexclaw_mcp.strings import lines
 
 
 @click.command()

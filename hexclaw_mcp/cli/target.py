@@ -1,6 +1,5 @@
 """`hexclaw-mcp target`: the places that messages can be sent to."""
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +7,8 @@ import click
 
 from hexclaw_mcp.cli.output import json_option, print_json, print_table
 from hexclaw_mcp.cli.secret import read_hidden
-from hexclaw_mcp.delivery import Message, post, targets
-from hexclaw_mcp.delivery.inbox import local_time
+from hexclaw_mcp.delivery import send_test, targets
 from hexclaw_mcp.delivery.kinds import KINDS, kind_called, kind_of_url
-from hexclaw_mcp.delivery.target import Letter, SendError
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 
@@ -74,19 +71,7 @@ def list_targets(home: Home, as_json: bool) -> None:
 @click.pass_obj
 def test(home: Home, name: str) -> None:
     """Send a test message now, and show what the target answers."""
-    [name] = targets.resolve(home, [name])
-    title, content, now = "Test from hexclaw-mcp", f"The target {name} works.", home.now()
-    if name == "kb":
-        raise Refusal("kb is the knowledge base and takes no messages. Look at it with `hexclaw-mcp kb`.")
-    if name == "chat":
-        post(home, Message(None, "test", "result", title, content), [name])
-    else:
-        letter = Letter(os.urandom(12).hex(), "test", "result", title, content, local_time(home, now), now)
-        try:
-            targets.load(home, name).deliver(letter, part=0)
-        except SendError as error:
-            raise Refusal(f"{name} did not take the message. {error}") from None
-    click.echo(f"Sent a test message to {name}.")
+    click.echo(f"Sent a test message to {send_test(home, name)}.")
 
 
 @target.command()

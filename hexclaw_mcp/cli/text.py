@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from hexclaw_mcp.app.views import JobView, RunView, SpecView
 from hexclaw_mcp.cli.output import quoted, table
+from hexclaw_mcp.strings import clip, lines, paragraphs
 
 if TYPE_CHECKING:
     from hexclaw_mcp.app.answers import Answer
@@ -15,14 +16,6 @@ TRIAL_CHARS = 2000
 
 _SERVED_BY = {"command": "agent_command", "model": "the configured model", "chat": "an open chat, when there is one"}
 _RUN_NOTES = {"waiting": "handed to an agent", "held": "stopped before a request that only a real run may send"}
-
-
-def lines(*parts: object) -> str:
-    return "\n".join(str(part) for part in parts if part)
-
-
-def paragraphs(*parts: object) -> str:
-    return "\n\n".join(str(part) for part in parts if part)
 
 
 def _listed(*parts: object) -> str:
@@ -50,7 +43,7 @@ def job_list(listed: "JobList") -> str:
 def job_table(jobs: Sequence[JobView]) -> str:
     def row(job: JobView) -> tuple[object, ...]:
         upcoming = job.status == "active" and job.next_runs and minute(job.next_runs[0])
-        return job.id, _clip(job.name, 32), _status(job), _clip(job.schedule_text, 32), upcoming
+        return job.id, clip(job.name, 32), _status(job), clip(job.schedule_text, 32), upcoming
 
     empty = 'No jobs. Make one with: hexclaw-mcp add "every morning, tell me what is new on URL"'
     return table(["Id", "Name", "Status", "Schedule", "Next run"], map(row, jobs), empty)
@@ -110,9 +103,9 @@ def _fields(fields: Iterable[tuple[str, object]]) -> str:
 
 def inspection(found: "Inspection") -> str:
     job = found.job
-    runs = [(it.id, minute(it.started_at), it.status, _took(it), _clip(_gist(it), 60)) for it in found.runs]
-    sent = [(it.target, minute(it.created_at), it.status, _clip(it.error or it.title, 60)) for it in found.deliveries]
-    repairs = [(minute(it.time), it.author, it.status, _clip(it.detail, 60)) for it in found.repairs]
+    runs = [(it.id, minute(it.started_at), it.status, _took(it), clip(_gist(it), 60)) for it in found.runs]
+    sent = [(it.target, minute(it.created_at), it.status, clip(it.error or it.title, 60)) for it in found.deliveries]
+    repairs = [(minute(it.time), it.author, it.status, clip(it.detail, 60)) for it in found.repairs]
     return paragraphs(
         lines(
             f"{job.id} ({job.name}): {_status(job)}, version {job.version}",
@@ -135,7 +128,7 @@ def run(view: RunView, most: int | None = None) -> str:
     said = lines(view.title, view.content, view.error)
     return lines(
         _listed(*remarks),
-        quoted(said if most is None else _clip(said, most)),
+        quoted(said if most is None else clip(said, most)),
         view.logs and f"Logs:\n{quoted(lines(*view.logs))}",
     )
 
@@ -153,7 +146,3 @@ def _gist(view: RunView) -> str:
     if view.reason:
         return f"{view.count} missed: {view.reason.replace('_', ' ')}"
     return view.error or view.title or view.content or ""
-
-
-def _clip(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"

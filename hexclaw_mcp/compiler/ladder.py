@@ -11,11 +11,13 @@ from hexclaw_mcp.compiler.proving import Proof, Prover
 from hexclaw_mcp.compiler.recipes.looking import Pages
 from hexclaw_mcp.compiler.recipes.scripts import Script
 from hexclaw_mcp.compiler.salvage import Answer
-from hexclaw_mcp.compiler.survey import SECRET_MARK, PageOutline
+from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.errors import ScriptError
-from hexclaw_mcp.hosts import host_of, is_url, urls_in
+from hexclaw_mcp.hosts import host_of, is_url
 from hexclaw_mcp.models import Author, Spec
 from hexclaw_mcp.prompts import as_data, prompt
+from hexclaw_mcp.secret_names import SECRET_MARK
+from hexclaw_mcp.urls import urls_in
 
 AGENT_SCRIPT = '# Every run of an agent job is handed to an agent.\nwake_agent("")\n'
 

@@ -9,9 +9,9 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Author, Edition, Job, Spec
 from hexclaw_mcp.outcomes import PASSING, Memory, Needs, Outcome, RunRequest, Secret
 from hexclaw_mcp.prompts import as_data
-from hexclaw_mcp.sandbox import Sandbox
-from hexclaw_mcp.sandbox.scopes import seen_in
+from hexclaw_mcp.sandbox import Sandbox, seen_in
 from hexclaw_mcp.schedules.triggers import WEBHOOK
+from hexclaw_mcp.secret_names import set_command
 from hexclaw_mcp.store import jobs
 
 
@@ -86,7 +86,7 @@ class Prover:
         """A connector says where its secrets go, so the commands that store them can be given whole."""
         missing = set(spec.secrets) - vault.secret_hosts(self.home).keys() - {s.name for s in self.unsaved_secrets}
         hosts = self.sandbox.validate(script).secret_hosts if missing else {}
-        commands = [f"`hexclaw-mcp secret set {name} --host {host}`" for name, host in hosts.items() if name in missing]
+        commands = [set_command(name, host) for name, host in hosts.items() if name in missing]
         if commands:
             raise Refusal(f"This job needs a secret. Run {' and '.join(commands)} in a terminal, then ask again.")
 

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from hexclaw_mcp.hosts import urls_in
 from hexclaw_mcp.models import JobMode
+from hexclaw_mcp.urls import urls_in
 
 THINKING = (
     r"总结|分析(?![师员])|判断|评估|挑选|筛选出最|(?<!大众)点评|解读|建议|诊断|审查|归纳|提炼|撰写|写一篇|起草"

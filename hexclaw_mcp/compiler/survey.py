@@ -10,10 +10,10 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.outcomes import Exchange, RunRequest, Secret
 from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.secret_names import SECRET_MARK
 
 MOST_PAGES = 10
 FETCH_TIMEOUT_S = 20
-SECRET_MARK = re.compile(r"\{secret:([\w.-]+)\}")
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,13 @@
 
 from hexclaw_mcp.delivery import targets
 from hexclaw_mcp.delivery.courier import Courier
-from hexclaw_mcp.delivery.inbox import InboxMessage, RecentMessage, read_inbox, recent_messages, unread_count
+from hexclaw_mcp.delivery.inbox import InboxMessage, RecentMessage, mark_read, read_inbox, recent_messages, unread_count
+from hexclaw_mcp.delivery.kinds.push import has_desktop
 from hexclaw_mcp.delivery.lifting import Lifted, lift
-from hexclaw_mcp.delivery.naming import Named, named_in
+from hexclaw_mcp.delivery.naming import named_in
 from hexclaw_mcp.delivery.outbox import DeliveryView, Message, deliveries_of, post, retarget, trim
-from hexclaw_mcp.delivery.targets import has_desktop, resolve, target_names
+from hexclaw_mcp.delivery.targets import NewTarget, UnknownTarget, resolve, target_names
+from hexclaw_mcp.delivery.trying import send_test
 
 __all__ = [
     "Courier",
@@ -14,17 +16,20 @@ __all__ = [
     "InboxMessage",
     "Lifted",
     "Message",
-    "Named",
+    "NewTarget",
     "RecentMessage",
+    "UnknownTarget",
     "deliveries_of",
     "has_desktop",
     "lift",
+    "mark_read",
     "named_in",
     "post",
     "read_inbox",
     "recent_messages",
     "resolve",
     "retarget",
+    "send_test",
     "target_names",
     "targets",
     "trim",

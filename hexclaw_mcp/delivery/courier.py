@@ -43,9 +43,6 @@ class Courier:
     def busy(self) -> bool:
         return bool(self._senders)
 
-    def has_work(self) -> bool:
-        return self.busy or deliveries.any_unsent(self._home.db)
-
     def next_due(self) -> float | None:
         """When `step` next has something to start. A target that is being sent to calls `on_done` instead."""
         return min(self._waiting().values(), default=None)
@@ -65,14 +62,6 @@ class Courier:
                     deliveries.release(self._home.db, delivery, delivery.parts_sent, due_at=0)
                 else:
                     self._fail(delivery, SendError("The runner stopped while sending.", "unknown"))
-
-    def drain(self) -> None:
-        """Sends until nothing is due now."""
-        self.step()
-        while self.busy:
-            for sender in list(self._senders.values()):
-                sender.join()
-            self.step()
 
     def close(self) -> None:
         """Starts nothing more, and gives the requests in flight a moment to be answered."""

@@ -13,12 +13,13 @@ from hexclaw_mcp.delivery.targets import NewTarget
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.outcomes import Secret
+from hexclaw_mcp.secret_names import mark_of, set_command
 
 _CHARACTER = r"[^\s\"'`<>\\()\u3000-\u303f\u2018-\u201d\uff00-\uffef\u3400-\u9fff]"
+# Greedier than `urls_in`, since a URL cut short would leave part of its key in the text.
 # Chinese is part of a URL only where the URL goes on after it.
 _URL = re.compile(
-    rf"https?://(?:(?![,;|\]]https?://){_CHARACTER}|[\u3400-\u9fff]++(?=[&/?]\w)|\(\w*\))+(?<![.,;:!?\]*])",
-    re.IGNORECASE,
+    rf"(?i:https?)://(?:(?![,;|\]](?i:https?)://){_CHARACTER}|[\u3400-\u9fff]++(?=[&/?]\w)|\(\w*\))+(?<![.,;:!?\]*])"
 )
 _TO_A_WEBHOOK = re.compile(
     r"(?:(?:\b(?:to|via)\s+(?:(?:the|my|our|this|a)\s+)?|(?:[到给至]|通过)\s*(?:我们?的?|这个)?\s*)"
@@ -51,7 +52,7 @@ _HEADER_KEY = re.compile(
 )
 _WHOSE_KEY = (
     "There is a key in a header, and it is not clear which host it is for. Store it with "
-    "`hexclaw-mcp secret set NAME --host HOST`, and write {secret:NAME} in its place."
+    f"{set_command('NAME')}, and write {mark_of('NAME')} in its place."
 )
 _FILLED_IN_LATER = re.compile(r"[{}]|^%[sd]|^\$")
 
@@ -89,7 +90,7 @@ def lift(home: Home, text: str) -> Lifted:
         for label, start, end in sorted(_keys_in(url), key=lambda key: -key[1]):
             secret = _secret(home, label, unquote(url[start:end]), vault.host_in(found[0]))
             found_secrets[secret.name] = secret
-            url = f"{url[:start]}{{secret:{secret.name}}}{url[end:]}"
+            url = f"{url[:start]}{mark_of(secret.name)}{url[end:]}"
         return url
 
     def replace_header(found: re.Match[str]) -> str:
@@ -97,7 +98,7 @@ def lift(home: Home, text: str) -> Lifted:
             raise Refusal(_WHOSE_KEY)
         secret = _secret(home, found["label"], found["value"], hosts.pop())
         found_secrets[secret.name] = secret
-        return found[0].replace(secret.value, f"{{secret:{secret.name}}}")
+        return found[0].replace(secret.value, mark_of(secret.name))
 
     text = _URL.sub(replace, text)
     text = _HEADER_KEY.sub(replace_header, text)

@@ -9,6 +9,8 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel, ConfigDict
 
+from hexclaw_mcp.strings import lines, one_line
+
 Outlook = Literal["passing", "permanent", "unknown"]
 """Worth another attempt; not worth one; or the message may have arrived, so another could repeat it."""
 
@@ -40,7 +42,7 @@ class Letter:
 
     @property
     def text(self) -> str:
-        return "\n".join(filter(None, (self.subject, self.content)))
+        return lines(self.subject, self.content)
 
 
 class Target(BaseModel):
@@ -86,7 +88,7 @@ class Target(BaseModel):
         hidden = {url, secret, password, *pieces, *map(unquote, pieces), *re.findall(r"//[^/]*(/.{4,})", url)}
         for credential in sorted(hidden - {""}, key=len, reverse=True):
             reason = reason.replace(credential, "…")
-        return " ".join(reason.split())[:ERROR_CHARACTERS].encode(errors="replace").decode()
+        return one_line(reason)[:ERROR_CHARACTERS]
 
     def __repr_args__(self) -> list[tuple[str, object]]:
         return []

@@ -7,7 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.kb.text import folded, one_line
+from hexclaw_mcp.strings import folded, one_line
 
 _UNITS = {
     "minutes": "m|mins?|minutes?|分钟",

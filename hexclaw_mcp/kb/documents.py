@@ -11,10 +11,11 @@ from pydantic import BaseModel
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb.index import index_slice, settle, start_purge
-from hexclaw_mcp.kb.text import folded, one_line, passages_of
+from hexclaw_mcp.kb.text import passages_of
 from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB
 from hexclaw_mcp.store import documents, memories
 from hexclaw_mcp.store.database import Database
+from hexclaw_mcp.strings import folded, one_line
 from hexclaw_mcp.zones import iso
 
 PAGE_CHARS = 20_000

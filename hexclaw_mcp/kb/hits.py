@@ -7,9 +7,10 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb import ranking
 from hexclaw_mcp.kb.documents import Summary, plain_tags, summary_of
-from hexclaw_mcp.kb.text import folded, one_line, terms_of
+from hexclaw_mcp.kb.text import terms_of
 from hexclaw_mcp.store import documents
 from hexclaw_mcp.store.database import Database
+from hexclaw_mcp.strings import folded, one_line
 
 MAX_HITS = 200
 QUERY_TERMS = 200

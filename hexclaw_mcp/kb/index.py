@@ -40,14 +40,14 @@ def index_slice(home: Home, document_id: int | None = None) -> bool:
 
 def settle(home: Home, document_id: int) -> None:
     """Finish a document's slices, unless that would hold an enclosing transaction's lock."""
-    while not home.db.connection.in_transaction and index_slice(home, document_id):
+    while not home.db.in_transaction and index_slice(home, document_id):
         time.sleep(PAUSE_S)
 
 
 def start_purge(home: Home) -> None:
     """Purging rewrites the whole index, so in a large one the rest is left to the runner."""
     for _ in range(PURGE_SLICES):
-        if home.db.connection.in_transaction or not index_pending(home):
+        if home.db.in_transaction or not index_pending(home):
             break
         time.sleep(PAUSE_S)
 

@@ -8,6 +8,8 @@ from operator import add
 
 from Stemmer import Stemmer
 
+from hexclaw_mcp.strings import folded
+
 PASSAGE_BYTES = 1400
 
 # Scripts written without spaces between words: Thai, kana, Han, and Hangul for its attached particles.
@@ -40,11 +42,6 @@ def _break_in(content: bytes, low: int, high: int) -> int:
     return high
 
 
-def folded(text: str) -> str:
-    """The same for any letter case and any width."""
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 def terms_of(text: str) -> list[str]:
     """The stem of each word; and where words have no spaces, each character and each adjacent pair."""
     text = folded(text)
@@ -62,12 +59,3 @@ def _stem(word: str) -> str:
     # A stemmer is cheap to make, and must not be shared between threads.
     stem: str = Stemmer("english", 0).stemWord(plain)
     return stem
-
-
-def storable(text: str) -> str:
-    """Without the lone surrogates that JSON and file names can carry, and SQLite cannot."""
-    return text.encode(errors="replace").decode()
-
-
-def one_line(text: str) -> str:
-    return " ".join(storable(text).split())

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb import notes
-from hexclaw_mcp.kb.text import folded, one_line, storable
 from hexclaw_mcp.limits import KIB
+from hexclaw_mcp.strings import folded, one_line, storable
 
 FILE_BYTES = 64 * KIB
 DESCRIPTION_CHARS = 1024

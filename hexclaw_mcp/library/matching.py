@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from hexclaw_mcp.kb.text import folded, terms_of
+from hexclaw_mcp.kb.text import terms_of
+from hexclaw_mcp.strings import folded
 
 # Grammar, and the words that any job or skill has: when it runs, what it reads, and that it summarises and sends.
 _COMMON_ENGLISH = """

@@ -2,10 +2,10 @@
 
 from hexclaw_mcp import kb
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.kb.text import one_line
 from hexclaw_mcp.library.matching import subject_of, words_in
 from hexclaw_mcp.models import Spec
 from hexclaw_mcp.store.memories import TAG
+from hexclaw_mcp.strings import one_line
 
 RECALLED_CHARS = 4000
 WHOLE_CHARS = 1000

@@ -20,16 +20,17 @@ from hexclaw_mcp import limits
 from hexclaw_mcp.children import end_tree, tree_memory
 from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.hosts import NETWORK_VARIABLES
 from hexclaw_mcp.outcomes import Outcome, RunRequest
-from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.sandbox import Sandbox, state_in
 from hexclaw_mcp.sandbox.failures import out_of_memory, out_of_time, too_large
 
 _HOST = Path(__file__).with_name("host.py")
 _WATCH_S = 0.05
 _OUTPUT_BYTES = limits.STATE_BYTES + limits.DOCUMENT_BYTES
-_ALLOWED = {
+ALLOWED_VARIABLES = {
     "PATH", "HOME", "USER", "LANG", "LC_ALL", "TMPDIR", "SYSTEMROOT", "TEMP", "TMP", "USERPROFILE", "APPDATA",
-    "SSL_CERT_FILE", "SSL_CERT_DIR", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY",
+    *map(str.upper, NETWORK_VARIABLES),
 }  # fmt: skip
 _REPLAY = """
 for name, arguments in trigger():
@@ -95,9 +96,9 @@ def _printed_result(printed: list[str]) -> Any:
 
 
 def _interpret(request: RunRequest, output: Path, report: Path) -> None:
-    state = {key[6:]: json.loads(value) for key, value in request.memory.items() if key.startswith("state:")}
+    state = state_in(request.memory)
     given = {"script": request.script, "state": state, "trigger": request.trigger, "memory_bytes": limits.MEMORY_BYTES}
-    environment = {name: value for name, value in os.environ.items() if name.upper() in _ALLOWED}
+    environment = {name: value for name, value in os.environ.items() if name.upper() in ALLOWED_VARIABLES}
     with output.open("wb") as printed:
         if not (python := shutil.which("python3") or shutil.which("python")):
             raise Refusal("There is no python3 on the PATH. Install one")

@@ -40,10 +40,6 @@ class Background:
         self._done.append((key, commit, on_error))
         self._ring()
 
-    @property
-    def has_results(self) -> bool:
-        return bool(self._done)
-
     def commit_results(self) -> None:
         """All in one transaction, since each transaction waits for the disk."""
         if not (results := [self._done[index] for index in range(len(self._done))]):

@@ -6,7 +6,7 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Change, Edition, Job
 from hexclaw_mcp.runner import graph
 from hexclaw_mcp.runner.ticks import first_due
-from hexclaw_mcp.sandbox.scopes import merged
+from hexclaw_mcp.sandbox import merged
 from hexclaw_mcp.store import jobs
 
 

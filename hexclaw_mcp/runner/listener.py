@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 
+from hexclaw_mcp.children import NO_WINDOW
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.runner import notices
 from hexclaw_mcp.store import jobs
@@ -45,7 +46,7 @@ class Listener:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_WINDOW,
         )
 
     def _tell_once(self) -> None:

@@ -5,7 +5,7 @@ from typing import Literal
 from hexclaw_mcp import allowances, delivery
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job
-from hexclaw_mcp.store import spending
+from hexclaw_mcp.store import jobs, spending
 from hexclaw_mcp.store.spending import Allowance
 
 # The first line of each is its title.
@@ -126,6 +126,6 @@ def bad_settings(home: Home, fault: str) -> None:
 
 def set_aside(home: Home, job: Job, error: Exception) -> None:
     """Pause a job that the runner cannot handle, so that the rest go on. Its spec may be unreadable."""
-    home.db.update("jobs", job.id, status="paused", next_due=None, recheck_at=None, last_error=str(error))
+    jobs.update(home.db, job.id, status="paused", next_due=None, recheck_at=None, last_error=str(error))
     message = delivery.Message(job.id, job.name, "alert", f"{job.name} was set aside", f"It is paused. {error}")
     delivery.post(home, message, ["chat"])

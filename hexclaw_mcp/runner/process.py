@@ -82,19 +82,19 @@ class _Shift:
         self._control.announce(Presence(os.getpid(), home.now(), hexclaw_mcp.__version__, self._port))
         runner = Runner(home, self._sandbox, partial(ring, self._port))
         listener = Listener(home)
-        worked_at, seen_commits = time.monotonic(), None
+        worked_at, seen_revision = time.monotonic(), None
         while not self._must_end():
             try:
-                if (commits := self._commits()) != seen_commits:
+                if (revision := home.db.revision()) != seen_revision:
                     self._adopt_environment()
-                    seen_commits = commits
+                    seen_revision = revision
                 runner.step()
                 listener.step()
                 if stay or runner.busy or has_work(home):
                     worked_at = time.monotonic()
                 elif time.monotonic() - worked_at > LINGER_S:
                     break
-                self._sleep(runner, commits)
+                self._sleep(runner, revision)
             except Exception:
                 # A full disk or a locked database passes, and every row is still there when it has.
                 log.exception("A step failed")
@@ -106,7 +106,7 @@ class _Shift:
                 self._is_rung(0.05)
             runner.close()
 
-    def _sleep(self, runner: Runner, commits: int) -> None:
+    def _sleep(self, runner: Runner, revision: int) -> None:
         home = self._home
         asleep_at = home.now()
         wake_at = min(runner.next_due() or float("inf"), asleep_at + STEP_AT_LEAST_EVERY_S)
@@ -117,7 +117,7 @@ class _Shift:
             if now >= warm_at:
                 self._sandbox.warm()
                 warm_at = float("inf")
-            if self._is_rung(min(wake_at - now, POLL_S)) or self._commits() != commits or self._must_end():
+            if self._is_rung(min(wake_at - now, POLL_S)) or home.db.revision() != revision or self._must_end():
                 return
 
     def _is_rung(self, within: float) -> bool:
@@ -126,10 +126,6 @@ class _Shift:
             while rung:
                 self._doorbell.recv(1)
         return rung
-
-    def _commits(self) -> int:
-        """Changes whenever another connection has committed."""
-        return int(self._home.db.value("PRAGMA data_version"))
 
     def _must_end(self) -> bool:
         self.stopped |= self._control.stop_request.exists() or not self._home.db.path.exists()

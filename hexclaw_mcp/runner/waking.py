@@ -8,6 +8,7 @@ from hexclaw_mcp.models import Job
 from hexclaw_mcp.runner import health, notices, repairing, results
 from hexclaw_mcp.store import jobs, runs, wake_ups
 from hexclaw_mcp.store.wake_ups import Holder, WakeUp
+from hexclaw_mcp.strings import paragraphs
 
 LEASE_S = 30 * limits.MINUTE
 HOURLY_TRIES = 3
@@ -19,7 +20,7 @@ def gather(home: Home, job: Job, context: str) -> None:
     if not (wake_up := wake_ups.of_job(db, job.id)):
         wake_ups.add(db, job.id, context, home.now(), _next_allowed(home, job))
         return
-    gathered = "\n\n".join(filter(None, (wake_up.context, context)))
+    gathered = paragraphs(wake_up.context, context)
     if len(gathered.encode()) > limits.WAKE_CONTEXT_BYTES:
         notices.to_inbox(home, job, "overflow", "result", context=wake_up.context)
         gathered = context

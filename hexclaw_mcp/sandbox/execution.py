@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable
 
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.outcomes import Outcome, RunRequest
+from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
 from hexclaw_mcp.sandbox import recordings
 from hexclaw_mcp.sandbox.failures import Failure, Held
 from hexclaw_mcp.sandbox.interpreter import Interpreter
 from hexclaw_mcp.sandbox.repeats import Repeat, mark_if_quiet
 from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.scopes import seen_in
 
 _ERROR_CHARACTERS = 2000
 
@@ -22,7 +23,7 @@ def execute(request: RunRequest, variables: dict[str, str], ask_to_post: Callabl
     except Repeat:
         return Outcome("success", recording=list(request.previous), duration_ms=run.elapsed_ms)
     except Held as held:
-        outcome = Outcome("held", content=str(held), memory=_changed_memory(run, only="seen:"))
+        outcome = Outcome("held", content=str(held), memory=seen_in(_changed_memory(run)))
     except Refusal as refusal:
         outcome = _failed(run, refusal)
     outcome.logs, outcome.trace = run.outcome.logs, run.outcome.trace
@@ -51,11 +52,11 @@ def _succeeded(run: Run) -> Outcome:
     return outcome
 
 
-def _changed_memory(run: Run, only: str = "") -> dict[str, str]:
+def _changed_memory(run: Run) -> Memory:
     for name, scope in run.scopes.items():
         if scope.kept:
             run.remember(name, scope.stored())
-    return {k: v for k, v in run.memory.items() if k.startswith(only) and run.request.memory.get(k) != v}
+    return {key: value for key, value in run.memory.items() if run.request.memory.get(key) != value}
 
 
 def _failed(run: Run, refusal: Refusal) -> Outcome:

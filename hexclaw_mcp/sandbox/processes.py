@@ -15,6 +15,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, Any
 
+from hexclaw_mcp.children import NO_WINDOW
 from hexclaw_mcp.sandbox import messages
 from hexclaw_mcp.sandbox.failures import Failure, out_of_memory
 from hexclaw_mcp.sandbox.messages import Message
@@ -46,8 +47,7 @@ class Child:
 
 def spawn() -> Child:
     """Start a worker from nothing, where there is no fork."""
-    flags = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-    process = _python("worker", stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=flags)
+    process = _python("worker", stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=NO_WINDOW)
     assert process.stdin and process.stdout
     return Child(process.pid, process.stdout, process.stdin, process.kill, process.wait)
 

@@ -1,30 +1,17 @@
 """Everything that one run has gathered so far. Builtins read it and add to it."""
 
-import json
 import re
 import time
 from collections.abc import Callable
-from typing import Any
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
 from hexclaw_mcp.sandbox.failures import too_large
 from hexclaw_mcp.sandbox.lookups import Lookups
-from hexclaw_mcp.sandbox.scopes import Scope
+from hexclaw_mcp.sandbox.scopes import SEEN, Bookmark, Scope
 from hexclaw_mcp.sandbox.session import Page, Session
 
 _STATUS_READ = re.compile(r"""(\[|\.get\()\s*["'](status|error|error_kind)["']""")
-
-
-class Bookmark(Scope):
-    """What a connector remembers of one source. The cursor is empty until it has first seen it."""
-
-    def __init__(self, stored: str | None) -> None:
-        super().__init__(stored)
-        self.cursor: dict[str, Any] = json.loads(stored or "{}").get("cursor", {})
-
-    def stored(self) -> str:
-        return json.dumps(json.loads(super().stored()) | {"cursor": self.cursor}, sort_keys=True)
 
 
 class Run:
@@ -56,11 +43,11 @@ class Run:
         return min(time.monotonic() + (timeout_s or limits.REQUEST_TIMEOUT_S), self.deadline)
 
     def scope(self, name: str) -> Scope:
-        key = f"seen:{name}"
+        key = SEEN + name
         return self.scopes.get(key) or self.scopes.setdefault(key, Scope(self.memory.get(key)))
 
     def bookmark(self, source: str) -> Bookmark:
-        key = f"seen:connector {source}"
+        key = f"{SEEN}connector {source}"
         if not isinstance(found := self.scopes.get(key), Bookmark):
             found = self.scopes[key] = Bookmark(self.memory.get(key))
         return found

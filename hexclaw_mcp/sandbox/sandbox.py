@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar, cast
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.errors import Refusal, ScriptError
-from hexclaw_mcp.hosts import ANY_PUBLIC, host_of
+from hexclaw_mcp.hosts import ANY_PUBLIC, NETWORK_VARIABLES, host_of
 from hexclaw_mcp.outcomes import Exchange, Needs, Outcome, RunRequest
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.pool import Pool, Task
@@ -17,8 +17,6 @@ from hexclaw_mcp.sandbox.pool import Pool, Task
 T = TypeVar("T")
 
 _VALIDATION_TIMEOUT_S = 10
-_PROXY_VARIABLES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
-_NETWORK_VARIABLES = (*_PROXY_VARIABLES, *map(str.upper, _PROXY_VARIABLES), "SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
 class Sandbox:
@@ -100,4 +98,4 @@ class Sandbox:
 
 
 def _network_variables() -> dict[str, str]:
-    return {name: value for name in _NETWORK_VARIABLES if (value := os.environ.get(name))}
+    return {name: value for name in NETWORK_VARIABLES if (value := os.environ.get(name))}

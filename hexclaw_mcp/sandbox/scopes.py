@@ -1,11 +1,16 @@
-"""What `only_new` remembers of one scope."""
+"""A job's memory: its state, and what `only_new` and the connectors have seen, scope by scope."""
 
 import json
 from hashlib import blake2b
+from typing import Any
 
 from hexclaw_mcp.outcomes import Memory
 
 KEPT = 10_000
+
+# How the keys of a memory start.
+SEEN = "seen:"
+STATE = "state:"
 
 
 def fingerprint(identity: str) -> str:
@@ -38,9 +43,25 @@ class Scope:
         return json.dumps({"seen": seen, "down": [url for url in self.down if url not in self.returned]})
 
 
+class Bookmark(Scope):
+    """What a connector remembers of one source. The cursor is empty until it has first seen it."""
+
+    def __init__(self, stored: str | None) -> None:
+        super().__init__(stored)
+        self.cursor: dict[str, Any] = json.loads(stored or "{}").get("cursor", {})
+
+    def stored(self) -> str:
+        return json.dumps(json.loads(super().stored()) | {"cursor": self.cursor}, sort_keys=True)
+
+
+def state_in(memory: Memory) -> dict[str, Any]:
+    """What `state_set` has stored, by the script's own keys."""
+    return {key.removeprefix(STATE): json.loads(value) for key, value in memory.items() if key.startswith(STATE)}
+
+
 def seen_in(memory: Memory) -> Memory:
     """The part of a job's memory that belongs to `only_new`."""
-    return {key: value for key, value in memory.items() if key.startswith("seen:")}
+    return {key: value for key, value in memory.items() if key.startswith(SEEN)}
 
 
 def merged(own: Memory, learned: Memory) -> Memory:

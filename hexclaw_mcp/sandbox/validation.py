@@ -28,15 +28,13 @@ def validate(script: str) -> Needs:
             f"line {tree.body[-1].lineno if tree.body else 1}: The script never reaches emit or wake_agent. "
             "End it with `emit(run())`"
         )
-    names = {name.id for name, _ in uses}
     connections = list(_connections(uses))
     named = _hosts(tree, but={place for place, _, _ in connections})
     return Needs(
         hosts=tuple(dict.fromkeys([*named, *(host for _, host, _ in connections)])),
         secrets=tuple(dict.fromkeys(_secrets(uses))),
         posts=any(name.id == "http_post" and not _is_read_only(call) for name, call in uses),
-        wakes="wake_agent" in names,
-        ingests="kb_ingest" in names,
+        wakes=any(name.id == "wake_agent" for name, _ in uses),
         secret_hosts={secret: host for _, host, call in connections for secret in _secrets(_inside(call, uses))},
     )
 

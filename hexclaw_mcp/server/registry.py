@@ -16,7 +16,7 @@ from pydantic_core import to_jsonable_python
 
 from hexclaw_mcp.app import App
 from hexclaw_mcp.app.listing import waiting_line
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.errors import Refusal, database_trouble
 from hexclaw_mcp.prompts import sections
 
 Result = TypeVar("Result")
@@ -100,7 +100,7 @@ def as_tool_errors() -> Iterator[None]:
     except OverflowError:
         raise ToolError("A number among the arguments is too large. Check the id, version or offset.") from None
     except sqlite3.OperationalError as error:
-        raise ToolError(f"The database is not usable now ({error}). Check the disk, then retry.") from None
+        raise ToolError(database_trouble(error)) from None
 
 
 @cache

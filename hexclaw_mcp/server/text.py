@@ -15,6 +15,7 @@ from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.kb import DocumentPage
 from hexclaw_mcp.prompts import as_data
 from hexclaw_mcp.server.results import Claimed, Found, Inbox, Ran, Stored
+from hexclaw_mcp.strings import lines
 
 _SERVED_BY = {
     "command": "Its wake-ups are served by agent_command.",
@@ -37,9 +38,9 @@ _RUN_NOTES = {
 def answer(result: Answer) -> str:
     match result.status:
         case "needs_info":
-            return _lines("needs_info: nothing was stored. Ask the user, then call again.", *result.questions or ())
+            return lines("needs_info: nothing was stored. Ask the user, then call again.", *result.questions or ())
         case "needs_script":
-            return _lines("needs_script: nothing was stored yet.", result.guide, *map(page, result.pages or ()))
+            return lines("needs_script: nothing was stored yet.", result.guide, *map(page, result.pages or ()))
         case "compiling":
             return "compiling: this is taking a while. Make the same call again to join it."
         case "listed":
@@ -49,11 +50,11 @@ def answer(result: Answer) -> str:
     job = result.job
     assert job
     if result.status == "deleted":
-        return _lines(f"Deleted job {job.id} ({job.name}). Its documents stay in the knowledge base.", result.note)
+        return lines(f"Deleted job {job.id} ({job.name}). Its documents stay in the knowledge base.", result.note)
     if result.status != "draft":
-        return _lines(f"{result.status}: {_job(job)}", result.trial and f"Trial: {_run(result.trial)}", result.note)
+        return lines(f"{result.status}: {_job(job)}", result.trial and f"Trial: {_run(result.trial)}", result.note)
     held = job.pending
-    return _lines(
+    return lines(
         f"draft: job {job.id} ({job.name}), {_UNDERSTOOD[job.source]}",
         held and f"The old job runs until this update is confirmed. It adds: {'; '.join(held.adds)}.",
         _terms(held or job),
@@ -63,7 +64,7 @@ def answer(result: Answer) -> str:
 
 
 def _terms(spec: SpecView) -> str:
-    return _lines(
+    return lines(
         f"When: {spec.schedule_text} (`{spec.schedule}`, {spec.timezone}){', catches up' if spec.catch_up else ''}",
         spec.next_runs and f"Next: {', '.join(spec.next_runs)}",
         spec.webhook_url and f"Webhook: POST {spec.webhook_url}",
@@ -75,13 +76,14 @@ def _terms(spec: SpecView) -> str:
 
 
 def _job(job: JobView) -> str:
-    return _lines(f"job {job.id} ({job.name}) is {job.status}, version {job.version}", _terms(job), _trouble(job))
+    return lines(f"job {job.id} ({job.name}) is {job.status}, version {job.version}", _terms(job), _trouble(job))
 
 
 def _trouble(job: JobView) -> str:
-    return _lines(
-        job.last_error and f"Failing since {job.failing_since or 'just now'}:\n{as_data(_clip(job.last_error, 500))}",
-        job.last_delivery_error and f"Delivery is failing:\n{as_data(_clip(job.last_delivery_error, 300))}",
+    return lines(
+        job.last_error
+        and f"Failing since {job.failing_since or 'just now'}:\n{as_data(_abridged(job.last_error, 500))}",
+        job.last_delivery_error and f"Delivery is failing:\n{as_data(_abridged(job.last_delivery_error, 300))}",
         job.pending and f"An update waits for confirm_job. It adds: {'; '.join(job.pending.adds) or 'nothing'}.",
     )
 
@@ -90,13 +92,13 @@ def _jobs(jobs: Iterable[JobView]) -> str:
     def row(job: JobView) -> str:
         upcoming = f", next {job.next_runs[0]}" if job.next_runs and job.status == "active" else ""
         cost = f", {job.tokens} tokens" if job.tokens else ""
-        return _lines(f"{job.id} {job.name}: {job.status}, {job.schedule_text}{upcoming}{cost}", _trouble(job))
+        return lines(f"{job.id} {job.name}: {job.status}, {job.schedule_text}{upcoming}{cost}", _trouble(job))
 
-    return _lines(*map(row, jobs)) or "No jobs. Make one with create_job."
+    return lines(*map(row, jobs)) or "No jobs. Make one with create_job."
 
 
 def job_list(result: JobList) -> str:
-    return _lines(
+    return lines(
         _jobs(result.jobs),
         result.next_cursor and f'More: list_jobs(cursor="{result.next_cursor}")',
         f"Runner: {'running' if result.runner.running else 'not running'}. Targets: {', '.join(result.targets)}. "
@@ -113,32 +115,34 @@ def _run(run: RunView, most: int = 6000) -> str:
     if run.status == "skipped":
         return f"{head}, {run.count} tick(s) from {run.scheduled_for} ({run.reason})"
     silent = " (nothing to deliver)" if run.status == "success" and not run.content else ""
-    logs = _clip(_lines(*(f"log: {line}" for line in run.logs)), most // 2)
-    said = _lines(_clip(run.title or "", 300), _clip(run.content or "", most), _clip(run.error or "", most), logs)
+    logs = _abridged(lines(*(f"log: {line}" for line in run.logs)), most // 2)
+    said = lines(
+        _abridged(run.title or "", 300), _abridged(run.content or "", most), _abridged(run.error or "", most), logs
+    )
     note = f"It will be tried again at {run.retry_at}." if run.retry_at else _RUN_NOTES.get(run.status, "")
-    return _lines(f"{head}{silent} at {run.started_at[:19]}. {note}".strip(), said and as_data(said))
+    return lines(f"{head}{silent} at {run.started_at[:19]}. {note}".strip(), said and as_data(said))
 
 
 def inspection(result: Inspection) -> str:
     def sent(delivery: object) -> str:
         return ", ".join(f"{name} {value}" for name, value in vars(delivery).items() if value and name != "title")
 
-    return _lines(
+    return lines(
         _job(result.job),
         f"Request: {result.job.prompt}",
         "Runs, newest first:" if result.runs else "No runs yet.",
         *(_run(run, 200) for run in result.runs),
-        result.deliveries and "Deliveries:\n" + as_data(_lines(*map(sent, result.deliveries))),
-        result.repairs and "Repairs:\n" + as_data(_lines(*map(sent, result.repairs))),
+        result.deliveries and "Deliveries:\n" + as_data(lines(*map(sent, result.deliveries))),
+        result.repairs and "Repairs:\n" + as_data(lines(*map(sent, result.repairs))),
         result.run and f"In detail, {_run(result.run)}",
-        result.pages and _lines("The pages in that run:", *map(page, result.pages)),
+        result.pages and lines("The pages in that run:", *map(page, result.pages)),
         result.last_good_pages
-        and _lines(f"The pages when it last worked (run {result.last_good_run}):", *map(page, result.last_good_pages)),
+        and lines(f"The pages when it last worked (run {result.last_good_run}):", *map(page, result.last_good_pages)),
     )
 
 
 def script(result: ScriptView) -> str:
-    return _lines(
+    return lines(
         f"Version {result.version}:\n```python\n{result.script.rstrip()}\n```",
         result.diff and f"```diff\n{result.diff}\n```",
         *(f"version {v.version} by {v.author}, {v.time[:19]}: {v.reason}" for v in result.versions[-20:]),
@@ -152,10 +156,10 @@ def page(result: PageOutline) -> str:
 def inbox(result: Inbox) -> str:
     messages = (
         f"{message.kind} from {message.job}, {message.created_at[:19]}:\n"
-        + as_data(f"{_clip(message.title, 300)}\n{message.content}")
+        + as_data(f"{_abridged(message.title, 300)}\n{message.content}")
         for message in result.messages
     )
-    return _lines(*messages, result.unread and f"{result.unread} more unread.") or "No unread messages."
+    return lines(*messages, result.unread and f"{result.unread} more unread.") or "No unread messages."
 
 
 def stored(result: Stored) -> str:
@@ -171,11 +175,11 @@ def attachable(entries: list[EntryView]) -> str:
     def row(entry: EntryView) -> str:
         return " ".join([f"{entry.kind}:{entry.name}", *(f"{name}=…" for name in entry.arguments), entry.description])
 
-    return _lines("Skills and saved prompts:", *map(row, entries))
+    return lines("Skills and saved prompts:", *map(row, entries))
 
 
 def document(result: DocumentPage) -> str:
-    return _lines(as_data(_lines(result.title, result.source, result.content)), _more(result.next_offset))
+    return lines(as_data(lines(result.title, result.source, result.content)), _more(result.next_offset))
 
 
 def deleted_document(result: DocumentPage) -> str:
@@ -185,25 +189,22 @@ def deleted_document(result: DocumentPage) -> str:
 def claimed(result: Claimed) -> str:
     if not (wake_up := result.wake_up):
         return "No wake-up is waiting."
-    return _lines(
+    return lines(
         f'Wake-up {wake_up.id}. Answer with wake_agent_finish(wake_id="{wake_up.id}", ...).',
         wake_up.prompt,
         wake_up.context and as_data(wake_up.context),
-        wake_up.files and "Files, for wake_agent_read:\n" + as_data(_lines(*wake_up.files)),
+        wake_up.files and "Files, for wake_agent_read:\n" + as_data(lines(*wake_up.files)),
     )
 
 
 def file(result: FilePage) -> str:
-    return _lines(as_data(result.content), _more(result.next_offset))
+    return lines(as_data(result.content), _more(result.next_offset))
 
 
 def _more(offset: int | None) -> str:
     return f"There is more: call again with offset={offset}." if offset else ""
 
 
-def _clip(text: str, most: int) -> str:
+def _abridged(text: str, most: int) -> str:
+    """Says how much is left out, so that an agent can ask for it."""
     return text if len(text) <= most else f"{text[:most]}… ({len(text) - most} more characters)"
-
-
-def _lines(*lines: object) -> str:
-    return "\n".join(str(line) for line in lines if line)

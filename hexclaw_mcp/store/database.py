@@ -38,6 +38,14 @@ class Database:
             self._thread.connection = connection
         return connection
 
+    @property
+    def in_transaction(self) -> bool:
+        return self.connection.in_transaction
+
+    def revision(self) -> int:
+        """Differs from its last value on this thread when another thread or process has committed."""
+        return int(self.value("PRAGMA data_version"))
+
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         return self.connection.execute(sql, parameters)
 

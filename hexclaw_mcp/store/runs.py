@@ -1,6 +1,8 @@
 """Runs: the queue of what is to run, and the history of what has."""
 
 import json
+import sqlite3
+from collections.abc import Sequence
 from dataclasses import fields
 
 from hexclaw_mcp import limits
@@ -156,4 +158,15 @@ def trim(db: Database, job_id: str) -> None:
         AND id <= (SELECT id FROM runs WHERE job_id = :job ORDER BY id DESC LIMIT 1 OFFSET :kept)
         AND id IS NOT (SELECT good_run FROM jobs WHERE id = :job)""",
         {"job": job_id, "kept": limits.RUNS_KEPT},
+    )
+
+
+def latest_of_each(db: Database, job_ids: Sequence[str], each: int) -> list[sqlite3.Row]:
+    """The latest runs of many jobs, oldest first. Trials are no part of them."""
+    return db.all(
+        """SELECT runs.job_id, runs.id, runs.status, runs.started_at
+        FROM json_each(?) AS wanted JOIN runs ON runs.id IN (
+            SELECT id FROM runs WHERE job_id = wanted.value AND origin != 'trial' ORDER BY id DESC LIMIT ?
+        ) ORDER BY runs.id""",
+        [json.dumps(job_ids), each],
     )

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from hexclaw_mcp import kb, library
+from hexclaw_mcp import delivery, kb, library
 from hexclaw_mcp.app import App, cards, creating, editing, inspecting, knowledge, overview, persona, running
 from hexclaw_mcp.app.planning import Request
 from hexclaw_mcp.compiler.progress import Progress
@@ -60,7 +60,7 @@ class Actions:
         return overview.inbox(self.app, size)
 
     def mark_read(self, newest_id: Number) -> None:
-        overview.mark_read(self.app, newest_id)
+        delivery.mark_read(self.app.home, newest_id)
 
     def search_kb(self, query: str, limit: int, tags: tuple[str, ...] = ()) -> object:
         return knowledge.search(self.app, query, tags=tags, limit=limit)

@@ -16,7 +16,7 @@ from starlette.routing import Route
 from hexclaw_mcp import limits
 from hexclaw_mcp.app import App, overview
 from hexclaw_mcp.compiler.progress import Progress, Stage, unheard
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.errors import Refusal, database_trouble
 from hexclaw_mcp.web.actions import Actions
 
 LOOK_EVERY_S = 0.4
@@ -51,7 +51,7 @@ def _perform(app: App, name: str, body: bytes, progress: Progress) -> tuple[int,
     except Refusal as refusal:
         return 400, {"error": str(refusal)}
     except sqlite3.OperationalError as error:
-        return 503, {"error": f"The database is not usable now ({error}). Check the disk, then retry."}
+        return 503, {"error": database_trouble(error)}
 
 
 def _streamed(perform: Perform) -> Response:

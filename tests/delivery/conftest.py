@@ -1,6 +1,9 @@
+import time
+
 import pytest
 
 from hexclaw_mcp.delivery import Courier, Message, post, targets
+from hexclaw_mcp.store import deliveries
 
 PATHS = {
     "feishu": "/open-apis/bot/v2/hook/0f3c9a52-hidden-token",
@@ -10,6 +13,19 @@ PATHS = {
     "slack": "/services/T01/B02/0f3c9a52_hidden_token",
     "webhook": "/hook/0f3c9a52-hidden-token",
 }
+
+
+class SteppedCourier(Courier):
+    def has_work(self):
+        return self.busy or deliveries.any_unsent(self._home.db)
+
+    def drain(self):
+        """Send until nothing is due now."""
+        self.step()
+        while self.busy:
+            while self.busy:
+                time.sleep(0.001)
+            self.step()
 
 
 def add_target(home, name, kind, **options):
@@ -24,7 +40,7 @@ def job(home):
 
 @pytest.fixture
 def courier(home):
-    courier = Courier(home)
+    courier = SteppedCourier(home)
     yield courier
     courier.close()
 

@@ -4,11 +4,11 @@ from email.utils import formatdate
 
 import pytest
 
-from hexclaw_mcp.delivery import Courier, deliveries_of, network, read_inbox, retarget, targets
+from hexclaw_mcp.delivery import deliveries_of, network, read_inbox, retarget, targets
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.limits import DAY
 from hexclaw_mcp.store import database, deliveries
-from tests.delivery.conftest import add_target
+from tests.delivery.conftest import SteppedCourier, add_target
 from tests.site import HangUp, Reply
 
 DOWN = Reply("down", 500)
@@ -54,7 +54,7 @@ def test_a_stuck_target_does_not_hold_up_the_others(home, site, service, send):
     release, done = threading.Event(), threading.Event()
     service("webhook", lambda _: release.wait(20) and "ok", name="a-stuck")
     service("slack", "ok")
-    courier = Courier(home, done.set)
+    courier = SteppedCourier(home, done.set)
     send(to=["a-stuck", "team"], drain=False)
     courier.step()
     assert done.wait(20)
@@ -201,7 +201,7 @@ def test_a_locked_database_causes_no_second_send(home, site, service, send, cloc
 
     service("slack", lock)
     send(drain=False)
-    Courier(Home(home.path, clock)).drain()
+    SteppedCourier(Home(home.path, clock)).drain()
     assert (statuses(home), len(site.requests)) == (["sent"], 1)
 
 

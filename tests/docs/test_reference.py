@@ -91,7 +91,7 @@ def test_every_limit_is_listed_with_its_value():
 
 def test_a_python_scripts_variables_are_those_listed():
     row = re.search(r"^\| environment .*", page("workflows"), re.MULTILINE)[0]
-    assert set(code_in(row)) == engine._ALLOWED | {"TZ"}
+    assert set(code_in(row)) == engine.ALLOWED_VARIABLES | {"TZ"}
 
 
 def test_the_layers_are_those_that_are_enforced():

@@ -13,14 +13,14 @@ from hexclaw_mcp.app.moving.records import JobRecord, VersionRecord
 from hexclaw_mcp.app.planning import Request, plan
 from hexclaw_mcp.compiler.ladder import AGENT_SCRIPT
 from hexclaw_mcp.compiler.proving import Prover
-from hexclaw_mcp.compiler.survey import SECRET_MARK
 from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.hosts import normalise_host
-from hexclaw_mcp.kb.text import one_line
 from hexclaw_mcp.models import Edition, Spec
 from hexclaw_mcp.schedules.triggers import WEBHOOK
+from hexclaw_mcp.secret_names import SECRET_MARK
 from hexclaw_mcp.store import jobs
+from hexclaw_mcp.strings import one_line
 from hexclaw_mcp.zones import zone_named
 
 _WAS = {"paused": "It was paused.", "done": "It was done, and would run once more."}

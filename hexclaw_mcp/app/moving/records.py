@@ -10,9 +10,9 @@ from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationEr
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.kb.documents import TITLE_CHARS
-from hexclaw_mcp.kb.text import one_line
 from hexclaw_mcp.models import Author, JobStatus, Spec
 from hexclaw_mcp.outcomes import Memory
+from hexclaw_mcp.strings import one_line
 
 VERSION = 1
 LINE_BYTES = 128 * limits.MIB

@@ -91,7 +91,6 @@ export const PAGE_WORDS = {
   "author.model": ["Model", "模型"],
   "author.agent": ["Agent", "智能体"],
   "author.rollback": ["Roll-back", "回滚"],
-  "author.import": ["Import", "导入"],
 
   unread: ["Unread", "未读"],
   markRead: ["Mark all read", "全部标为已读"],

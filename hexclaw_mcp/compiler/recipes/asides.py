@@ -3,7 +3,7 @@
 import re
 
 from hexclaw_mcp.compiler.recipes.words import MEANINGFUL, URL, any_of, compiled
-from hexclaw_mcp.hosts import urls_in
+from hexclaw_mcp.urls import urls_in
 
 # With one of these, a number or a quotation, a clause may hold an order, a condition or a preference.
 _ASKS = any_of("""

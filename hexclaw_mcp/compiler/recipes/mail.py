@@ -9,7 +9,7 @@ from hexclaw_mcp.compiler.recipes.scripts import Script, quoted
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.words import NEW, any_of
 from hexclaw_mcp.errors import NeedsInfo
-from hexclaw_mcp.outcomes import MAIL_SECRET_PREFIX
+from hexclaw_mcp.secret_names import MAIL_SECRET_PREFIX
 
 _ADDRESS = r"(?<![\w.+-])[\w.+-]*@[\w-]+(?:\.[\w-]+)+"
 _NAME = r"(?-i:[A-Z]\w+(?: [A-Z]\w+)?)"

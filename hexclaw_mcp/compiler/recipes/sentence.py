@@ -20,8 +20,8 @@ from hexclaw_mcp.compiler.recipes.words import (
     compiled,
 )
 from hexclaw_mcp.compiler.survey import MOST_PAGES
-from hexclaw_mcp.hosts import urls_in
 from hexclaw_mcp.models import Spec
+from hexclaw_mcp.urls import urls_in
 
 _MOST_CHARACTERS = 400
 _QUOTATION = r"\"[^\"]+\"|“[^”]+”|‘[^’]+’|「[^」]+」|『[^』]+』|《[^》]+》|【[^】]+】|`[^`]+`|(?<!\w)'[^']+'(?!\w)"

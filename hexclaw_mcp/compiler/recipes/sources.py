@@ -11,6 +11,7 @@ from hexclaw_mcp.compiler.survey import Page, literal
 from hexclaw_mcp.hosts import ANY_PUBLIC, host_of, is_local, is_url
 from hexclaw_mcp.outcomes import Exchange
 from hexclaw_mcp.sandbox.recordings import outage
+from hexclaw_mcp.secret_names import SECRET_MARK
 
 _FEED = "feed_parse(body, allow_empty = True)"
 _SHORT_PAGE = 800
@@ -50,7 +51,7 @@ def source_of(pages: Pages, page: Page, look: Look, wants_feed: bool, names_entr
 def _linked_titles(pages: Pages, page: Page, url: str) -> list[str] | None:
     """A page may point to a feed on its own host, or from one public host to another."""
     host = host_of(page.exchange.final_url)
-    if not is_url(url) or survey.SECRET_MARK.search(url) or (host_of(url) != host and is_local(host)):
+    if not is_url(url) or SECRET_MARK.search(url) or (host_of(url) != host and is_local(host)):
         return None
     feed = survey.fetch(pages.sandbox, url, [host] if is_local(host) else [host, ANY_PUBLIC])
     return None if feed.error else pages.read(_newest_titles, feed)

@@ -6,8 +6,10 @@ import shutil
 import subprocess
 import sys
 
+from hexclaw_mcp.children import NO_WINDOW
 from hexclaw_mcp.delivery import network
 from hexclaw_mcp.delivery.target import Letter, SendError, Target
+from hexclaw_mcp.strings import clip
 
 TITLE_CHARACTERS = 100
 BODY_CHARACTERS = 300
@@ -47,8 +49,8 @@ class Push(Target):
     usage = ""
 
     def send(self, letter: Letter, part: str) -> None:
-        title = _shortened(letter.subject or "hexclaw", TITLE_CHARACTERS)
-        body = _shortened(letter.content, BODY_CHARACTERS)
+        title = clip((letter.subject or "hexclaw").replace("\0", ""), TITLE_CHARACTERS)
+        body = clip(letter.content.replace("\0", ""), BODY_CHARACTERS)
         command = command_for(sys.platform, title, body)
         try:
             shown = subprocess.run(
@@ -57,7 +59,7 @@ class Push(Target):
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=network.DEADLINE_S,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_WINDOW,
             )
         except FileNotFoundError:
             raise SendError(f"Desktop notifications need `{command[0]}`. Install it.", "permanent") from None
@@ -65,8 +67,3 @@ class Push(Target):
             raise SendError(f"`{command[0]}` did not finish.", "unknown") from None
         if shown.returncode:
             raise SendError(f"`{command[0]}` failed: {shown.stderr.decode(errors='replace')}")
-
-
-def _shortened(text: str, characters: int) -> str:
-    text = text.replace("\0", "")
-    return text if len(text) <= characters else f"{text[: characters - 1]}…"

@@ -5,7 +5,7 @@ from typing import Any
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import Scope, fingerprint
+from hexclaw_mcp.sandbox.scopes import STATE, Scope, fingerprint
 
 SAMPLE = 3
 _ENTRY_FIELDS = {"id", "title", "link", "published"}
@@ -13,12 +13,12 @@ _ELEMENT_FIELDS = {"text", "html"}
 
 
 def state_get(run: Run, key: str, default: Any = None) -> Any:
-    stored = run.memory.get(f"state:{key}")
+    stored = run.memory.get(STATE + key)
     return default if stored is None else json.loads(stored)
 
 
 def state_set(run: Run, key: str, value: Any) -> None:
-    run.remember(f"state:{key}", json.dumps(value, ensure_ascii=False))
+    run.remember(STATE + key, json.dumps(value, ensure_ascii=False))
 
 
 def only_new(

@@ -8,6 +8,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.outcomes import Document
 from hexclaw_mcp.sandbox.failures import Failure, too_large
 from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.strings import paragraphs
 
 _SHAPE = 'Write emit({"status": "success", "data": {"title": ..., "content": ...}})'
 
@@ -44,7 +45,7 @@ def kb_ingest(run: Run, title: str, content: str, source: str | None = None) -> 
 
 
 def wake_agent(run: Run, context: Any = "") -> None:
-    text = "\n\n".join(filter(None, [run.outcome.wake_context, _text(context)]))
+    text = paragraphs(run.outcome.wake_context, _text(context))
     if len(text.encode()) > limits.RESULT_BYTES:
         raise too_large("The context for the agent", limits.RESULT_BYTES, "Hand over less")
     run.outcome.wake_context = text

@@ -13,6 +13,7 @@ from hexclaw_mcp.sandbox.placeholders import placeholder
 from hexclaw_mcp.sandbox.repeats import Repeat, is_repeat
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Page, Request
+from hexclaw_mcp.secret_names import set_command
 
 
 def http_get(
@@ -40,7 +41,7 @@ def http_post(
 
 def secret(run: Run, name: str) -> str:
     if run.request.replay is None and all(secret.name != name for secret in run.request.secrets):
-        raise Refusal(f"This job has no secret {name!r}. Store it with `hexclaw-mcp secret set {name} --host HOST`")
+        raise Refusal(f"This job has no secret {name!r}. Store it with {set_command(name)}")
     return placeholder(name)
 
 

@@ -6,6 +6,7 @@ from hexclaw_mcp.sandbox.builtins.memory import SAMPLE
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.placeholders import placeholder
 from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.secret_names import set_command
 
 
 class Item(TypedDict):
@@ -34,7 +35,3 @@ def secret_name(run: Run, given: str, host: str) -> str:
             f"The secret {secret.name} may not be sent to {host}. Run {set_command(secret.name, host)}", "forbidden"
         )
     return secret.name
-
-
-def set_command(name: str, host: str) -> str:
-    return f"`hexclaw-mcp secret set {name} --host {host}`"

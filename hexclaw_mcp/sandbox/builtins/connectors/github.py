@@ -9,9 +9,10 @@ from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.limits import MINUTE
 from hexclaw_mcp.outcomes import Exchange
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api, Denied
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item, sample, set_command
-from hexclaw_mcp.sandbox.run import Bookmark, Run
-from hexclaw_mcp.sandbox.scopes import fingerprint
+from hexclaw_mcp.sandbox.builtins.connectors.common import Item, sample
+from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.scopes import Bookmark, fingerprint
+from hexclaw_mcp.secret_names import set_command
 
 PAGES_PER_RUN = 5
 _PAGE_SIZE = 100

@@ -16,11 +16,12 @@ from hexclaw_mcp import __version__, limits
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.sandbox import connections
 from hexclaw_mcp.sandbox.builtins.connectors import mime
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item, sample, set_command
+from hexclaw_mcp.sandbox.builtins.connectors.common import Item, sample
 from hexclaw_mcp.sandbox.connections import NoAnswer
 from hexclaw_mcp.sandbox.failures import too_large
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import fingerprint
+from hexclaw_mcp.secret_names import set_command
 
 MESSAGES_PER_RUN = 100
 MESSAGE_BYTES = 256 * limits.KIB

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from hexclaw_mcp.sandbox.builtins.connectors.api import Denied
 from hexclaw_mcp.sandbox.builtins.connectors.common import Item, sample
 from hexclaw_mcp.sandbox.failures import Failure
-from hexclaw_mcp.sandbox.run import Bookmark, Run
-from hexclaw_mcp.sandbox.scopes import KEPT, fingerprint
+from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.scopes import KEPT, Bookmark, fingerprint
 
 LISTINGS_PER_RUN = 60
 DOCUMENTS_PER_RUN = 50

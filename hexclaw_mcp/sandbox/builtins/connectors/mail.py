@@ -5,11 +5,11 @@ from urllib.parse import quote, urlsplit
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.hosts import host_of, is_url
-from hexclaw_mcp.outcomes import MAIL_SECRET_PREFIX
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item, secret_name, set_command
+from hexclaw_mcp.sandbox.builtins.connectors.common import Item, secret_name
 from hexclaw_mcp.sandbox.placeholders import fill
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Request
+from hexclaw_mcp.secret_names import MAIL_SECRET_PREFIX, set_command
 
 _IMAPS_PORT = 993
 
