@@ -1,4 +1,4 @@
-"""Every stated limit. docs/limits.md is tested against this file."""
+"""The limits that a request or a run can meet. docs/limits.md is tested against this file."""
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -20,12 +20,20 @@ STATE_BYTES = 8 * MIB
 DOCUMENT_BYTES = 8 * MIB
 OUTLINE_BYTES = 8000
 PROMPT_CHARS = 8000
+JOB_NAME_CHARS = 100
+ATTACHMENTS = 5
+ENTRY_BYTES = 64 * KIB
 CALL_S = 40
 RUNS_PER_ORIGIN = 6
 WEBHOOK_BYTES = MIB
 WEBHOOK_CALLS_PER_MINUTE = 120
 TRIGGER_BACKLOG = 200
 WEBHOOK_KEYS_KEPT = 10_000
+MARKUP_BYTES = 32 * MIB
+FILE_BYTES = 256 * MIB
+SEARCH_RESULTS = 200
+PAGE_CHARS = 20_000
+
 RUNS_KEPT = 200
 RECORDINGS_KEPT = 10
 WAKE_UP_GAP_S = HOUR

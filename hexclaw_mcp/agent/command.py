@@ -50,7 +50,7 @@ def run_command(command: Sequence[str], task: Task, home: Path, timeout_s: float
         if code != 0:
             raise Refusal(f"agent_command exited with {code}: {(_text(stderr) or _text(stdout))[-500:]}")
         if stdout.seek(0, os.SEEK_END) > limits.RESULT_BYTES:
-            raise Refusal("The answer of agent_command is over the limit of 1 MiB.")
+            raise Refusal(f"The answer of agent_command is over the limit of {limits.RESULT_BYTES // limits.MIB} MiB.")
         return _text(stdout)
 
 

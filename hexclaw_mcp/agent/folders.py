@@ -8,9 +8,9 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.limits import PAGE_CHARS
 
 MOST_LISTED = 200
-PAGE_CHARS = 20_000
 
 
 class FilePage(BaseModel):

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from hexclaw_mcp import kb, vault
-from hexclaw_mcp.agent.folders import PAGE_CHARS, list_files, read_file
+from hexclaw_mcp.agent.folders import list_files, read_file
 from hexclaw_mcp.compiler import survey
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.limits import PAGE_CHARS
 from hexclaw_mcp.models import Job
 from hexclaw_mcp.sandbox import Sandbox
 

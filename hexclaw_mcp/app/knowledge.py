@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from hexclaw_mcp import kb
 from hexclaw_mcp.agent import folders
 from hexclaw_mcp.agent.toolbox import Toolbox
+from hexclaw_mcp.app import persona
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.inspecting import fetch_page
+from hexclaw_mcp.app.views import View
 from hexclaw_mcp.compiler import survey
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.runner import waking
@@ -21,6 +23,11 @@ class Labels(NamedTuple):
     title: str = ""
     source: str | None = None
     tags: Sequence[str] = ()
+
+
+class Found(View):
+    results: list[kb.Hit]
+    attachable: list[persona.EntryView]
 
 
 def ingest(
@@ -93,6 +100,16 @@ def search(
     home = app.home
     start, end = (kb.moment(text, home.settings.timezone, home.now()) if text else None for text in (since, until))
     return kb.search(home, query or "", job=job or None, tags=tags, since=start, until=end, limit=limit)
+
+
+def search_all(
+    app: App, query: str, job: str | None, tags: Sequence[str], since: str | None, until: str | None, limit: int
+) -> Found:
+    """Documents, and beside them the skills and saved prompts that fit."""
+    return Found(
+        results=search(app, query, job, tags, since, until, limit),
+        attachable=persona.search(app, query, tags, limit, only_documents=bool(job or since or until)),
+    )
 
 
 def whole_document(app: App, document_id: int) -> str:

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from hexclaw_mcp import library
+from hexclaw_mcp import kb, library
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import View
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.kb.documents import plain_tags
 from hexclaw_mcp.library import Kind
 
 BESIDE_DOCUMENTS = 3
@@ -31,7 +30,7 @@ def search(app: App, query: str, tags: Sequence[str], limit: int, *, only_docume
     """The tag `skill` or `prompt` asks for that kind. A plain question gets the best few of both."""
     if only_documents or app.wake_id:
         return []
-    if kinds := [kind for kind in _ATTACHABLE if kind in plain_tags(tags)]:
+    if kinds := [kind for kind in _ATTACHABLE if kind in kb.plain_tags(tags)]:
         found = library.search(app.home, query, kinds)[:limit]
     else:
         found = library.search(app.home, query, _ATTACHABLE)[:BESIDE_DOCUMENTS] if query.strip() and not tags else []

@@ -14,6 +14,7 @@ from hexclaw_mcp.delivery import NewTarget
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.hosts import host_of, normalise_host
+from hexclaw_mcp.limits import JOB_NAME_CHARS
 from hexclaw_mcp.models import JobMode, Runtime, Spec
 from hexclaw_mcp.schedules import triggers
 from hexclaw_mcp.settings import NO_WEBHOOK_PORT
@@ -21,7 +22,6 @@ from hexclaw_mcp.store import jobs
 from hexclaw_mcp.urls import urls_in
 from hexclaw_mcp.zones import zone_named
 
-NAME_CHARS = 100
 _SHORT_NAME_CHARS = 48
 
 
@@ -117,8 +117,8 @@ def _same_times(before: str, after: str, zone: str, now: float) -> bool:
 def _options(request: Request) -> dict[str, object]:
     options: dict[str, object] = {}
     if request.name and (name := " ".join(request.name.split())):
-        if len(name) > NAME_CHARS:
-            raise Refusal(f"A job's name is at most {NAME_CHARS} characters. Shorten it.")
+        if len(name) > JOB_NAME_CHARS:
+            raise Refusal(f"A job's name is at most {JOB_NAME_CHARS} characters. Shorten it.")
         options["name"] = name
     if request.timeout_s is not None:
         if not 1 <= request.timeout_s <= limits.MAX_TIMEOUT_S:

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from hexclaw_mcp import kb as documents
-from hexclaw_mcp.app import App, knowledge, persona
+from hexclaw_mcp.app import App, knowledge
 from hexclaw_mcp.cli.completion import job_names
 from hexclaw_mcp.cli.context import pass_app
 from hexclaw_mcp.cli.output import Exit, insist, json_option, print_aside, print_result, progress_lines, yes_option
@@ -97,11 +97,10 @@ def search(
     as_json: bool,
 ) -> None:
     """Find the documents that answer a question. Without one, list the newest."""
-    hits = knowledge.search(app, " ".join(query), job, tags, since, until, limit)
-    shown = (lines(f"{hit.id}  {hit.title}", f"  {_origin(hit)}", f"  {hit.snippet}") for hit in hits)
-    entries = persona.search(app, " ".join(query), tags, limit, only_documents=bool(job or since or until))
-    attachable = lines(*(f"{entry.kind}:{entry.name}  {entry.description}" for entry in entries))
-    print_result({"results": hits, "attachable": entries}, paragraphs(*shown, attachable) or "Nothing found.", as_json)
+    found = knowledge.search_all(app, " ".join(query), job, tags, since, until, limit)
+    shown = (lines(f"{hit.id}  {hit.title}", f"  {_origin(hit)}", f"  {hit.snippet}") for hit in found.results)
+    attachable = lines(*(f"{entry.kind}:{entry.name}  {entry.description}" for entry in found.attachable))
+    print_result(found, paragraphs(*shown, attachable) or "Nothing found.", as_json)
 
 
 @kb.command()

@@ -1,18 +1,23 @@
 """The knowledge base: keep documents, and find them again."""
 
 from hexclaw_mcp.kb.dates import moment
-from hexclaw_mcp.kb.documents import DocumentPage, add, delete, read, stored_under
+from hexclaw_mcp.kb.documents import DocumentPage, add, delete, plain_tags, read, replace_memory, stored_under
 from hexclaw_mcp.kb.hits import Hit, search
 from hexclaw_mcp.kb.index import index_pending
+from hexclaw_mcp.kb.restoring import MovedDocument, restore
 
 __all__ = [
     "DocumentPage",
     "Hit",
+    "MovedDocument",
     "add",
     "delete",
     "index_pending",
     "moment",
+    "plain_tags",
     "read",
+    "replace_memory",
+    "restore",
     "search",
     "stored_under",
 ]

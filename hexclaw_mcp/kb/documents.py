@@ -1,6 +1,5 @@
 """Adding, reading and deleting documents."""
 
-import hashlib
 import json
 import sqlite3
 from collections.abc import Iterable
@@ -11,14 +10,13 @@ from pydantic import BaseModel
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb.index import index_slice, settle, start_purge
-from hexclaw_mcp.kb.text import passages_of
-from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB
+from hexclaw_mcp.kb.text import digest_of, passages_of
+from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB, PAGE_CHARS
 from hexclaw_mcp.store import documents, memories
 from hexclaw_mcp.store.database import Database
 from hexclaw_mcp.strings import folded, one_line
 from hexclaw_mcp.zones import iso
 
-PAGE_CHARS = 20_000
 TITLE_CHARS = 300
 VERSIONS_LISTED = 100
 
@@ -75,8 +73,7 @@ def add(
     Inside a transaction only its first slice is indexed, and the rest is left to `index_pending`.
     """
     body = _checked(content if content.strip() else title)
-    digest = hashlib.sha256(body.replace(b"\r\n", b"\n").strip()).digest()
-    passages = list(passages_of(body))
+    digest, passages = digest_of(body), list(passages_of(body))
     source = one_line(source)
     filing = documents.Filing(
         title=one_line(title.strip() or content.strip().partition("\n")[0])[:TITLE_CHARS],
@@ -169,3 +166,17 @@ def delete(home: Home, id: int) -> None:
     for document_id in doomed:
         settle(home, document_id)
     start_purge(home)
+
+
+def replace_memory(home: Home, id: int, title: str, content: str) -> int | None:
+    """None if it was changed or deleted meanwhile: a document's text never changes, so its id tells."""
+    db = home.db
+    with db.transaction():
+        if not (memories.is_memory(db, id) and documents.is_latest(db, id)):
+            return None
+        old = read(home, id)
+        delete(home, id)
+        saved = add(home, title, content, source=old.source, tags=old.tags)
+    settle(home, saved)
+    start_purge(home)
+    return saved

@@ -13,15 +13,11 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb import notes
 from hexclaw_mcp.kb.documents import add, plain_tags
-from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB
+from hexclaw_mcp.limits import DOCUMENT_BYTES, FILE_BYTES, MARKUP_BYTES, MIB
 from hexclaw_mcp.pages.decoding import decode_body
 from hexclaw_mcp.pages.text import article_text, html_text, title_of
 from hexclaw_mcp.store import memories
 from hexclaw_mcp.strings import storable
-
-# Markup, fonts and pictures make a file larger than its text.
-MARKUP_BYTES = 32 * MIB
-FILE_BYTES = 256 * MIB
 
 _HEADING = re.compile(r"\s*#[ \t]+(.+)")
 

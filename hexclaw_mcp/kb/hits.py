@@ -8,11 +8,11 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb import ranking
 from hexclaw_mcp.kb.documents import Summary, plain_tags, summary_of
 from hexclaw_mcp.kb.text import terms_of
+from hexclaw_mcp.limits import SEARCH_RESULTS
 from hexclaw_mcp.store import documents
 from hexclaw_mcp.store.database import Database
 from hexclaw_mcp.strings import folded, one_line
 
-MAX_HITS = 200
 QUERY_TERMS = 200
 SNIPPET_CHARS = 320
 
@@ -37,8 +37,8 @@ def search(
     limit: int = 10,
 ) -> list[Hit]:
     """The best documents for a question, or without one the newest. A document must have all of `tags`."""
-    if not 1 <= limit <= MAX_HITS:
-        raise Refusal(f"A search gives 1 to {MAX_HITS} results, not {limit}. Change the limit.")
+    if not 1 <= limit <= SEARCH_RESULTS:
+        raise Refusal(f"A search gives 1 to {SEARCH_RESULTS} results, not {limit}. Change the limit.")
     wanted = documents.Filter(one_line(job or ""), plain_tags(tags), since, until)
     db, zone = home.db, home.settings.timezone
     hits = []

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from hashlib import sha256
 from operator import add
 
 from Stemmer import Stemmer
@@ -21,6 +22,11 @@ _RUN = re.compile(f"[{_UNSPACED}]+")
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]{{1,64}}")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _BREAKS = [mark.encode() for mark in ("\n\n", "\n", "。", ". ", "，", " ")]
+
+
+def digest_of(content: bytes) -> bytes:
+    """The same for texts that differ only in their line ends, or in the space around them."""
+    return sha256(content.replace(b"\r\n", b"\n").strip()).digest()
 
 
 def passages_of(content: bytes) -> Iterator[str]:

@@ -7,9 +7,9 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.library.entries import Entry, Kind, entries, key
 from hexclaw_mcp.library.filling import fill
 from hexclaw_mcp.library.matching import subject_of, words_in
+from hexclaw_mcp.limits import ATTACHMENTS
 from hexclaw_mcp.models import Spec
 
-MOST_BY_HAND = 5
 MOST_MATCHED = 2
 ENOUGH_WORDS = 2
 
@@ -18,8 +18,8 @@ def attached(home: Home, spec: Spec, names: Sequence[str] | None) -> Spec:
     """With these attachments, or else its own. A skill's folder joins the job's, and so meets the permission gate."""
     known = entries(home, "skill", "prompt")
     attach = spec.attach if names is None else tuple(dict.fromkeys(_named(known, name).reference for name in names))
-    if len(attach) > MOST_BY_HAND:
-        raise Refusal(f"A job has at most {MOST_BY_HAND} attachments. Leave some out.")
+    if len(attach) > ATTACHMENTS:
+        raise Refusal(f"A job has at most {ATTACHMENTS} attachments. Leave some out.")
     before, after = (skill_folders(it for it in known if it.reference in each) for each in (spec.attach, attach))
     named = (folder for folder in spec.folders if folder not in before)
     return spec.but(attach=attach, folders=tuple(dict.fromkeys([*named, *after])))
@@ -45,7 +45,7 @@ def _named(known: Sequence[Entry], name: str) -> Entry:
 def carried_by(home: Home, spec: Spec) -> list[Entry]:
     """Matched against the person's own words alone, so that a page cannot call up a skill."""
     usable = [entry for entry in entries(home, "skill", "prompt") if entry.body and not entry.required]
-    by_hand = [entry for entry in usable if entry.reference in spec.attach][:MOST_BY_HAND]
+    by_hand = [entry for entry in usable if entry.reference in spec.attach][:ATTACHMENTS]
     subject = subject_of(f"{spec.name}\n{spec.prompt}")
     fits = {entry: _fit(entry, subject) for entry in usable if entry not in by_hand}
     matched = [entry for entry, fit in fits.items() if fit >= ENOUGH_WORDS and guidance(entry) not in spec.prompt]

@@ -9,10 +9,9 @@ from hexclaw_mcp import kb
 from hexclaw_mcp.atomic import replacing
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.kb.index import settle, start_purge
-from hexclaw_mcp.library.entries import FILE_BYTES, Entry, Kind, find, key, path_of
-from hexclaw_mcp.limits import KIB
-from hexclaw_mcp.store import documents, memories
+from hexclaw_mcp.library.entries import Entry, Kind, find, key, path_of
+from hexclaw_mcp.limits import ENTRY_BYTES, KIB
+from hexclaw_mcp.store import memories
 
 NAME_CHARS = 64
 
@@ -25,8 +24,8 @@ _one_at_a_time = threading.Lock()
 def save(home: Home, kind: Kind, name: str, text: str, revision: str) -> None:
     """`revision` is that of the text that was edited, and empty for a new entry."""
     content = text.encode(errors="replace")
-    if len(content) > FILE_BYTES:
-        raise Refusal(f"The text is over the limit of {FILE_BYTES // KIB} KiB. Shorten it.")
+    if len(content) > ENTRY_BYTES:
+        raise Refusal(f"The text is over the limit of {ENTRY_BYTES // KIB} KiB. Shorten it.")
     with _one_at_a_time:
         entry = _unchanged(home, kind, name, revision)
         if entry and entry.fault and not entry.text:
@@ -75,16 +74,8 @@ def _new_path(home: Home, kind: Kind, name: str) -> Path:
 
 
 def save_memory(home: Home, title: str, content: str, replaces: int | None) -> int:
-    """A document's text never changes, so its id tells whether it is still the one that was edited."""
-    db = home.db
     if replaces is None:
         return kb.add(home, title, content, tags=[memories.TAG])
-    with db.transaction():
-        if not (memories.is_memory(db, replaces) and documents.is_latest(db, replaces)):
-            raise Refusal(_CHANGED)
-        old = kb.read(home, replaces)
-        kb.delete(home, replaces)
-        saved = kb.add(home, title, content, source=old.source, tags=old.tags)
-    settle(home, saved)
-    start_purge(home)
-    return saved
+    if saved := kb.replace_memory(home, replaces, title, content):
+        return saved
+    raise Refusal(_CHANGED)

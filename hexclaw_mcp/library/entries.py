@@ -12,10 +12,9 @@ from typing import Literal, NamedTuple
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb import notes
-from hexclaw_mcp.limits import KIB
+from hexclaw_mcp.limits import ENTRY_BYTES, KIB
 from hexclaw_mcp.strings import folded, one_line, storable
 
-FILE_BYTES = 64 * KIB
 DESCRIPTION_CHARS = 1024
 PLACEHOLDER = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 
@@ -102,7 +101,7 @@ def _children(folder: Path) -> list[Path]:
 def _read(kind: Kind, name: str, path: Path) -> Entry:
     try:
         with path.open("rb") as file:
-            return _parsed(Entry(kind, name, path), file.read(FILE_BYTES + 1))
+            return _parsed(Entry(kind, name, path), file.read(ENTRY_BYTES + 1))
     except OSError as error:
         return Entry(kind, name, path, fault=f"It cannot be read: {error.strerror}.")
 
@@ -110,8 +109,8 @@ def _read(kind: Kind, name: str, path: Path) -> Entry:
 @lru_cache(maxsize=1024)
 def _parsed(entry: Entry, content: bytes) -> Entry:
     entry = entry._replace(revision=sha256(content).hexdigest())
-    if len(content) > FILE_BYTES:
-        return entry._replace(fault=f"It is over the limit of {FILE_BYTES // KIB} KiB. Shorten it.")
+    if len(content) > ENTRY_BYTES:
+        return entry._replace(fault=f"It is over the limit of {ENTRY_BYTES // KIB} KiB. Shorten it.")
     try:
         text = notes.decoded(content, "It")
     except Refusal as refusal:

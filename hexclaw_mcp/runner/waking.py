@@ -66,7 +66,7 @@ def held(home: Home, wake_id: str) -> tuple[WakeUp, Job]:
 def succeed(home: Home, wake_id: str, title: str, content: str) -> int:
     """Deliver an agent's answer, and give the id of the run that holds it."""
     if len(content.encode()) > limits.RESULT_BYTES:
-        raise Refusal("The answer is over the limit of 1 MiB. Shorten it.")
+        raise Refusal(f"The answer is over the limit of {limits.RESULT_BYTES // limits.MIB} MiB. Shorten it.")
     with home.db.transaction():
         wake_up, job = held(home, wake_id)
         if promises_ingestion(job.spec.prompt) and not kb.stored_under(home, wake_id):

@@ -1,20 +1,10 @@
 """The tools of the knowledge base."""
 
 from hexclaw_mcp import kb
-from hexclaw_mcp.app import App, knowledge, persona
+from hexclaw_mcp.app import App, knowledge
 from hexclaw_mcp.server import text
 from hexclaw_mcp.server.registry import Registry
-from hexclaw_mcp.server.results import Found, Stored
-
-
-class Searched(Found):
-    attachable: list[persona.EntryView]
-
-
-def _searched(result: Searched) -> str:
-    if not result.attachable:
-        return text.found(result)
-    return f"{text.found(result) if result.results else ''}\n\n{text.attachable(result.attachable)}".strip()
+from hexclaw_mcp.server.results import Stored
 
 
 def register(app: App, registry: Registry) -> None:
@@ -29,7 +19,7 @@ def register(app: App, registry: Registry) -> None:
     ) -> Stored:
         return Stored(id=knowledge.ingest(app, title, content, url, source, tags or (), wake_id))
 
-    @registry.tool(_searched, read_only=True)
+    @registry.tool(text.found, read_only=True)
     def search_kb(
         query: str | None = None,
         job: str | None = None,
@@ -37,10 +27,8 @@ def register(app: App, registry: Registry) -> None:
         since: str | None = None,
         until: str | None = None,
         limit: int = 10,
-    ) -> Searched:
-        results = knowledge.search(app, query, job, tags or (), since, until, limit)
-        attachable = persona.search(app, query or "", tags or (), limit, only_documents=bool(job or since or until))
-        return Searched(results=results, attachable=attachable)
+    ) -> knowledge.Found:
+        return knowledge.search_all(app, query or "", job, tags or (), since, until, limit)
 
     @registry.tool(text.document, read_only=True)
     def read_kb(id: int, offset: int = 0) -> kb.DocumentPage:

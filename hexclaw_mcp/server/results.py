@@ -3,7 +3,6 @@
 from hexclaw_mcp.app.views import RunView, View
 from hexclaw_mcp.app.wake_ups import WakeUpView
 from hexclaw_mcp.delivery import InboxMessage
-from hexclaw_mcp.kb import Hit
 
 
 class Ran(View):
@@ -17,10 +16,6 @@ class Inbox(View):
 
 class Stored(View):
     id: int
-
-
-class Found(View):
-    results: list[Hit]
 
 
 class Claimed(View):

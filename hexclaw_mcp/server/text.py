@@ -8,14 +8,15 @@ from collections.abc import Iterable
 from hexclaw_mcp.agent.folders import FilePage
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.inspecting import Inspection, ScriptView
+from hexclaw_mcp.app.knowledge import Found
 from hexclaw_mcp.app.listing import JobList
 from hexclaw_mcp.app.persona import EntryView
 from hexclaw_mcp.app.views import JobView, RunView, SpecView
 from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.kb import DocumentPage
 from hexclaw_mcp.prompts import as_data
-from hexclaw_mcp.server.results import Claimed, Found, Inbox, Ran, Stored
-from hexclaw_mcp.strings import lines
+from hexclaw_mcp.server.results import Claimed, Inbox, Ran, Stored
+from hexclaw_mcp.strings import lines, paragraphs
 
 _SERVED_BY = {
     "command": "Its wake-ups are served by agent_command.",
@@ -167,11 +168,12 @@ def stored(result: Stored) -> str:
 
 
 def found(result: Found) -> str:
-    hits = (f"id {hit.id}, {hit.created_at[:10]}: {hit.title} {hit.source}\n{hit.snippet}" for hit in result.results)
-    return as_data("\n\n".join(hits)) + "\nread_kb gives a whole document." if result.results else "Nothing found."
+    hits = [f"id {hit.id}, {hit.created_at[:10]}: {hit.title} {hit.source}\n{hit.snippet}" for hit in result.results]
+    documents = hits and lines(as_data(paragraphs(*hits)), "read_kb gives a whole document.")
+    return paragraphs(documents, result.attachable and _attachable(result.attachable)).strip() or "Nothing found."
 
 
-def attachable(entries: list[EntryView]) -> str:
+def _attachable(entries: list[EntryView]) -> str:
     def row(entry: EntryView) -> str:
         return " ".join([f"{entry.kind}:{entry.name}", *(f"{name}=…" for name in entry.arguments), entry.description])
 

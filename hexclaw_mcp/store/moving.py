@@ -1,10 +1,23 @@
 """Read a home for export, and put imported rows in with their own ids and times."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from hexclaw_mcp.store.database import Database
+
+
+class Filing(NamedTuple):
+    title: str
+    source: str
+    versioned: bool
+    superseded: bool
+    job_id: str
+    job_name: str
+    wake_id: str
+    first_at: float
+    last_at: float
 
 
 @contextmanager
@@ -33,7 +46,7 @@ def add_tags(db: Database, document_id: int, tags: Iterable[str]) -> None:
     db.execute_many("INSERT OR IGNORE INTO document_tags VALUES (?, ?)", ((tag, document_id) for tag in tags))
 
 
-def add_filing(db: Database, document_id: int, filing: Mapping[str, object]) -> bool:
+def add_filing(db: Database, document_id: int, filing: Filing) -> bool:
     """False if it was here already, and as late as this."""
     stored = db.execute(
         """INSERT INTO filings (document_id, title, source, versioned, superseded, job_id, job_name, wake_id,
@@ -41,7 +54,7 @@ def add_filing(db: Database, document_id: int, filing: Mapping[str, object]) -> 
            VALUES (:id, :title, :source, :versioned, :versioned AND :superseded, :job_id, :job_name, :wake_id,
                    :first_at, :last_at)
            ON CONFLICT DO UPDATE SET superseded = excluded.superseded, last_at = :last_at WHERE last_at < :last_at""",
-        {**filing, "id": document_id},
+        filing._asdict() | {"id": document_id},
     )
     return stored.rowcount > 0
 

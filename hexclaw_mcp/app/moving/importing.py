@@ -1,33 +1,19 @@
 """Read an export into this home. A bad line is reported, and the others are kept."""
 
-import time
 from collections.abc import Callable, Iterator
-from hashlib import sha256
 from itertools import count
 from pathlib import Path
 from typing import IO
 
 from pydantic import BaseModel, ValidationError
 
+from hexclaw_mcp import kb
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.moving.adopting import ImportedJob, adopt
-from hexclaw_mcp.app.moving.records import (
-    LINE_BYTES,
-    RECORD,
-    VERSION,
-    DocumentRecord,
-    FilingRecord,
-    JobRecord,
-    header_of,
-)
+from hexclaw_mcp.app.moving.records import LINE_BYTES, RECORD, VERSION, DocumentRecord, JobRecord, header_of
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.kb.documents import plain_tags
-from hexclaw_mcp.kb.index import PAUSE_S, index_slice, settle
-from hexclaw_mcp.kb.text import passages_of
 from hexclaw_mcp.limits import KIB, MIB
-from hexclaw_mcp.store import documents, memories, moving
-from hexclaw_mcp.store.database import Database
+from hexclaw_mcp.store import moving
 
 # Few commits, yet none long enough to hold up a due job.
 _BATCH_BYTES = 128 * KIB
@@ -66,7 +52,7 @@ class _Arrival:
     def __init__(self, app: App) -> None:
         self.report = Imported()
         self._app = app
-        self._batch: list[DocumentRecord] = []
+        self._batch: list[kb.MovedDocument] = []
         self._batch_bytes = 0
         self._unfinished = "The file was cut short. Export it again; what arrived will not be doubled."
 
@@ -94,7 +80,8 @@ class _Arrival:
                 else:
                     self.report.already_here += 1
             case DocumentRecord() as record:
-                self._batch.append(record)
+                filings = [moving.Filing(**dict(filing)) for filing in record.filings]
+                self._batch.append(kb.MovedDocument(record.content, record.tags, filings))
                 self._batch_bytes += len(line)
                 if self._batch_bytes >= _BATCH_BYTES:
                     self._commit()
@@ -102,50 +89,13 @@ class _Arrival:
                 self._unfinished = ""
 
     def _commit(self) -> None:
-        home = self._app.home
-        with home.db.transaction():
-            changes = [_restore(home, record) for record in self._batch]
-        for changed in changes:
-            self.report.documents += bool(changed)
-            self.report.already_here += not changed
-            for document_id in changed:
-                settle(home, document_id)
+        restored = kb.restore(self._app.home, self._batch)
+        self.report.documents += restored
+        self.report.already_here += len(self._batch) - restored
         self._batch, self._batch_bytes = [], 0
-        time.sleep(PAUSE_S)
 
     def finish(self) -> Imported:
         self._commit()
         if self._unfinished:
             self.report.refused.append(self._unfinished)
         return self.report
-
-
-def _restore(home: Home, record: DocumentRecord) -> list[int]:
-    """The documents that this changed. Where both homes have a latest version, the newer one stays so."""
-    db, body = home.db, record.content.encode()
-    digest = sha256(body.replace(b"\r\n", b"\n").strip()).digest()
-    title = record.filings[0].title
-    document_id = documents.with_digest(db, digest) or documents.insert(db, digest, title, list(passages_of(body)))
-    tags, filings = _apart_from_memories(db, document_id, record)
-    moving.add_tags(db, document_id, tags)
-    changed: list[int] = []
-    for filing in filings:
-        if moving.add_filing(db, document_id, filing.model_dump()):
-            changed += [document_id, *moving.keep_newest(db, filing.source, filing.title)]
-    for each in changed:
-        moving.index_if_latest(db, each)
-        index_slice(home, each)
-    return changed
-
-
-def _apart_from_memories(db: Database, document_id: int, record: DocumentRecord) -> tuple[set[str], list[FilingRecord]]:
-    """The tags and filings that leave no document both a memory and a job's, and let no job replace a memory."""
-    tags = set(plain_tags(record.tags))
-    of_jobs = [filing for filing in record.filings if filing.job_id or filing.job_name or filing.wake_id]
-    if memories.is_memory(db, document_id):
-        return tags, [filing for filing in record.filings if filing not in of_jobs]
-    if of_jobs or memories.came_from_job(db, document_id):
-        tags.discard(memories.TAG)
-    for filing in of_jobs:
-        filing.versioned &= filing.superseded or not memories.is_filed_under(db, filing.source, filing.title)
-    return tags, record.filings
