@@ -3,6 +3,8 @@
 Half of the pages that lose their list are redesigned as well, so that every other list on them is new too.
 """
 
+import re
+
 from lxml import html
 
 from benchmarks.evaluation.mutations import add_popular, hashed_classes, rekey, renamed_marker
@@ -102,9 +104,18 @@ def feed_replaced_by_people(subject, random):
     subject.after.data["data"]["feed"] = {"authors": people, "page": 1}
 
 
+def replaced_by_sponsors(subject, random):
+    """The JSON gives way to adverts with the very same fields, under a name that says so."""
+    for number, item in enumerate(subject.after.data["data"]["feed"]["items"]):
+        item |= {"id": 10**9 + number, "title": f"Save {number + 5}% on your car insurance when you switch today"}
+        item["url"] = re.sub(r"\d", lambda _: str(random.randrange(10)), item["url"])
+    name = random.choice(["sponsored", "promo", "related", "banner"])
+    subject.after.carrier = re.sub("s-data|__STATE__|page-data", name, subject.after.carrier)
+
+
 # Only in the second part.
 LATER_OF_MARKUP = [still_loading, replaced_by_sections]
-LATER_OF_JSON = [feed_replaced_by_people]
+LATER_OF_JSON = [feed_replaced_by_people, replaced_by_sponsors]
 
 
 def _score(name, total, drawn, replies, sandbox):

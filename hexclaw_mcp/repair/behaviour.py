@@ -1,21 +1,19 @@
 """What a script does with one recording, learnt by replaying it with different memories."""
 
 import json
-import re
-from collections.abc import Iterator
+import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
-from html import unescape
 from typing import Any
 
 from hexclaw_mcp.errors import ScriptError
 from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
 from hexclaw_mcp.repair.case import Case
+from hexclaw_mcp.repair.rows import Row, main_list
+from hexclaw_mcp.repair.texts import Text, without_boxes, without_furniture, words
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.sandbox.scopes import Scope
 
-_WORD = re.compile(r"[^\W_]+(?:[.,]\d+)*")
-_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _LOOKUPS = ("select", "re_findall", "feed_parse", "json_decode")
 
 
@@ -47,8 +45,20 @@ class Behaviour:
     @cached_property
     def on_news(self) -> Outcome:
         """A watcher's good runs are mostly silent. Here every item is new and every value has changed."""
+        return self.run(self._outdated_memory)
+
+    @cached_property
+    def _outdated_memory(self) -> Memory:
         learnt = self.at_first_sight.memory or self.request.memory
-        return self.run({key: _outdated(key, stored) for key, stored in learnt.items()})
+        return {key: _outdated(key, stored) for key, stored in learnt.items()}
+
+    @cached_property
+    def tells_of_the_source(self) -> bool:
+        """Whether mere spaces before a page change its result, as they do the page's length or its first bytes."""
+        pages = self.request.replay or ()
+        padded = tuple(replace(page, packed=zlib.compress(f"{' ' * 200}{page.body}".encode())) for page in pages)
+        outcome = self.run(self._outdated_memory, replay=padded)
+        return outcome.status != "error" and words(said(outcome)) != words(said(self.on_news))
 
     @cached_property
     def on_blank_pages(self) -> Outcome:
@@ -78,12 +88,31 @@ class Behaviour:
         return [call.result for call in self.at_first_sight.trace if call.builtin in _LOOKUPS]
 
     @cached_property
-    def _page_text(self) -> str:
-        bodies = " ".join(exchange.body for exchange in self.request.replay or ())
-        return f" {' '.join(words(unescape(_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), bodies))))} "
+    def output(self) -> set[str]:
+        """The words of all that it passes on."""
+        return set(words([self.all_items, said(self.at_first_sight), said(self.on_news)]))
 
-    def page_shows(self, value: Any) -> bool:
-        return f" {' '.join(words(value))} " in self._page_text
+    @cached_property
+    def rows(self) -> list[Row]:
+        return main_list(self.lookups, self.output, set(words(self.request.script)))
+
+    @cached_property
+    def told(self) -> list[Row]:
+        return [row for row in self.rows if row.told]
+
+    @cached_property
+    def page(self) -> Text:
+        return Text(" ".join(exchange.body for exchange in self.request.replay or ()))
+
+    @cached_property
+    def main(self) -> Text:
+        """The pages without their navigation, sidebars and footers."""
+        return Text(" ".join(without_furniture(exchange.body) for exchange in self.request.replay or ()))
+
+    @cached_property
+    def content(self) -> Text:
+        """And without their boxes of popular or related items."""
+        return Text(" ".join(without_boxes(without_furniture(exchange.body)) for exchange in self.request.replay or ()))
 
 
 def handed(outcome: Outcome, builtin: str) -> list[dict[str, Any]]:
@@ -98,25 +127,6 @@ def said(outcome: Outcome) -> str:
     """All that a run would deliver, store, post or hand to an agent."""
     documents = (f"{document.title}\n{document.content}" for document in outcome.documents)
     return "\n".join([outcome.content, outcome.wake_context or "", *documents]).strip()
-
-
-def words(value: Any) -> list[str]:
-    return [word for text in _texts(value) for word in _WORD.findall(text.casefold())]
-
-
-def label(item: Any) -> str:
-    """The words by which a person would know an item again, whatever became of its link and markup."""
-    named = [item.get(field) for field in ("text", "title", "name")] if isinstance(item, dict) else []
-    longest = max(_texts(item), key=lambda text: ("/" not in text, len(text)), default="")
-    return " ".join(words(next(filter(None, named), longest)))
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _texts(part)
-    elif value is not None and not isinstance(value, bool):
-        yield str(value)
 
 
 def _outdated(key: str, stored: str) -> str:

@@ -1,10 +1,12 @@
 """Whether a candidate keeps the job's memory: nothing old is sent as new, and nothing new is lost."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from hexclaw_mcp.outcomes import Outcome
-from hexclaw_mcp.repair.behaviour import Behaviour, label, new_items, said, words
+from hexclaw_mcp.repair.behaviour import Behaviour, new_items, said
+from hexclaw_mcp.repair.texts import label, words
 
 ITEMS_COMPARED = 200
 _COMMON_TITLE_CHARS = 6
@@ -15,6 +17,7 @@ def faults(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[str]:
     yield from _changed_scopes(old, new)
     yield from _changed_state(old, new)
     yield from _repeated_items(old, new, trial)
+    yield from _repeated_rows(old, new, trial)
     yield from _lost_items(old, new)
     if old.on_no_news.status != "error" and not said(old.on_no_news) and said(new.on_no_news):
         yield "It would send the same thing on every run. The old script was silent when nothing had changed."
@@ -38,7 +41,7 @@ def _changed_state(old: Behaviour, new: Behaviour) -> Iterator[str]:
     for key, was in old.state.items():
         if key not in new.state:
             # A key made from a page's data rightly goes when that data does.
-            if new.page_shows([word for word in words(key) if word not in written]) or set(words(key)) <= written:
+            if new.page.shows([word for word in words(key) if word not in written]) or set(words(key)) <= written:
                 yield f"It no longer calls state_set({key!r}, ...). Keep the keys of the job's state."
         elif _is_respelt(was, now := new.state[key], new):
             yield (
@@ -49,7 +52,7 @@ def _changed_state(old: Behaviour, new: Behaviour) -> Iterator[str]:
 
 def _is_respelt(was: Any, now: Any, new: Behaviour) -> bool:
     if isinstance(was, list) and isinstance(now, list):
-        staying = [entry for entry in was[-ITEMS_COMPARED:] if words(entry) and new.page_shows(entry)]
+        staying = [entry for entry in was[-ITEMS_COMPARED:] if words(entry) and new.page.shows(entry)]
         return 2 * len(staying) > len(was[-ITEMS_COMPARED:]) and not any(entry in now for entry in staying)
     return isinstance(was, str) and was != now and words(was) == words(now) and ("-" in was) == ("-" in str(now))
 
@@ -72,6 +75,36 @@ def _repeated_items(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[
         )
 
 
+def _repeated_rows(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[str]:
+    """The same for a script that keeps what it has seen in its state.
+
+    One that reports a whole list when any of it changes rightly repeats rows, but it still remembers them as before.
+    """
+    known = _entries(old.state)
+    if len(known) <= len(old.told):
+        return
+    sent, usual = set(words(said(trial))), set(words(said(old.on_no_news)))
+    staying = [row for row in old.told if new.page.shows(row.label) and not row.told <= usual]
+    repeated = [row for row in staying if row.told & set(row.label.split()) <= sent and row.told & sent]
+    kept = (known & _entries(new.state)).difference(words(old.request.script))
+    if 2 * len(repeated) > len(staying) and len(kept) < len(repeated):
+        yield (
+            f"Items that the job has already seen would be sent again, such as {repeated[0].label!r:.150}. "
+            f"Its state must name them as before: {old.state!r:.400}."
+        )
+
+
+def _entries(state: Any) -> set[str]:
+    """What a state knows things by: keys, members and lines. A line is the same line when its figures change."""
+    if isinstance(state, dict):
+        nested = (part for part in state.values() if isinstance(part, dict | list) or re.search("[\n,]", str(part)))
+        return set(state).union(*map(_entries, nested))
+    if isinstance(state, list):
+        return set().union(*(_entries([*part.values()] if isinstance(part, dict) else part) for part in state))
+    lines = re.split("[\n,]", state) if isinstance(state, str) else [f"#{state}"]
+    return {re.sub(r"[\d.]+", "", line) if " " in line.strip() else line for line in lines}
+
+
 def _lost_items(old: Behaviour, new: Behaviour) -> Iterator[str]:
     if not _merges_items(old) and _merges_items(new):
         yield "Its only_new key is the same for different items, so new ones would be taken for old."
@@ -80,10 +113,12 @@ def _lost_items(old: Behaviour, new: Behaviour) -> Iterator[str]:
     if is_cut and len(new.all_items) >= len(old.all_items):
         return
     present = _word_sets(new.all_items)
-    staying = [name for name in labels(old) if new.page_shows(name)]
+    staying = [name for name in labels(old) if new.page.shows(name)]
     missed = [name for name in staying if not _holders(name, present)]
-    # A list that is as long as ever may have turned over, leaving a few old items in a sidebar.
+    # A list that is as long as ever may have turned over, leaving old items in a sidebar or a "popular" box.
     has_shrunk = 4 * len(new.all_items) < 3 * len(old.all_items)
+    if missed and not has_shrunk and 2 * sum(map(old.page.shows, labels(new))) < len(labels(new)):
+        missed = [name for name in missed if new.content.shows(name) or not old.content.shows(name)]
     if 3 * len(missed) > len(staying) and (has_shrunk or 2 * len(missed) > len(labels(old))):
         yield f"It misses items that the job used to read and that are still on the page, such as {missed[0]!r:.150}."
 

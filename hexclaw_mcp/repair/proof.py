@@ -9,13 +9,15 @@ from hexclaw_mcp.compiler.proving import SiteDown, trial_error
 from hexclaw_mcp.errors import ScriptError
 from hexclaw_mcp.outcomes import OUTAGES, Outcome, RunRequest
 from hexclaw_mcp.prompts import as_data
-from hexclaw_mcp.repair import memory, shapes
-from hexclaw_mcp.repair.behaviour import Behaviour, handed, label, new_items, said, words
+from hexclaw_mcp.repair import memory, reading, shapes
+from hexclaw_mcp.repair.behaviour import Behaviour, handed, new_items, said
 from hexclaw_mcp.repair.case import Case
+from hexclaw_mcp.repair.texts import label, words
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.zones import iso
 
 _COMMENT = re.compile(r"(?:^|\s)# .*")
+_END_TAG = re.compile(r"</\w+>")
 
 
 def check(case: Case, sandbox: Sandbox, request: RunRequest, trial: Outcome, *, rules_empty: bool) -> None:
@@ -38,9 +40,14 @@ def _trial_error(case: Case, trial: Outcome) -> ScriptError:
 def _faults(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[str]:
     yield from _silenced(old, new, trial)
     yield from _hard_coded(old, new)
-    yield from _reshaped(old, new)
+    has_match = not reading.has_no_match_today(old, new)
+    if has_match:
+        yield from _reshaped(old, new)
     yield from memory.faults(old, new, trial)
-    yield from _changed_results(old, new)
+    if has_match:
+        yield from _changed_results(old, new)
+        yield from _not_data(old, new)
+    yield from reading.faults(old, new)
 
 
 def _silenced(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[str]:
@@ -105,8 +112,21 @@ def _changed_results(old: Behaviour, new: Behaviour) -> Iterator[str]:
         yield from shapes.differences(was, given, f"what {builtin} gets", old.request.script)
     if "://" in said(then) and "://" not in said(now):
         yield "Its result has lost the links that the old one had."
-    if re.search(r"\bNone\b", said(now)) and "None" not in said(then) and not new.page_shows("None"):
+    if re.search(r"\bNone\b", said(now)) and "None" not in said(then) and not new.page.shows("None"):
         yield f"Its result has None in place of a value: {said(now):.200}"
+
+
+def _not_data(old: Behaviour, new: Behaviour) -> Iterator[str]:
+    then, now = said(old.on_news), said(new.on_news)
+    has_markup = bool(_END_TAG.search(now)) and not _END_TAG.search(then)
+    if then and now and (has_markup or (new.tells_of_the_source and not old.tells_of_the_source)):
+        yield f"Its result is made from the page's source, and not from the data in it: {now:.200}"
+    elif len(old.told) > 1 and now and not _own_words(now, new):
+        yield f"Its result has none of the page's items, so it only silences the error: {now:.200}"
+
+
+def _own_words(result: str, behaviour: Behaviour) -> set[str]:
+    return {word for word in words(result) if not word[0].isdigit()}.difference(words(behaviour.request.script))
 
 
 def _results(outcome: Outcome, builtin: str) -> list[Any]:
@@ -125,7 +145,7 @@ def _has_nothing_to_tell(old: Behaviour, new: Behaviour) -> bool:
     report = f" {' '.join(words(said(old.on_news)))} "
     names = set(map(label, new_items(old.on_news)))
     reported = {name for name in names if f" {name} " in report}
-    return bool(reported) and reported != names and not any(map(new.page_shows, reported))
+    return bool(reported) and reported != names and not any(map(new.page.shows, reported))
 
 
 def _ruling_faults(old: Behaviour, new: Behaviour) -> Iterator[str]:
@@ -135,7 +155,7 @@ def _ruling_faults(old: Behaviour, new: Behaviour) -> Iterator[str]:
     known = memory.labels(old) or [label(found[0]) for found in old.lookups if found and isinstance(found, list)]
     read = set(memory.labels(new)) | {label(found[0]) for found in new.lookups if found and isinstance(found, list)}
     unread = [name for name in known if name and name not in read]
-    if unread and 2 * len(staying := list(filter(new.page_shows, unread))) >= len(unread):
+    if unread and 2 * len(staying := list(filter(new.page.shows, unread))) >= len(unread):
         yield f"The page is not empty: it still shows {staying[0]!r:.150}."
     full = Behaviour(new.sandbox, replace(old.request, script=new.request.script))
     if (full.items, full.state, said(full.on_news)) != (old.items, old.state, said(old.on_news)):

@@ -37,7 +37,9 @@ def after_failure(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
         return
     if repair := repairs.open_for(db, job.id):
         if repair.status == "on_probation":
-            _roll_back(home, job, repair, outcome.error)
+            # A call older than the one that the repair was proved on may have failed for its own body.
+            if run.trigger is None or run.id >= repair.failed_run:
+                _roll_back(home, job, repair, outcome.error)
         elif outcome.cause:
             repairs.update(db, repair.id, failed_run=run.id)
     # A failure without a cause is ours or the home's, such as a missing secret, and not the script's.
@@ -99,9 +101,10 @@ def offer(home: Home, repair: Repair, change: Change, *, proved: bool) -> None:
         repairs.update(db, repair.id, status="on_probation", version=version, detail=ruling)
         if repair.confirmed:
             jobs.update(db, job.id, spec=change.spec.model_dump_json())
-        if not runs.is_unfinished(db, job.id):
-            failed = runs.get(db, repair.failed_run)
-            runs.enqueue(db, job.id, "repair", home.now(), trigger=failed.trigger if failed else None)
+        repairs.requeue_calls(db, job, home.now())
+        failed = runs.get(db, repair.failed_run)
+        if not runs.is_unfinished(db, job.id) and not (failed and failed.trigger):
+            runs.enqueue(db, job.id, "repair", home.now())
     elif job.pending:
         fail(home, repair, "The repair needs confirmation, and an update of the job is already waiting for that.")
     else:

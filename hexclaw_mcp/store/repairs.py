@@ -65,6 +65,15 @@ def add(db: Database, job: Job, failed_run: int, now: float) -> None:
     )
 
 
+def requeue_calls(db: Database, job: Job, now: float) -> None:
+    """The triggered runs that have failed unposted since the last success. Each keeps its place and its round."""
+    db.execute(
+        """UPDATE runs SET status = 'running', started_at = :now, attempt_at = :now, attempts = 0, cause = NULL,
+        error = NULL WHERE job_id = :job AND id > :good AND origin = 'trigger' AND status = 'error' AND NOT posted""",
+        {"job": job.id, "good": job.good_run or 0, "now": now},
+    )
+
+
 def update(db: Database, repair_id: int, **columns: object) -> None:
     db.update("repairs", repair_id, **columns)
 

@@ -23,3 +23,15 @@ def redesign(world, site):
         world.wait(HOUR + RECHECKS)
 
     return happen
+
+
+@pytest.fixture
+def offer(chat):
+    """Gives the reason for a refusal, or None if the script was accepted."""
+
+    def finish(candidate):
+        answer = {"wake_id": chat.wake_agent_claim()["wake_up"]["id"], "status": "success", "script": candidate}
+        raw, _ = chat.raw("wake_agent_finish", answer)
+        return raw.content[0].text if raw.is_error else None
+
+    return finish

@@ -48,8 +48,8 @@ def test_an_agent_has_a_few_tries_and_an_outage_is_not_one_of_them(chat, site, c
     answer = {"wake_id": wake_id, "status": "success"}
     site["/news"] = Reply("", 503)
     assert "try later" in chat.refusal("wake_agent_finish", **answer, script=script(site, NEW))
-    endings = [chat.refusal("wake_agent_finish", **answer, script=SILENT).splitlines()[-1] for _ in range(4)]
-    assert (endings[0], "last try" in endings[-1], statuses(chat, job)) == ("Tries left: 3.", True, ["failed"])
+    first, *_, last = (chat.refusal("wake_agent_finish", **answer, script=SILENT) for _ in range(4))
+    assert ("Tries left: 3." in first, "last try" in last, statuses(chat, job)) == (True, True, ["failed"])
     assert "finished" in chat.refusal("wake_agent_finish", **answer, script=script(site, NEW))
 
 

@@ -6,19 +6,6 @@ from tests.repair.redesign import NEW, TITLES, page, redesigned, results, script
 from tests.scripts import SILENT
 from tests.site import Reply
 
-
-@pytest.fixture
-def offer(chat):
-    """Gives the reason for a refusal, or None if the script was accepted."""
-
-    def finish(candidate):
-        answer = {"wake_id": chat.wake_agent_claim()["wake_up"]["id"], "status": "success", "script": candidate}
-        raw, _ = chat.raw("wake_agent_finish", answer)
-        return raw.content[0].text if raw.is_error else None
-
-    return finish
-
-
 GUARD = 'if "|" not in body: fail("no rows")'
 FROZEN = f'[{{"text": t, "href": ROOT + "/story/%d" % (n + 1)}} for n, t in enumerate({TITLES[1:5]})]'
 

@@ -30,7 +30,7 @@ _ADDRESS = re.compile(r"(?:https?://[^/\s]+|(?=\.{0,2}/|\S*\.\w+\?|\S+\.\w*html?
 # Words that make a thing another thing: beside the content, a different amount, or in a different state.
 _OTHER = re.compile(
     r"\b(?:nav|navigation|menu|sidebar|aside|footer|related|recommend\w*|suggest\w*|popular|trending|hot|best|featured"
-    r"|most (?:read|viewed)|also|similar|ads?|advert\w*|sponsor\w*|promo\w*|archived?"
+    r"|most (?:read|viewed)|also|similar|ads?|advert\w*|sponsor\w*|promo\w*|banners?|archived?"
     r"|old|was|previous|prev|original|regular|msrp|rrp|compare|shipping|delivery|tax|fee|saving|savings|discount"
     r"|strike|struck|monthly|member|used|min|max|low|high|average"
     r"|open|closed|resolved|sold|unavailable|available|expired|ended|past|cancell?ed|disabled|deleted"
@@ -82,6 +82,18 @@ def link_form(link: str) -> list[Hashable]:
 
 def links_among(texts: Iterable[str]) -> Aspect:
     return aspect(link_form(text) for text in texts if _ADDRESS.fullmatch(text[:400]))
+
+
+def hosts_among(texts: Iterable[str]) -> Aspect:
+    """A relative link's host is ""."""
+    links = (text for text in texts if _ADDRESS.fullmatch(text[:400]))
+    return aspect(re.findall(r"^https?://(?:www\.)?([^/]+)", link) or [""] for link in links)
+
+
+def _leads_elsewhere(lost: Profile, found: Profile) -> bool:
+    """The links kept to a site or two, and now none goes there. So it is with adverts, whatever they are called."""
+    was, now = lost.get("hosts", {}), found.get("hosts", {})
+    return 0 < len(was) <= 2 and bool(now) and now.keys().isdisjoint({"", *was})
 
 
 def count_of(count: int) -> Aspect:
@@ -170,6 +182,8 @@ def counterpart(
         return None
     agrees = partial(agreement, lost, candidates[best])
     if (lost.get("amount") and not agrees("amount")) or (not agrees("content") and agrees("link") < _LEAST_LINK):
+        return None
+    if _leads_elsewhere(lost, candidates[best]) and agrees("content") < 0.3:
         return None
     bar = scores[best] - LEAD
     if any(score > bar and not is_related(best, rival) for rival, score in scores.items()):

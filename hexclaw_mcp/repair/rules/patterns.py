@@ -100,7 +100,8 @@ def mended(pattern: str, old: list[str], new: list[str]) -> str | None:
             return best if is_same else None
     if is_json and first.re.groups == 1 and len(new) == 1:
         others = [profile(other, old) for other in _json_patterns(old[0]) if not _finds(other, first)]
-        return _chosen(lost, list(_json_patterns(new[0])), new, others)
+        moved = [other for other in _json_patterns(new[0]) if other_meanings([other]) <= other_meanings([pattern])]
+        return _chosen(lost, moved, new, others)
     return None
 
 

@@ -11,7 +11,7 @@ from hexclaw_mcp.pages.embedded import Path
 from hexclaw_mcp.repair.rules import keys, patterns, selectors
 from hexclaw_mcp.repair.rules.likeness import SAMPLE, is_same_sort
 from hexclaw_mcp.repair.rules.probes import Chain, Lookup, Reading, chains_in, queries_in
-from hexclaw_mcp.repair.rules.source import Edit, Source
+from hexclaw_mcp.repair.rules.source import Edit, Source, filters_in
 
 _KINDS: dict[str, Any] = {"select": selectors, "re_findall": patterns}
 _FEW_ITEMS = 5
@@ -43,7 +43,7 @@ def advance(script: str, before: Outcome, after: Outcome, progress: Progress) ->
         is_sound &= not fault.matters
     if any(exchange.error_kind == "not_recorded" for exchange in after.recording):
         return progress if is_sound else None  # The live trial shows the rest.
-    is_emptied = comparison.old.items >= _FEW_ITEMS and not comparison.new.items
+    is_emptied = comparison.old.items >= _FEW_ITEMS and not comparison.new.items and not filters_in(script)
     return progress if is_sound and after.status != "error" and not is_emptied else None
 
 

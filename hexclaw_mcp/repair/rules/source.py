@@ -28,6 +28,16 @@ def edited(script: str, edits: Iterable[Edit]) -> str:
     return source.decode()
 
 
+def filters_in(script: str) -> list[str]:
+    """Each condition on the rows of a loop, by its constants. Keys are left out, since a site may rename them."""
+    source = Source(script)
+    tests = {test for node in source.nodes if isinstance(node, ast.comprehension) for test in node.ifs}
+    loops = (node for node in source.nodes if isinstance(node, ast.For))
+    tests |= {node.test for loop in loops for node in ast.walk(loop) if isinstance(node, ast.If)}
+    constants = ([node for node in ast.walk(test) if isinstance(node, ast.Constant)] for test in tests)
+    return sorted(repr([node.value for node in each if not source.is_key(node)]) for each in constants)
+
+
 class Source:
     def __init__(self, script: str) -> None:
         self.nodes = list(ast.walk(python_tree(script)))
@@ -89,10 +99,11 @@ class Source:
         if not (isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value):
             return None
         head, found, tail = old.partition(node.value)
-        if not (found and new.startswith(head) and new[len(head) :].endswith(tail)) or self._is_key(node):
+        if not (found and new.startswith(head) and new[len(head) :].endswith(tail)) or self.is_key(node):
             return None
         return self.replacing(node, self.spelled(new[len(head) : len(new) - len(tail)], node))
 
-    def _is_key(self, node: ast.Constant) -> bool:
+    def is_key(self, node: ast.Constant) -> bool:
         parent = self.parents[node]
-        return isinstance(parent, ast.Subscript | ast.JoinedStr) or node in getattr(parent, "keys", ())
+        is_got = isinstance(parent, ast.Call) and getattr(parent.func, "attr", "") == "get" and node is parent.args[0]
+        return is_got or isinstance(parent, ast.Subscript | ast.JoinedStr) or node in getattr(parent, "keys", ())
