@@ -25,7 +25,7 @@ Origin = Literal["trial", "tick", "skip", "manual", "recheck", "repair", "crash"
 class Spec(BaseModel):
     """What a job is to do, when, for whom, and all that it may touch."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     prompt: str
     name: str
@@ -71,7 +71,7 @@ class Spec(BaseModel):
         return self.model_copy(update=changes)
 
 
-class Edition(BaseModel):
+class Edition(BaseModel, defer_build=True):
     """A script that has been proved, with what its trial learned."""
 
     script: str
@@ -84,7 +84,7 @@ class Edition(BaseModel):
     """Its repairer found the page truly empty."""
 
 
-class Change(BaseModel):
+class Change(BaseModel, defer_build=True):
     """A whole update of a job: applied at once, or kept until the person confirms it."""
 
     spec: Spec

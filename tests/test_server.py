@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 from hexclaw_mcp.prompts import sections
 from tests.scripts import HELLO, news, watcher
@@ -92,3 +94,11 @@ def test_a_prompt_works_through_the_wake_ups(chat):
 def test_a_misspelt_argument_is_refused_by_name(chat):
     assert "no argument shedule" in chat.refusal("create_job", prompt="Greet me hourly", shedule="@daily", script=HELLO)
     assert chat.list_jobs()["jobs"] == []
+
+
+def test_the_server_lists_its_tools_without_loading_the_compiler(home):
+    assert home.db
+    command = [sys.executable, "-X", "importtime", "-m", "hexclaw_mcp", "--home", home.path]
+    loaded = set(subprocess.run(command, input="", capture_output=True, text=True, check=True).stderr.split())
+    assert "hexclaw_mcp.server.job_tools" in loaded
+    assert not loaded & {"hexclaw_mcp.compiler.ladder", "hexclaw_mcp.repair", "croniter", "anthropic", "starlark"}

@@ -1,19 +1,16 @@
 """What creating, updating and confirming a job answer."""
 
-from collections.abc import Callable
 from typing import Literal
 
 from hexclaw_mcp import delivery, vault
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
 from hexclaw_mcp.app.views import JobView, RunView, View, run_view
-from hexclaw_mcp.compiler.ladder import NeedsScript
-from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.survey import PageOutline
-from hexclaw_mcp.errors import NeedsInfo
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.installing.services import service_for
 from hexclaw_mcp.models import Spec
+from hexclaw_mcp.schedules.triggers import WEBHOOK
 from hexclaw_mcp.secret_names import set_command
 from hexclaw_mcp.store import jobs, runs
 
@@ -74,13 +71,9 @@ def lacks(home: Home, spec: Spec) -> list[str]:
     ]
 
 
-def compile_patiently(
-    app: App, key: object, work: Callable[[Progress], Answer | NeedsScript], progress: Progress
-) -> Answer:
-    try:
-        answer = app.flights.join(key, work, app.patience_s, progress)
-    except NeedsInfo as doubt:
-        return Answer(status="needs_info", questions=doubt.questions)
-    if isinstance(answer, NeedsScript):
-        return Answer(status="needs_script", guide=answer.guide, pages=answer.pages)
-    return answer or Answer(status="compiling")
+def wake_and_answer(app: App, status: Status, job_id: str, trial: int | None = None) -> Answer:
+    app.wake_runner()
+    job = jobs.find(app.home.db, job_id)
+    if (job.status, job.schedule) == ("active", WEBHOOK):
+        app.runner.await_listener()
+    return about_job(app, status, job_id, trial)

@@ -4,7 +4,7 @@ from hashlib import sha256
 from typing import Literal
 
 from hexclaw_mcp import delivery
-from hexclaw_mcp.app import editing
+from hexclaw_mcp.app import lifecycle
 from hexclaw_mcp.app.answers import Answer, about_job
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
@@ -53,7 +53,7 @@ def card_of(app: App, job: str) -> Card:
 def question(app: App, job: str, shown: str | None) -> Question:
     """Its text is empty if nothing waits for confirmation."""
     found = jobs.find(app.home.db, job)
-    view, allows = view_of(app, found), editing.to_confirm(found)
+    view, allows = view_of(app, found), lifecycle.to_confirm(found)
     _check_unchanged(view, shown)
     fingerprint, terms, lines = _fingerprint(view), view.pending or view, []
     if view.pending or view.status == "draft":
@@ -69,7 +69,7 @@ def question(app: App, job: str, shown: str | None) -> Question:
 
 
 def confirm(app: App, job: str, fingerprint: str) -> Card:
-    answer = editing.confirm_job(app, job, lambda found: _check_unchanged(view_of(app, found), fingerprint))
+    answer = lifecycle.confirm_job(app, job, lambda found: _check_unchanged(view_of(app, found), fingerprint))
     return as_card(app, answer)
 
 
@@ -87,7 +87,7 @@ def discard(app: App, job: str, fingerprint: str) -> Card:
             raise Refusal(f"Job {found.name!r} was confirmed meanwhile. Pause or delete it instead.")
         decline(app, asked, "declined")
         if not (change := found.pending):
-            return as_card(app, editing.delete_job(app, found.id))
+            return as_card(app, lifecycle.delete_job(app, found.id))
         if repairing.is_pending(home, found):
             repairing.give_way(home, found, change)
         jobs.update(db, found.id, pending=None)

@@ -3,10 +3,10 @@
 from functools import partial
 from hashlib import sha256
 
-from hexclaw_mcp.app import drafting, editing, listing, running
-from hexclaw_mcp.app.answers import Answer, about_job, compile_patiently
+from hexclaw_mcp.app import drafting, lifecycle, listing, running, updating
+from hexclaw_mcp.app.answers import Answer, about_job
 from hexclaw_mcp.app.context import App
-from hexclaw_mcp.app.planning import Request
+from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler import slash
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress, unheard
@@ -32,7 +32,7 @@ def create_job(app: App, request: Request, idempotency_key: str | None = None, p
         raise Refusal("The prompt is empty. Say what the job should do, and when.")
     digest = sha256(repr(cleaned.request).encode(errors="replace")).hexdigest()
     work = partial(_create, app, cleaned, digest, idempotency_key or None, bool(command))
-    return compile_patiently(app, idempotency_key or digest, work, progress)
+    return drafting.compile_patiently(app, idempotency_key or digest, work, progress)
 
 
 def _create(
@@ -62,8 +62,8 @@ def _manage(app: App, command: slash.Manage) -> Answer:
         case "list":
             return Answer(status="listed", jobs=listing.list_jobs(app, command.job).jobs)
         case "remove":
-            return editing.delete_job(app, command.job)
+            return lifecycle.delete_job(app, command.job)
         case "run":
             return Answer(status="ran", run=running.run_job(app, command.job))
         case _:
-            return editing.update_job(app, command.job, Request(), paused=command.verb == "pause")
+            return updating.update_job(app, command.job, Request(), paused=command.verb == "pause")

@@ -1,16 +1,19 @@
 """From a request to a proved change, for a new job and an edited one alike. Nothing is stored until `save`."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from hexclaw_mcp import delivery, library, limits
+from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.carrying import old_news
 from hexclaw_mcp.app.context import App
-from hexclaw_mcp.app.planning import Request, plan
+from hexclaw_mcp.app.planning import plan
+from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.ladder import Compiled, NeedsScript, compile_request
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.proving import Proof, Prover
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.errors import NeedsInfo, Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Author, Change, Job, Source, Spec
 from hexclaw_mcp.outcomes import Secret
@@ -144,3 +147,15 @@ def _outdates_script(old: Spec, new: Spec) -> bool:
     if new.prompt == old.prompt or new.runtime == "python3":
         return False
     return old.source != "provided" or not set(urls_in(new.prompt)) <= set(urls_in(old.prompt))
+
+
+def compile_patiently(
+    app: App, key: object, work: Callable[[Progress], Answer | NeedsScript], progress: Progress
+) -> Answer:
+    try:
+        answer = app.flights.join(key, work, app.patience_s, progress)
+    except NeedsInfo as doubt:
+        return Answer(status="needs_info", questions=doubt.questions)
+    if isinstance(answer, NeedsScript):
+        return Answer(status="needs_script", guide=answer.guide, pages=answer.pages)
+    return answer or Answer(status="compiling")

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
 from hexclaw_mcp import delivery, environment, library, limits, schedules, vault
+from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler import routing
 from hexclaw_mcp.delivery import NewTarget
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.hosts import host_of, normalise_host
 from hexclaw_mcp.limits import JOB_NAME_CHARS
-from hexclaw_mcp.models import JobMode, Runtime, Spec
+from hexclaw_mcp.models import JobMode, Spec
 from hexclaw_mcp.schedules import triggers
 from hexclaw_mcp.settings import NO_WEBHOOK_PORT
 from hexclaw_mcp.store import jobs
@@ -23,26 +22,6 @@ from hexclaw_mcp.urls import urls_in
 from hexclaw_mcp.zones import zone_named
 
 _SHORT_NAME_CHARS = 48
-
-
-class Request(BaseModel):
-    """What create_job and update_job take. None means that it was left out."""
-
-    prompt: str | None = None
-    schedule: str | None = None
-    name: str | None = None
-    script: str | None = None
-    mode: JobMode | None = None
-    timezone: str | None = None
-    deliver: list[str] | None = None
-    alert_to: list[str] | None = None
-    hosts: list[str] | None = None
-    folders: list[str] | None = None
-    attach: list[str] | None = None
-    timeout_s: int | None = None
-    catch_up: bool | None = None
-    webhook_secret: str | None = None
-    runtime: Runtime | None = None
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import IO, Any
 import click
 
 from hexclaw_mcp import limits
-from hexclaw_mcp.app import App, cards, creating, editing, listing
+from hexclaw_mcp.app import App, cards, creating, lifecycle, listing, updating
 from hexclaw_mcp.app.answers import Answer
-from hexclaw_mcp.app.planning import Request
+from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.cli import text
 from hexclaw_mcp.cli.context import job_argument, pass_app
 from hexclaw_mcp.cli.jobs import report_run
@@ -74,7 +74,7 @@ def edit(app: App, job: str, version: int | None, yes: bool, as_json: bool, **gi
     request = _request(**given)
     if request == Request() and version is None:
         raise click.UsageError("Say what to change, such as --schedule or --script.")
-    answer = editing.update_job(app, job, request, version=version, progress=_say_stage)
+    answer = updating.update_job(app, job, request, version=version, progress=_say_stage)
     _settle(app, cards.as_card(app, answer), yes, as_json)
 
 
@@ -99,7 +99,7 @@ def confirm(app: App, job: str, yes: bool, as_json: bool) -> None:
 @pass_app
 def pause(app: App, job: str, as_json: bool) -> None:
     """Stop running a job until it is resumed."""
-    _report(cards.as_card(app, editing.update_job(app, job, Request(), paused=True)), as_json)
+    _report(cards.as_card(app, updating.update_job(app, job, Request(), paused=True)), as_json)
 
 
 @click.command()
@@ -108,7 +108,7 @@ def pause(app: App, job: str, as_json: bool) -> None:
 @pass_app
 def resume(app: App, job: str, as_json: bool) -> None:
     """Run a paused job again, from its next time on."""
-    _report(cards.as_card(app, editing.update_job(app, job, Request(), paused=False)), as_json)
+    _report(cards.as_card(app, updating.update_job(app, job, Request(), paused=False)), as_json)
 
 
 @click.command()
@@ -120,7 +120,7 @@ def delete(app: App, job: str, yes: bool, as_json: bool) -> None:
     """Delete a job with its runs and memory. Its documents stay."""
     doomed = listing.find_job(app, job)
     insist(f"Delete {doomed.id} ({doomed.name})?", yes)
-    _report(editing.delete_job(app, doomed.id), as_json)
+    _report(lifecycle.delete_job(app, doomed.id), as_json)
 
 
 def _request(script: IO[str] | None, folders: tuple[str, ...], **given: Any) -> Request:

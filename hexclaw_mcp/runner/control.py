@@ -8,13 +8,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-
-from filelock import FileLock, Timeout
+from typing import TYPE_CHECKING
 
 from hexclaw_mcp import __version__, environment
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.store import deliveries, jobs, repairs, runs, wake_ups
+
+if TYPE_CHECKING:
+    from filelock import FileLock
 
 _START_S = 10
 _STOP_S = 30
@@ -39,7 +41,9 @@ class Control:
         self._presence = home.path / "runner.json"
         self.stop_request = home.path / "runner.stop"
 
-    def lock(self) -> FileLock:
+    def lock(self) -> "FileLock":
+        from filelock import FileLock
+
         return FileLock(self._home.path / "runner.lock")
 
     def announce(self, presence: Presence) -> None:
@@ -54,7 +58,7 @@ class Control:
             with self.lock().acquire(blocking=False):
                 self.withdraw()  # Left by a runner that was killed.
                 return False
-        except Timeout:
+        except TimeoutError:
             return True
 
     def presence(self) -> Presence | None:

@@ -6,8 +6,6 @@ from dataclasses import replace
 from datetime import date
 from itertools import groupby
 
-from croniter import CroniterError, croniter
-
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.limits import HOUR, MINUTE
 from hexclaw_mcp.schedules import wording
@@ -68,6 +66,8 @@ def clock_fields(times: Collection[int]) -> str | None:
 
 
 def _values(fields: tuple[str, ...], index: int) -> frozenset[int]:
+    from croniter import CroniterError, croniter
+
     name, allowed = list(_FIELDS.items())[index]
     field = fields[index]
     if index < 2 and any(int(step) > len(allowed) for step in re.findall(r"/(\d+)", field)):

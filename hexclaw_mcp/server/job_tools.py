@@ -1,4 +1,7 @@
-"""The tools that make, change, run and inspect jobs."""
+"""The tools that make, change, run and inspect jobs.
+
+The two that compile load the compiler on their first call, since the host waits while the server starts.
+"""
 
 from functools import partial
 from itertools import count
@@ -7,12 +10,12 @@ import anyio.from_thread
 from mcp.server.mcpserver import Context
 
 from hexclaw_mcp import delivery
-from hexclaw_mcp.app import App, creating, editing, inspecting, listing, running
+from hexclaw_mcp.app import App, inspecting, lifecycle, listing, running
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.cards import Card, as_card
 from hexclaw_mcp.app.inspecting import Inspection, ScriptView
 from hexclaw_mcp.app.listing import JobList
-from hexclaw_mcp.app.planning import Request
+from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.models import JobMode, Runtime
@@ -49,6 +52,8 @@ def _register_changes(app: App, registry: Registry) -> None:
         runtime: Runtime | None = None,
         idempotency_key: str | None = None,
     ) -> Card:
+        from hexclaw_mcp.app import creating
+
         request = Request.model_validate(locals())
         return as_card(app, creating.create_job(app, request, idempotency_key, _progress(ctx)))
 
@@ -74,12 +79,14 @@ def _register_changes(app: App, registry: Registry) -> None:
         paused: bool | None = None,
         version: int | None = None,
     ) -> Card:
+        from hexclaw_mcp.app import updating
+
         request = Request.model_validate(locals())
-        return as_card(app, editing.update_job(app, job, request, paused, version, _progress(ctx)))
+        return as_card(app, updating.update_job(app, job, request, paused, version, _progress(ctx)))
 
     @registry.tool(text.answer, destructive=True, idempotent=True)
     def delete_job(job: str) -> Answer:
-        return editing.delete_job(app, job)
+        return lifecycle.delete_job(app, job)
 
 
 def _register_runs(app: App, registry: Registry) -> None:

@@ -103,10 +103,16 @@ def as_tool_errors() -> Iterator[None]:
         raise ToolError(database_trouble(error)) from None
 
 
+class _ResultSchema(UntitledJsonSchema):
+    def encode_default(self, dft: Any) -> Any:
+        """Pydantic would build an adapter for each default, and ours are all plain values."""
+        return to_jsonable_python(dft)
+
+
 @cache
 def _schema_of(result: type) -> dict[str, Any]:
     """Several tools give the same result, and building its schema is much of the start-up."""
-    return TypeAdapter(result).json_schema(schema_generator=UntitledJsonSchema)
+    return TypeAdapter(result).json_schema(schema_generator=_ResultSchema)
 
 
 def _compact(schema: dict[str, Any]) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from hexclaw_mcp import delivery, kb, library
-from hexclaw_mcp.app import App, cards, creating, editing, inspecting, knowledge, overview, persona, running
-from hexclaw_mcp.app.planning import Request
+from hexclaw_mcp.app import App, cards, creating, inspecting, knowledge, lifecycle, overview, persona, running, updating
+from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.library import Kind
 
@@ -38,7 +38,7 @@ class Actions:
         return cards.as_card(self.app, creating.create_job(self.app, _strictly(request), progress=self.progress))
 
     def update_job(self, job: str, paused: bool | None = None, version: Number | None = None, **request: Any) -> object:
-        answer = editing.update_job(self.app, job, _strictly(request), paused, version, self.progress)
+        answer = updating.update_job(self.app, job, _strictly(request), paused, version, self.progress)
         return cards.as_card(self.app, answer)
 
     def confirm_job(self, job: str, fingerprint: str) -> object:
@@ -48,7 +48,7 @@ class Actions:
         return cards.discard(self.app, job, fingerprint)
 
     def delete_job(self, job: str) -> None:
-        editing.delete_job(self.app, job)
+        lifecycle.delete_job(self.app, job)
 
     def run_job(self, job: str, dry_run: bool = False) -> object:
         return running.run_job(self.app, job, dry_run)

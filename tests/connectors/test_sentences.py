@@ -2,7 +2,8 @@
 
 import pytest
 
-from hexclaw_mcp.app.planning import Request, plan
+from hexclaw_mcp.app.planning import plan
+from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.recipes import feishu, github, mail, yuque
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.errors import ScriptError

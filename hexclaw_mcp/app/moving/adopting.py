@@ -10,7 +10,8 @@ from hexclaw_mcp import delivery
 from hexclaw_mcp.app.answers import lacks
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.moving.records import JobRecord, VersionRecord
-from hexclaw_mcp.app.planning import Request, plan
+from hexclaw_mcp.app.planning import plan
+from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.ladder import AGENT_SCRIPT
 from hexclaw_mcp.compiler.proving import Prover
 from hexclaw_mcp.errors import Refusal, ScriptError

@@ -1,72 +1,19 @@
-"""Confirm, update and delete a job."""
+"""Change a job: at once, or once the person has confirmed what the change adds."""
 
-from collections.abc import Callable
 from functools import partial
 
-from hexclaw_mcp import environment, permissions
+from hexclaw_mcp import permissions
 from hexclaw_mcp.app import drafting
-from hexclaw_mcp.app.answers import Answer, Status, about_job, compile_patiently
+from hexclaw_mcp.app.answers import Answer, wake_and_answer
 from hexclaw_mcp.app.context import App
-from hexclaw_mcp.app.listing import view_of
-from hexclaw_mcp.app.planning import Request
+from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress, unheard
 from hexclaw_mcp.errors import NeedsInfo, Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Change, Job
-from hexclaw_mcp.runner import changes, graph, repairing
-from hexclaw_mcp.schedules.triggers import WEBHOOK
-from hexclaw_mcp.store import decisions, deliveries, jobs
-
-_BEING_PROVED = "The repair is now being tried, and goes live if it passes. The inbox will say how it went."
-
-
-def to_confirm(job: Job) -> list[str]:
-    """What confirming this job now would allow."""
-    if job.status == "draft":
-        return permissions.additions(None, job.spec)
-    if not job.pending:
-        return []
-    # Only the repair of a script that posts is held without adding anything.
-    return permissions.additions(job.spec, job.pending.spec) or ["send POST requests from a repaired script"]
-
-
-def confirm_job(app: App, reference: str, check: Callable[[Job], None] = lambda job: None) -> Answer:
-    """`check` sees the job in the transaction that confirms it, and may refuse."""
-    home, db = app.home, app.home.db
-    job = jobs.find(db, reference)
-    try:
-        with db.transaction():
-            job = jobs.find(db, job.id)
-            check(job)
-            to_prove = _confirm(home, job)
-    except Refusal as refusal:
-        decisions.log(db, job.id, "refused", str(refusal), home.now())
-        raise
-    answer = _wake_and_answer(app, jobs.find(db, job.id).status, job.id)
-    return answer.model_copy(update={"note": _BEING_PROVED}) if to_prove else answer
-
-
-def _confirm(home: Home, job: Job) -> bool:
-    """True if it was a repair, which the runner is yet to prove."""
-    if job.status == "draft" or job.pending:
-        decisions.log(home.db, job.id, "confirmed", "; ".join(to_confirm(job)), home.now())
-    to_prove = repairing.confirm(home, job)
-    if job.status == "draft":
-        changes.activate(home, job)
-    elif job.pending and not to_prove:
-        repairing.give_way(home, job, job.pending)
-        changes.apply(home, job, job.pending)
-    environment.save(home)
-    return to_prove
-
-
-def _wake_and_answer(app: App, status: Status, job_id: str, trial: int | None = None) -> Answer:
-    app.wake_runner()
-    job = jobs.find(app.home.db, job_id)
-    if (job.status, job.schedule) == ("active", WEBHOOK):
-        app.runner.await_listener()
-    return about_job(app, status, job_id, trial)
+from hexclaw_mcp.runner import changes, repairing
+from hexclaw_mcp.store import jobs
 
 
 def update_job(
@@ -89,7 +36,7 @@ def update_job(
     except NeedsInfo as doubt:
         return Answer(status="needs_info", questions=doubt.questions)
     work = partial(_update, app, job, cleaned, paused, version)
-    return compile_patiently(app, (job.id, repr(cleaned.request), paused), work, progress)
+    return drafting.compile_patiently(app, (job.id, repr(cleaned.request), paused), work, progress)
 
 
 def _update(
@@ -121,7 +68,7 @@ def _update(
         if base.spec != job.spec or base.edition:
             jobs.update(db, job.id, pending=None)
         waits = _apply_or_hold(home, job, change)
-    return _wake_and_answer(app, "draft" if waits else "updated", job.id, trial)
+    return wake_and_answer(app, "draft" if waits else "updated", job.id, trial)
 
 
 def _base(home: Home, job: Job, request: Request) -> Change:
@@ -141,14 +88,3 @@ def _apply_or_hold(home: Home, job: Job, change: Change) -> bool:
         return True
     changes.apply(home, job, change)
     return job.status == "draft"
-
-
-def delete_job(app: App, reference: str) -> Answer:
-    db = app.home.db
-    with db.transaction():
-        job = jobs.find(db, reference)
-        graph.check_unfollowed(app.home, job)
-        view, unsent = view_of(app, job), deliveries.count_unsent(db, job.id)
-        jobs.delete(db, job.id)
-    note = f"{unsent} message(s) that had not reached their target yet will not be sent." if unsent else None
-    return Answer(status="deleted", job=view, note=note)
