@@ -90,7 +90,11 @@ class Behaviour:
     @cached_property
     def output(self) -> set[str]:
         """The words of all that it passes on."""
-        return set(words([self.all_items, said(self.at_first_sight), said(self.on_news)]))
+        outcomes = [self.at_first_sight, self.on_news]
+        # A dict may be the set of what has been seen, and outdating its values makes nothing new.
+        if emptied := {f"state:{key}": "{}" for key, value in self.state.items() if isinstance(value, dict)}:
+            outcomes.append(self.run(self._outdated_memory | emptied))
+        return set(words([self.all_items, *map(said, outcomes)]))
 
     @cached_property
     def rows(self) -> list[Row]:

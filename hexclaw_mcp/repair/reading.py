@@ -19,6 +19,10 @@ def has_no_match_today(old: Behaviour, new: Behaviour) -> bool:
         return False
     if any(new.content.shows(row.label) for row in old.told):
         return False
+    return _keeps_filter(old, new)
+
+
+def _keeps_filter(old: Behaviour, new: Behaviour) -> bool:
     was, now = (behaviour.sandbox.call(filters_in, behaviour.request.script) for behaviour in (old, new))
     return bool(was) and was == now
 
@@ -43,7 +47,7 @@ def _in_furniture(behaviour: Behaviour) -> list[Row]:
 
 def _cut_list(old: Behaviour, new: Behaviour) -> Iterator[str]:
     was, now = cut_off(old.rows), cut_off(new.rows)
-    if not was or not now or was[0]:
+    if not was or not now or was[0] or (was[1] and _keeps_filter(old, new)):
         return
     is_shorter = not was[1] and len(new.told) < len(old.told)
     for row in now[0] + (now[1] if is_shorter else []):

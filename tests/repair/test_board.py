@@ -52,6 +52,7 @@ SEEN_DICT = """seen = state_get("seen", {})
 new = [x for x in items if str(x["id"]) not in seen]
 state_set("seen", seen | {str(x["id"]): now()["date"] for x in new})"""
 SEEN_HASHES = SEEN_DICT.replace('str(x["id"])', 'sha256(str(x["id"]))')
+SEEN_QUIETLY = f'is_first = state_get("seen") == None\n{SEEN_DICT}\nnew = [] if is_first else new'
 SNAPSHOT = """titles = [x["title"] for x in items]
 new = items if titles != state_get("titles") else []
 state_set("titles", titles)"""
@@ -134,15 +135,15 @@ def test_a_keyword_watcher_is_mended_on_a_day_with_no_match(chat, site, broken):
 @contents
 @pytest.mark.parametrize(
     "pick",
-    [PLAIN, WATCH, KEYWORD, SEEN_LIST, SEEN_DICT, SEEN_HASHES, SNAPSHOT],
-    ids=["plain", "watch", "keyword", "list", "dict", "hashes", "snapshot"],
+    [PLAIN, WATCH, KEYWORD, SEEN_LIST, SEEN_DICT, SEEN_QUIETLY, SNAPSHOT],
+    ids=["plain", "watch", "keyword", "list", "dict", "quiet at first", "snapshot"],
 )
 def test_a_true_repair_is_accepted(broken, written, offer, pick, now):
     broken(pick, markup(now))
     assert offer(written(ROWS, pick)) is None
 
 
-@pytest.mark.parametrize("pick", [SEEN_DICT, SEEN_HASHES], ids=["dict", "hashes"])
+@pytest.mark.parametrize("pick", [SEEN_DICT, SEEN_HASHES, SEEN_QUIETLY], ids=["dict", "hashes", "quiet at first"])
 def test_a_repair_that_remembers_items_by_another_name_is_refused(broken, written, offer, pick):
     broken(pick, markup(SHIFTED))
     assert "sent again" in offer(written(ROWS, pick.replace('x["id"]', 'x["url"]')))
@@ -186,6 +187,12 @@ def test_a_day_with_no_match_excuses_no_other_filter(broken, written, offer, pic
 def test_a_repair_that_drops_an_end_of_the_list_is_refused(broken, written, offer, pick, cut, now):
     broken(pick, markup(now))
     assert "misses items" in offer(written(f"{ROWS}[{cut}]", pick))
+
+
+def test_a_filter_may_pass_over_the_new_top_item(broken, written, offer):
+    pick = 'new = only_new([x for x in items if x["id"] < 3], key = "id")'
+    broken(pick, markup(SHIFTED))
+    assert offer(written(ROWS, pick)) is None
 
 
 def test_a_repair_may_drop_an_advert_at_the_top(chat, broken, written, offer):
