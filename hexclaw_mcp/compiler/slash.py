@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from hexclaw_mcp import schedules
 from hexclaw_mcp.errors import Refusal
 
 _USAGE = 'Use /cron add SCHEDULE "TASK", /cron list, or /cron pause|resume|remove|run JOB.'
@@ -53,8 +54,6 @@ def _add(text: str) -> Add:
 
 def _reads_as_schedule(text: str) -> bool:
     """In `every day at 9am tell me when it says "x"`, the quotes are not the task."""
-    from hexclaw_mcp import schedules
-
     try:
         return not schedules.find(text, "UTC", 0).rest
     except Refusal:

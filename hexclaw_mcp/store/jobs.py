@@ -10,6 +10,7 @@ from hexclaw_mcp.outcomes import Memory
 from hexclaw_mcp.store.database import Database, Parameters
 
 _COLUMNS = ", ".join(field.name.removeprefix("stored_") for field in fields(Job))
+_FAILING_FIRST = "coalesce(last_error, last_delivery_error) IS NULL, status = 'done', rowid DESC"
 
 
 def _where(db: Database, condition: str, parameters: Parameters = ()) -> list[Job]:
@@ -35,13 +36,13 @@ def page(db: Database, query: str = "", offset: int = 0, limit: int = -1) -> lis
     """Failing jobs first, then the newest."""
     return _where(
         db,
-        """id IN (
+        f"""id IN (
             SELECT id FROM jobs
             WHERE :query = '' OR instr(lower(id || ' ' || name || ' '
                 || iif(json_valid(spec), json_extract(spec, '$.prompt'), '')), lower(:query))
-            ORDER BY coalesce(last_error, last_delivery_error) IS NULL, status = 'done', rowid DESC
+            ORDER BY {_FAILING_FIRST}
             LIMIT :limit OFFSET :offset
-        ) ORDER BY coalesce(last_error, last_delivery_error) IS NULL, status = 'done', rowid DESC""",
+        ) ORDER BY {_FAILING_FIRST}""",
         {"query": query, "offset": offset, "limit": limit},
     )
 
