@@ -69,7 +69,7 @@ http_post("https://b.com/%s" % "q", read_only = True)
 kb_ingest("t", "c")
 wake_agent("go")
 """
-    assert sandbox.validate(script) == Needs(("a.com:8443", "b.com"), ("KEY",), False, True, True)
+    assert sandbox.validate(script) == Needs(("a.com:8443", "b.com"), ("KEY",), posts=False, wakes=True)
 
 
 @pytest.mark.parametrize(
