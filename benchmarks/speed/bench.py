@@ -27,7 +27,9 @@ class Row:
     theirs: float | None = None
 
     def cells(self):
-        beside = [self.peer, figure(self.theirs), f"{self.ours / self.theirs:.2f}"] if self.theirs else [self.peer]
+        beside = (
+            [self.peer, figure(self.theirs), f"{self.ours / self.theirs:.2f}"] if self.theirs else [self.peer, "", ""]
+        )
         return [self.what, figure(self.ours), *beside]
 
 

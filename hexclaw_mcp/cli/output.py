@@ -60,10 +60,15 @@ def print_result(value: object, text: str, as_json: bool) -> None:
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "Nothing yet.") -> str:
     from rich.cells import cell_len, set_cell_size
 
-    cells = [[" ".join(for_a_person(str(cell or "")).split()) for cell in row] for row in (headers, *rows)]
+    cells = [list(map(_cell, row)) for row in (headers, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     lines = ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in cells]
     return "\n".join(lines) if len(lines) > 1 else empty
+
+
+def _cell(value: object) -> str:
+    """Empty for whatever is false, as `condition and "text"` may be, but for the number 0."""
+    return " ".join(for_a_person(str(value)).split()) if value or type(value) is int else ""
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "Nothing yet.") -> None:

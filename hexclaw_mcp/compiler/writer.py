@@ -40,6 +40,6 @@ def write(model: Model, task: str, prove: Callable[[Answer], Proved], progress: 
             messages.append({"role": "assistant", "content": text.strip() or "(nothing)"})
             messages.append({"role": "user", "content": request})
     raise ScriptError(
-        f"The model wrote no working script in {CORRECTIONS + 1} tries. Reword the request, or pass `script`. "
+        f"The model wrote no working script in {CORRECTIONS + 1} tries. Pass one as `script`, or set another model. "
         f"Its last fault: {fault}"
     )

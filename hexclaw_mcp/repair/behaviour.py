@@ -12,7 +12,7 @@ from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.repair.rows import Row, main_list
 from hexclaw_mcp.repair.texts import Text, without_boxes, without_furniture, words
 from hexclaw_mcp.sandbox import Sandbox
-from hexclaw_mcp.sandbox.scopes import Scope
+from hexclaw_mcp.sandbox.scopes import SEEN, Scope
 
 _LOOKUPS = ("select", "re_findall", "feed_parse", "json_decode")
 
@@ -134,7 +134,7 @@ def said(outcome: Outcome) -> str:
 
 
 def _outdated(key: str, stored: str) -> str:
-    return Scope(None).stored() if key.startswith("seen:") else json.dumps(_other(json.loads(stored)))
+    return Scope(None).stored() if key.startswith(SEEN) else json.dumps(_other(json.loads(stored)))
 
 
 def _other(value: Any) -> Any:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from hexclaw_mcp.cli import COMMANDS, changes, output
 from hexclaw_mcp.cli import cli as root
+from hexclaw_mcp.cli.output import table
 from tests.processes import eventually, is_alive
 from tests.scripts import HELLO, news, watcher
 from tests.site import Reply
@@ -179,3 +180,7 @@ def test_every_command_is_in_the_manual(name):
     command = root.get_command(None, name)
     for words in [f"{name} {inner}" for inner in getattr(command, "commands", ())] or [name]:
         assert re.search(rf"^\| `{words}[ `]", manual, re.MULTILINE)
+
+
+def test_a_table_shows_zero_and_leaves_nothing_blank():
+    assert table(["a", "b", "c"], [[0, None, False]]).splitlines()[1] == "0"

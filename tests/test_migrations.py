@@ -1,0 +1,15 @@
+from hashlib import sha256
+
+from hexclaw_mcp.store.database import MIGRATIONS
+
+# Users' databases have run these. Change the schema in a new file, and add that here when it is released.
+RELEASED = {
+    "001_jobs.sql": "a7e43b1a43d1057b",
+    "002_documents.sql": "dfe850abcfb54743",
+    "003_delivery.sql": "b44bf3e76bbd7466",
+}
+
+
+def test_released_migrations_come_first_and_are_as_they_were():
+    first = MIGRATIONS[: len(RELEASED)]
+    assert {file.name: sha256(file.read_text("utf-8").encode()).hexdigest()[:16] for file in first} == RELEASED
