@@ -34,7 +34,9 @@ def test_three_servers_started_at_once_on_a_new_home_run_each_tick_once(installa
     script = f'http_get("{site.url()}")\n{SILENT}'
     with ExitStack() as stack, ThreadPoolExecutor(3) as threads:
         chats = list(threads.map(lambda _: stack.enter_context(installation.connect()), range(3)))
-        (job,) = set(threads.map(lambda chat: chat.start(script, "@every 1s"), chats))
+        request = {"prompt": "Watch", "schedule": "@every 1s", "script": script}
+        (job,) = set(threads.map(lambda chat: chat.create_job(**request)["job"]["id"], chats))
+        list(threads.map(lambda chat: chat.confirm_job(job=job), chats))
         trials = len(site.requests)
         eventually(lambda: len(site.requests) >= trials + 4)
         chats[0].update_job(job=job, paused=True)
