@@ -111,12 +111,12 @@ def of_job(db: Database, job_id: str, limit: int) -> list[sqlite3.Row]:
 
 
 def trim(db: Database, kept_per_job: int) -> None:
-    db.execute(
-        """DELETE FROM deliveries WHERE finished_at IS NOT NULL AND id IN (
-            SELECT id FROM (
-                SELECT id, row_number() OVER (PARTITION BY job_id ORDER BY id DESC) AS place FROM deliveries
-            ) WHERE place > ?)""",
-        (kept_per_job,),
+    """The runner's loop waits for this, so it ranks the deliveries of only those jobs that have too many."""
+    crowded = db.all("SELECT job_id FROM deliveries GROUP BY job_id HAVING count(*) > ?", [kept_per_job])
+    db.execute_many(
+        """DELETE FROM deliveries WHERE job_id IS :job AND finished_at IS NOT NULL
+        AND id <= (SELECT id FROM deliveries WHERE job_id IS :job ORDER BY id DESC LIMIT 1 OFFSET :kept)""",
+        [{"job": job_id, "kept": kept_per_job} for (job_id,) in crowded],
     )
 
 
