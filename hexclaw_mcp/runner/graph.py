@@ -15,13 +15,13 @@ from hexclaw_mcp.store import jobs, runs, triggers
 def pass_on(home: Home, job: Job, run_id: int, title: str, content: str) -> None:
     """Queue the next steps in the transaction that commits the result, so a crash neither drops nor repeats one."""
     db = home.db
-    for follower in jobs.followers(db, job.id):
-        if follower.status != "active":
-            continue
-        run, after = runs.get(db, run_id), followed_in(follower.schedule)
-        round_ = run.round if run and run.round else run_id
+    if not (followers := [follower for follower in jobs.followers(db, job.id) if follower.status == "active"]):
+        return
+    run, result = runs.get(db, run_id), json.dumps({"title": title, "content": content})
+    round_ = run.round if run and run.round else run_id
+    for follower in followers:
+        after = followed_in(follower.schedule)
         joined_on = round_ if _has_one_source(home, after) else 0
-        result = json.dumps({"title": title, "content": content})
         results = triggers.add_input(db, follower.id, job.id, joined_on, result)
         if results.keys() >= set(after):
             by_name = json.dumps({jobs.find(db, each).name: json.loads(results[each]) for each in after})
@@ -37,9 +37,7 @@ def _has_one_source(home: Home, after: tuple[str, ...]) -> bool:
 def _queue(home: Home, job: Job, round_: int, trigger: str) -> None:
     db, now = home.db, home.now()
     if runs.count_unfinished(db, job.id) < TRIGGER_BACKLOG:
-        runs.add(
-            db, job.id, "trigger", "running", now, scheduled_for=now, attempt_at=now, round=round_, trigger=trigger
-        )
+        runs.enqueue(db, job.id, "trigger", now, scheduled_for=now, trigger=trigger, round=round_)
     else:
         runs.skip(db, job.id, now, 1, "overlap", now)
         health.alert(home, job, notices.wording(job, "backlog", limit=TRIGGER_BACKLOG))

@@ -35,8 +35,8 @@ GRACE_S = 3
 log = logging.getLogger(__name__)
 
 
-def serve(home: Home, *, stay: bool = False) -> bool:
-    """False if another runner has this home. With `stay`, it waits for work and for the lock."""
+def serve(home: Home, *, stay: bool = False) -> None:
+    """Does nothing if another runner has this home. With `stay`, it waits for work and for the lock."""
     control = Control(home)
     _log_to(home.path / "runner.log")
     while True:
@@ -44,7 +44,7 @@ def serve(home: Home, *, stay: bool = False) -> bool:
             # Others take the lock for an instant to see whether it is free.
             lock = control.lock().acquire(timeout=-1 if stay else 0.5, poll_interval=0.05)
         except Timeout:
-            return False
+            return
         with lock, Sandbox() as sandbox, socket.socket(type=socket.SOCK_DGRAM) as doorbell:
             shift = _Shift(SteadyHome(home), control, sandbox, doorbell)
             try:
@@ -59,7 +59,7 @@ def serve(home: Home, *, stay: bool = False) -> bool:
             control.wake()
         # Work committed while we were ending found the lock taken, and started nobody.
         if shift.outdated or shift.stopped or not has_work(home):
-            return True
+            return
 
 
 class _Shift:

@@ -69,7 +69,6 @@ def _claim(home: Home, job: Job, now: float, awake_since: float) -> None:
             runs.skip(db, job.id, last, 1, "overlap", now)
         else:
             runs.enqueue(db, job.id, "tick", now, scheduled_for=last)
-    runs.trim(db, job.id)
 
 
 def follow_clock_back(home: Home, now: float) -> None:

@@ -10,6 +10,8 @@ from hexclaw_mcp.outcomes import Memory
 from hexclaw_mcp.store.database import Database, Parameters
 
 _COLUMNS = ", ".join(field.name.removeprefix("stored_") for field in fields(Job))
+# The + keeps SQLite on the index of schedules: nearly every job is active.
+_ACTIVE_WEBHOOK = "schedule = '@webhook' AND +status = 'active'"
 _FAILING_FIRST = "coalesce(last_error, last_delivery_error) IS NULL, status = 'done', rowid DESC"
 
 
@@ -84,11 +86,11 @@ def followers(db: Database, job_id: str) -> list[Job]:
 
 
 def webhooks(db: Database) -> list[Job]:
-    return _where(db, "schedule = '@webhook' AND +status = 'active'")
+    return _where(db, _ACTIVE_WEBHOOK)
 
 
 def any_webhook(db: Database) -> bool:
-    return db.one("SELECT 1 FROM jobs WHERE schedule = '@webhook' AND +status = 'active' LIMIT 1") is not None
+    return db.one(f"SELECT 1 FROM jobs WHERE {_ACTIVE_WEBHOOK} LIMIT 1") is not None
 
 
 def with_webhook(db: Database, token: str) -> Job | None:

@@ -11,6 +11,7 @@ from hexclaw_mcp.outcomes import Outcome
 from hexclaw_mcp.store.database import Database, Parameters
 
 _COLUMNS = ", ".join(field.name for field in fields(Run))
+_UNDER_WAY = "status = 'running' AND attempt_at IS NULL"
 
 # A job makes one attempt at a time, and runs of one origin keep their order through retries.
 # A paused job's runs wait, but for those asked for by hand.
@@ -53,9 +54,7 @@ def is_unfinished(db: Database, job_id: str) -> bool:
 
 
 def any_to_do(db: Database) -> bool:
-    return next_attempt(db) is not None or bool(
-        db.one("SELECT 1 FROM runs WHERE status = 'running' AND attempt_at IS NULL")
-    )
+    return next_attempt(db) is not None or db.one(f"SELECT 1 FROM runs WHERE {_UNDER_WAY} LIMIT 1") is not None
 
 
 def count_unfinished(db: Database, job_id: str) -> int:
@@ -75,7 +74,7 @@ def next_attempt(db: Database) -> float | None:
 
 
 def under_way(db: Database) -> list[Run]:
-    return _where(db, "status = 'running' AND attempt_at IS NULL")
+    return _where(db, _UNDER_WAY)
 
 
 def enqueue(
@@ -85,12 +84,13 @@ def enqueue(
     now: float,
     scheduled_for: float | None = None,
     trigger: str | None = None,
+    round: int | None = None,
 ) -> int | None:
     """None if this tick has already run."""
     run_id: int | None = db.value(
-        """INSERT INTO runs (job_id, origin, status, scheduled_for, started_at, attempt_at, trigger)
-        VALUES (?, ?, 'running', ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id""",
-        [job_id, origin, scheduled_for, now, now, trigger],
+        """INSERT INTO runs (job_id, origin, status, scheduled_for, started_at, attempt_at, trigger, round)
+        VALUES (?, ?, 'running', ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id""",
+        [job_id, origin, scheduled_for, now, now, trigger, round],
     )
     return run_id
 
@@ -106,6 +106,7 @@ def skip(db: Database, job_id: str, first: float, count: int, reason: SkipReason
         update(db, last.id, count=(last.count or 0) + count)
     else:
         add(db, job_id, "skip", "skipped", now, scheduled_for=first, count=count, reason=reason)
+        trim(db, job_id)
 
 
 def update(db: Database, run_id: int, **columns: object) -> None:
