@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from hexclaw_mcp.app import drafting, lifecycle, listing, running, updating
 from hexclaw_mcp.app.answers import Answer, about_job
+from hexclaw_mcp.app.cleaned import Cleaned, clean
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler import slash
@@ -25,7 +26,7 @@ def create_job(app: App, request: Request, idempotency_key: str | None = None, p
     if command:
         request = request.model_copy(update={"prompt": command.task, "schedule": request.schedule or command.schedule})
     try:
-        cleaned = drafting.clean(app.home, request)
+        cleaned = clean(app.home, request)
     except NeedsInfo as doubt:
         return Answer(status="needs_info", questions=doubt.questions)
     if not cleaned.request.prompt:
@@ -36,7 +37,7 @@ def create_job(app: App, request: Request, idempotency_key: str | None = None, p
 
 
 def _create(
-    app: App, cleaned: drafting.Cleaned, digest: str, key: str | None, by_slash: bool, progress: Progress
+    app: App, cleaned: Cleaned, digest: str, key: str | None, by_slash: bool, progress: Progress
 ) -> Answer | NeedsScript:
     home, db = app.home, app.home.db
     made_before = partial(jobs.made_by_request, db, digest, home.now() - SAME_REQUEST_S, key)

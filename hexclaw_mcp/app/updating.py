@@ -5,6 +5,7 @@ from functools import partial
 from hexclaw_mcp import permissions
 from hexclaw_mcp.app import drafting
 from hexclaw_mcp.app.answers import Answer, wake_and_answer
+from hexclaw_mcp.app.cleaned import Cleaned, clean
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.ladder import NeedsScript
@@ -32,7 +33,7 @@ def update_job(
             raise Refusal("Pass `script` or `version`, not both.")
         request = request.model_copy(update={"script": jobs.version(app.home.db, job, version).script})
     try:
-        cleaned = drafting.clean(app.home, request)
+        cleaned = clean(app.home, request)
     except NeedsInfo as doubt:
         return Answer(status="needs_info", questions=doubt.questions)
     work = partial(_update, app, job, cleaned, paused, version)
@@ -42,7 +43,7 @@ def update_job(
 def _update(
     app: App,
     before: Job,
-    cleaned: drafting.Cleaned,
+    cleaned: Cleaned,
     paused: bool | None,
     version: int | None,
     progress: Progress,
