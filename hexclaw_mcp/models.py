@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, computed_field
 
 from hexclaw_mcp import limits, schedules
 from hexclaw_mcp.errors import Refusal
@@ -36,7 +36,8 @@ class Spec(BaseModel):
     mode: JobMode = "script"
     source: Source = "provided"
     timeout_s: int = limits.DEFAULT_TIMEOUT_S
-    catch_up: bool = False
+    catch_up_choice: bool | None = Field(default=None, validation_alias=AliasChoices("catch_up_choice", "catch_up"))
+    """None if nobody chose. Older rows and exports have only `catch_up`."""
     deliver: tuple[str, ...] = ()
     alert_to: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()
@@ -53,6 +54,14 @@ class Spec(BaseModel):
     runtime: Runtime = "starlark"
     python_digest: str = ""
     """A Python script can do anything, so what the person confirms is that very script."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def catch_up(self) -> bool:
+        """A late run is better than none, unless it may act on the world at the wrong time."""
+        if self.catch_up_choice is None:
+            return self.runtime != "python3" and not self.posts
+        return self.catch_up_choice
 
     @property
     def ticks(self) -> schedules.Schedule:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from hexclaw_mcp import limits
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.carrying import old_news
 from hexclaw_mcp.app.cleaned import Cleaned
@@ -75,8 +74,6 @@ def draft(
     if job and job.has_own_memory:
         compiled = replace(compiled, proof=compiled.proof.remembering(old_news(prover, job, compiled.proof)))
     spec = compiled.proof.spec.but(source=_SOURCES[compiled.author])
-    if not job and request.catch_up is None and compiled.recipe and compiled.recipe.collects:
-        spec = spec.but(catch_up=(spec.ticks.shortest_gap() or 0) >= limits.DAY)
     return Draft(cleaned, spec, compiled)
 
 

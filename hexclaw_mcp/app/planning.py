@@ -104,7 +104,7 @@ def _options(request: Request) -> dict[str, object]:
             raise Refusal(f"timeout_s must be from 1 to {limits.MAX_TIMEOUT_S:,} seconds.")
         options["timeout_s"] = request.timeout_s
     if request.catch_up is not None:
-        options["catch_up"] = request.catch_up
+        options["catch_up_choice"] = request.catch_up
     if request.webhook_secret is not None:
         options["webhook_secret"] = request.webhook_secret or None
     if request.runtime:
