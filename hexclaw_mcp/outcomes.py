@@ -62,6 +62,10 @@ class Exchange:
     packed: bytes = b""
     quiet_for: str = ""
     """On the last exchange of a run that did nothing: a digest of that run's script and memory."""
+    verified_at: float = 0
+    """When the body was last downloaded, rather than vouched for by a 304."""
+    conditions_lie: bool = False
+    """The server once called this page unchanged when it had changed."""
 
     @property
     def body(self) -> str:
@@ -87,6 +91,10 @@ class RunRequest:
     replay: tuple[Exchange, ...] | None = None
     """If given, every request is answered from this recording and nothing is sent."""
     trace: bool = False
+    fresh: bool = False
+    """Whether to download every page, even one that its server calls unchanged."""
+    resting: dict[str, float] = field(default_factory=dict)
+    """The hosts that have asked to be left alone, and until when."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,3 +141,5 @@ class Outcome:
     empty: frozenset[str] = frozenset()
     """Those that were made and found nothing."""
     trace: list[Call] = field(default_factory=list)
+    resting: dict[str, float] = field(default_factory=dict)
+    """The hosts that asked this run to leave them alone, and until when."""
