@@ -87,10 +87,10 @@ def add(
     )
     db, tags = home.db, plain_tags(tags)
     with db.transaction():
-        added = documents.with_digest(db, digest) or documents.insert(db, digest, filing.title, passages)
-        if not (allowed := _apart_from_memories(db, added, filing, tags)):
-            return added
-        changed = [added, *documents.file(db, added, allowed, tags)]
+        filing, is_memory = _apart_from_memories(db, digest, filing, tags)
+        added = same_document(db, digest, filing.title, source, is_memory)
+        added = added or documents.insert(db, digest, filing.title, passages)
+        changed = [added, *documents.file(db, added, filing, tags)]
         for document_id in changed:
             index_slice(home, document_id)
     for document_id in changed:
@@ -98,20 +98,25 @@ def add(
     return added
 
 
+def same_document(db: Database, digest: bytes, title: str, source: str, is_memory: bool) -> int | None:
+    """The document that is stored already with this text, title and source. A memory is never the same as a note."""
+    copies = documents.copies(db, digest, title, source)
+    return next((copy for copy in copies if memories.is_memory(db, copy) == is_memory), None)
+
+
 def _apart_from_memories(
-    db: Database, document_id: int, filing: documents.Filing, tags: list[str]
-) -> documents.Filing | None:
-    """Agents follow memories, so no document is both a memory and a job's. None if nothing is to be filed."""
+    db: Database, digest: bytes, filing: documents.Filing, tags: list[str]
+) -> tuple[documents.Filing, bool]:
+    """The filing that is allowed, and whether it makes a memory. Agents follow memories, so no job may make one."""
     replaces_memory = filing.versioned and memories.is_filed_under(db, filing.source, filing.title)
     if not (filing.job_id or filing.job_name or filing.wake_id):
-        if (memories.TAG in tags or replaces_memory) and memories.came_from_job(db, document_id):
+        is_memory = memories.TAG in tags or replaces_memory
+        if is_memory and memories.came_from_job(db, digest):
             raise Refusal("A job stored this very text, so it cannot become a memory. Put it in your own words.")
-        return filing
+        return filing, is_memory
     if memories.TAG in tags:
         raise Refusal(f"What a job or its agent stores cannot be a memory. Leave out the tag `{memories.TAG}`.")
-    if memories.is_memory(db, document_id):
-        return None
-    return filing._replace(versioned=False) if replaces_memory else filing
+    return (filing._replace(versioned=False) if replaces_memory else filing), False
 
 
 def _checked(content: str) -> bytes:

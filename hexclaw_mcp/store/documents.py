@@ -39,9 +39,11 @@ def span(document_id: int) -> tuple[int, int]:
     return passage_id(document_id), passage_id(document_id + 1) - 1
 
 
-def with_digest(db: Database, digest: bytes) -> int | None:
-    document_id: int | None = db.value("SELECT id FROM documents WHERE digest = ?", [digest])
-    return document_id
+def copies(db: Database, digest: bytes, title: str, source: str) -> list[int]:
+    """The documents with this text, title and source: at most a memory and one other."""
+    sql = """SELECT id FROM documents WHERE digest = ? AND title = ?
+             AND EXISTS (SELECT 1 FROM filings INDEXED BY filed_once WHERE document_id = documents.id AND source = ?)"""
+    return [row[0] for row in db.all(sql, [digest, title, source])]
 
 
 def insert(db: Database, digest: bytes, title: str, passages: Sequence[str]) -> int:

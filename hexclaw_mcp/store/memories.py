@@ -16,6 +16,8 @@ def is_filed_under(db: Database, source: str, title: str) -> bool:
     return db.one(sql, [source, title, TAG]) is not None
 
 
-def came_from_job(db: Database, document_id: int) -> bool:
-    sql = "SELECT 1 FROM filings WHERE document_id = ? AND job_id || job_name || wake_id != ''"
-    return db.one(sql, [document_id]) is not None
+def came_from_job(db: Database, digest: bytes) -> bool:
+    """Whether any job has stored this text."""
+    sql = """SELECT 1 FROM documents CROSS JOIN filings ON document_id = documents.id
+             WHERE digest = ? AND job_id || job_name || wake_id != '' LIMIT 1"""
+    return db.one(sql, [digest]) is not None

@@ -47,9 +47,9 @@ def test_a_document_knows_its_job_run_source_and_time(home, monkeypatch):
     }
 
 
-def test_the_same_content_twice_is_one_document_of_both_jobs(home):
+def test_the_same_content_and_title_twice_is_one_document_of_both_jobs(home):
     first = kb.add(home, "One", "a\nb\n", tags=["x"], job_id="j1", job_name="Alpha")
-    second = kb.add(home, "Two", "a\r\nb", tags=["y"], job_id="j2", job_name="beta", wake_id="w5")
+    second = kb.add(home, "One", "a\r\nb", tags=["y"], job_id="j2", job_name="beta", wake_id="w5")
     assert found(home) == [first] == [second]
     assert kb.read(home, first).tags == ["x", "y"]
     assert [(hit.title, hit.job) for hit in kb.search(home, "b", job="alpha")] == [("One", "Alpha")]
@@ -89,8 +89,8 @@ def test_daily_results_with_one_title_all_stay_searchable(home, how):
 
 
 def test_content_that_one_page_drops_stays_while_another_holds_it(home):
-    shared = kb.add(home, "T", "shared words", source="one")
-    kb.add(home, "T", "shared words", source="two")
+    kb.add(home, "T", "shared words", source="one")
+    shared = kb.add(home, "T", "shared words", source="two")
     kb.delete(home, kb.add(home, "T", "something else", source="one"))
     assert found(home, "shared") == [shared]
 
@@ -228,9 +228,9 @@ def test_search_agrees_with_a_simple_model_after_any_changes(home):
     def check(changes):
         latest, ids = {}, {}
         for source, word in changes:
-            latest[source] = ids[word] = kb.add(home, "Page", word, source=source)
-        for word, id in ids.items():
-            assert found(home, word) == ([id] if id in latest.values() else [])
+            latest[source] = ids[source, word] = kb.add(home, "Page", word, source=source)
+        for (_, word), id in ids.items():
+            assert (id in found(home, word)) == (id in latest.values())
         for id in sorted(ids.values(), key=lambda id: id in latest.values()):
             kb.delete(home, id)
         assert home.db.value("SELECT passages FROM index_state") == 0
