@@ -1,8 +1,11 @@
 """A stand-in for the Messages API on loopback. Its replies are scripted, so they prove plumbing only."""
 
 import json
+from collections import namedtuple
 
 from tests.site import Reply
+
+Stopped = namedtuple("Stopped", "reason content")
 
 
 def says(text):
@@ -41,12 +44,14 @@ class ModelServer:
         reply = reply(request) if callable(reply) else reply
         if isinstance(reply, Reply):
             return reply
+        if not isinstance(reply, Stopped):
+            reply = Stopped("tool_use" if any(block["type"] == "tool_use" for block in reply) else "end_turn", reply)
         return {
             "id": "msg_1",
             "type": "message",
             "role": "assistant",
             "model": request.json()["model"],
-            "content": reply,
-            "stop_reason": "tool_use" if any(block["type"] == "tool_use" for block in reply) else "end_turn",
+            "content": reply.content,
+            "stop_reason": reply.reason,
             "usage": {"input_tokens": 100, "output_tokens": 50},
         }

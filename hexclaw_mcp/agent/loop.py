@@ -28,8 +28,6 @@ def run_loop(model: Model, task: Task, toolbox: Toolbox) -> str:
     messages: list[MessageParam] = [{"role": "user", "content": str(task)}]
     for _ in range(limits.AGENT_TURNS):
         reply = model.reply(prompt("agent_system"), messages, tools)
-        if reply.stop_reason in ("max_tokens", "refusal"):
-            raise Refusal(f"The model did not finish its answer ({reply.stop_reason}).")
         calls = [block for block in reply.content if block.type == "tool_use"]
         if not calls:
             return text_of(reply).strip()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from hexclaw_mcp import allowances
@@ -12,15 +13,30 @@ from hexclaw_mcp.store import jobs
 if TYPE_CHECKING:
     from anthropic.types import Message, MessageParam, ToolParam
 
-_MAX_TOKENS = 8192
+# Thinking counts too. The smaller comes first, since a small model's server refuses the larger.
+_USUAL_TOKENS, _MOST_TOKENS = 8192, 32_000
+_SECONDS_PER_TOKEN = 0.022
+_LEAST_TIMEOUT_S = 180
 _RETRIES = 3
-_TIMEOUT_S = 180
+_CONTINUATIONS = 3
+
+# Some local servers give no reason.
+_WHOLE = ("end_turn", "stop_sequence", "tool_use", None)
+_UNFINISHED = {
+    "max_tokens": "It was cut off at the limit of its length. Ask for less, or set another model.",
+    "model_context_window_exceeded": "Its context is full. Give it less to read, or set a model with a larger one.",
+    "refusal": "It declined. Reword the request, or set another model.",
+}
 
 _refuses_temperature: set[tuple[str, str]] = set()
 
 
 class ModelError(Refusal):
-    """The model could not be asked."""
+    """The model could not be asked, or did not finish its answer."""
+
+
+class _BadRequest(ModelError):
+    pass
 
 
 class Model:
@@ -29,17 +45,41 @@ class Model:
     def __init__(self, name: str) -> None:
         self.name = name
         self.tokens = 0
+        self._room = _USUAL_TOKENS
 
     def reply(self, system: str, messages: "Sequence[MessageParam]", tools: "Sequence[ToolParam]" = ()) -> "Message":
-        request: dict[str, Any] = {"system": system, "messages": messages, "max_tokens": self._max_tokens()}
-        message = self._send(request | ({"tools": tools} if tools else {}))
+        """The model's whole turn. One that it did not finish is an error."""
+        request = {"system": system, "messages": messages} | ({"tools": tools} if tools else {})
+        message = self._ask_with_room(request)
+        for _ in range(_CONTINUATIONS):
+            if message.stop_reason != "pause_turn":
+                break
+            begun = message.content
+            message = self._ask_with_room(request | {"messages": [*messages, {"role": "assistant", "content": begun}]})
+            message.content[:0] = begun
+        if (reason := message.stop_reason) not in _WHOLE:
+            advice = _UNFINISHED.get(str(reason), "Try again, or set another model.")
+            raise ModelError(f"The model {self.name} did not finish its answer ({reason}). {advice}")
+        return message
+
+    def _ask_with_room(self, request: dict[str, Any]) -> "Message":
+        message = self._ask(request)
+        if message.stop_reason == "max_tokens" and self._room < _MOST_TOKENS:
+            self._room = _MOST_TOKENS
+            with suppress(_BadRequest):  # The server allows no more, so the cut answer stands.
+                if self._max_tokens() > _USUAL_TOKENS:
+                    return self._ask(request)
+        return message
+
+    def _ask(self, request: dict[str, Any]) -> "Message":
+        message = self._send(request | {"max_tokens": self._max_tokens()})
         usage = message.usage
         cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
         self._count(usage.input_tokens + usage.output_tokens + cached)
         return message
 
     def _max_tokens(self) -> int:
-        return _MAX_TOKENS
+        return self._room
 
     def _count(self, tokens: int) -> None:
         self.tokens += tokens
@@ -47,16 +87,20 @@ class Model:
     def _send(self, request: dict[str, Any]) -> "Message":
         import anthropic
 
-        with anthropic.Anthropic(max_retries=_RETRIES, timeout=_TIMEOUT_S, **self._credentials()) as client:
+        timeout_s = max(request["max_tokens"] * _SECONDS_PER_TOKEN, _LEAST_TIMEOUT_S)
+        with anthropic.Anthropic(max_retries=_RETRIES, timeout=timeout_s, **self._credentials()) as client:
             endpoint = (str(client.base_url), self.name)
             # The SDK has no such argument: local servers honour it, and current Claude models answer 400.
             temperature = {} if endpoint in _refuses_temperature else {"temperature": 0}
             try:
                 message = client.messages.create(model=self.name, extra_body=temperature, **request)
+            except anthropic.BadRequestError as error:
+                if not temperature:
+                    _refuses_temperature.discard(endpoint)  # So that was not the cause.
+                    raise _BadRequest(self._explain(error)) from None
+                _refuses_temperature.add(endpoint)
+                return self._send(request)
             except anthropic.APIError as error:
-                if temperature and isinstance(error, anthropic.BadRequestError):
-                    _refuses_temperature.add(endpoint)
-                    return self._send(request)
                 raise ModelError(self._explain(error)) from None
         if not isinstance(message, anthropic.types.Message) or message.usage is None:
             raise ModelError("ANTHROPIC_BASE_URL did not answer as the Messages API does. Check that address.")
@@ -89,7 +133,7 @@ class UnattendedModel(Model):
     def _max_tokens(self) -> int:
         if not (left := allowances.left(self._home, "daily_token_budget")):
             raise allowances.Spent("daily_token_budget")
-        return min(left, _MAX_TOKENS)
+        return min(left, self._room)
 
     def _count(self, tokens: int) -> None:
         super()._count(tokens)
