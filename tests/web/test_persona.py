@@ -84,3 +84,20 @@ def test_a_memory_that_was_changed_elsewhere_is_not_overwritten(served, chat):
     assert "elsewhere" in served.post("save_memory", title="Rivals", content="Mine", replaces=first).text
     assert "empty" in served.post("save_memory", title="", content="", replaces=second).text
     assert [hit["snippet"] for hit in chat.search_kb(tags=["memory"])["results"]] == ["Initech"]
+
+
+@pytest.mark.parametrize(
+    ("tab", "new"), [("Persona", ""), ("Memories", "New memory"), ("Prompts", "New prompt"), ("Skills", "New skill")]
+)
+def test_every_editor_takes_real_keys(page, expect, tab, new):
+    follow(page, tab)
+    if new:
+        press(page, new)
+    page.get_by_label("Text").click()
+    for key in ("ControlOrMeta+a", "H", "i", "x", "Backspace", "Enter", "!"):
+        page.keyboard.press(key)
+    expect(page.get_by_label("Text")).to_have_value("Hi\n!")
+    if new:
+        page.keyboard.press("Shift+Tab")
+        page.keyboard.type("mine")
+        expect(page.locator(".card input")).to_have_value("mine")

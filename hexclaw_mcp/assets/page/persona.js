@@ -105,7 +105,9 @@ class EditorScreen {
     const { kind, isNew } = this;
     const { name, text, path, fault } = this.opened;
     const save = (event) => this.save(event.target.closest(".card"));
-    const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && save(event);
+    const onkeydown = (event) => {
+      if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) save(event);
+    };
     const labelled = (label, field) => h("label.stack.tight", h("span.caption", t(label)), field);
     const box = { rows: kind === "memory" ? 6 : 16, placeholder: t(`example.${kind}`) };
     return frame(
