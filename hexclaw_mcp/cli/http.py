@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hexclaw_mcp.atomic import replacing
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.web.port import Port, claim
 from hexclaw_mcp.web.tokens import tokens_of
@@ -69,7 +70,9 @@ def _end_with_runner() -> None:
 def _open(home: Home, url: str) -> None:
     """Through a file of the owner's, since other users can read a browser's command line."""
     doorway = home.path / "open.html"
-    doorway.write_text(f'<meta http-equiv="refresh" content="0; url={url}">')
+    doorway.unlink(missing_ok=True)  # An earlier one would pass on its permissions.
+    with replacing(doorway) as file:
+        file.write(f'<meta http-equiv="refresh" content="0; url={url}">'.encode())
     webbrowser.open(doorway.as_uri())
 
 
