@@ -1,5 +1,6 @@
 """Serve a wake-up with `agent_command`: the task on standard input, the answer on standard output."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -14,6 +15,9 @@ from hexclaw_mcp.agent.task import Task
 from hexclaw_mcp.children import end_tree
 from hexclaw_mcp.environment import MODEL_ACCESS, WAKE_ID
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.installing import SERVER, own_command
+
+_UNATTENDED_TOOLS = ("search_kb", "read_kb", "ingest_kb", "wake_agent_claim", "wake_agent_read", "wake_agent_finish")
 
 
 def run_command(command: Sequence[str], task: Task, home: Path, timeout_s: float) -> str:
@@ -21,7 +25,7 @@ def run_command(command: Sequence[str], task: Task, home: Path, timeout_s: float
         raise Refusal(f"agent_command {command[0]!r} was not found. Give its full path in config.toml.")
     # Our model's key stays with us: this agent reads hostile pages, and has its own account.
     environment = {name: value for name, value in os.environ.items() if name not in MODEL_ACCESS}
-    environment |= {WAKE_ID: task.wake_id, "HEXCLAW_HOME": str(home)}
+    ours = {WAKE_ID: task.wake_id, "HEXCLAW_HOME": str(home)}
     # Files, not pipes: a child that outlives the command would hold a pipe open.
     with (
         TemporaryFile() as stdin,
@@ -29,6 +33,10 @@ def run_command(command: Sequence[str], task: Task, home: Path, timeout_s: float
         TemporaryFile() as stderr,
         TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
     ):
+        (workplace := Path(scratch, "work")).mkdir()
+        if Path(program).stem.lower() == "claude":
+            command = [*command, *_claude_code_options(Path(scratch, "servers.json"), ours)]
+            environment["MCP_CONNECTION_NONBLOCKING"] = "false"  # Or its first turn may come before our tools do.
         stdin.write(str(task).encode())
         stdin.seek(0)
         process = subprocess.Popen(
@@ -36,8 +44,8 @@ def run_command(command: Sequence[str], task: Task, home: Path, timeout_s: float
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,
-            cwd=scratch,
-            env=environment,
+            cwd=workplace,
+            env=environment | ours,
             start_new_session=True,
         )
         try:
@@ -52,6 +60,13 @@ def run_command(command: Sequence[str], task: Task, home: Path, timeout_s: float
         if stdout.seek(0, os.SEEK_END) > limits.RESULT_BYTES:
             raise Refusal(f"The answer of agent_command is over the limit of {limits.RESULT_BYTES // limits.MIB} MiB.")
         return _text(stdout)
+
+
+def _claude_code_options(config: Path, variables: dict[str, str]) -> list[str]:
+    """With nobody to ask, Claude Code refuses every tool that it was not told to allow, and still exits with 0."""
+    command, *arguments = own_command()
+    config.write_text(json.dumps({"mcpServers": {SERVER: {"command": command, "args": arguments, "env": variables}}}))
+    return ["--mcp-config", str(config), "--allowedTools", *(f"mcp__{SERVER}__{tool}" for tool in _UNATTENDED_TOOLS)]
 
 
 def end_processes(wake_id: str) -> None:

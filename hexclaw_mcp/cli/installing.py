@@ -4,7 +4,7 @@ import click
 
 from hexclaw_mcp.cli.output import print_text
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.installing import clients
+from hexclaw_mcp.installing import SERVER, clients
 from hexclaw_mcp.installing.services import service_for
 
 
@@ -14,7 +14,7 @@ def install(client: str) -> None:
     """Add the server to a client's config. All else in the file is kept."""
     chosen = clients.CLIENTS[client]
     chosen.install()
-    print_text(f"Added {clients.SERVER} to {chosen.config()}. Restart {chosen.title} to use it.")
+    print_text(f"Added {SERVER} to {chosen.config()}. Restart {chosen.title} to use it.")
 
 
 @click.group()

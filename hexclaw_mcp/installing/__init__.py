@@ -4,6 +4,8 @@ import shutil
 import sys
 import sysconfig
 
+SERVER = "hexclaw"
+
 
 def own_command() -> list[str]:
     """How to start this very installation, whatever the PATH and the working folder."""

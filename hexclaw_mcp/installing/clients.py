@@ -13,9 +13,7 @@ from platformdirs import user_config_path
 from hexclaw_mcp.atomic import replacing
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import default_path
-from hexclaw_mcp.installing import own_command
-
-SERVER = "hexclaw"
+from hexclaw_mcp.installing import SERVER, own_command
 
 Json = dict[str, Any]
 

@@ -3,12 +3,14 @@ import sys
 
 import psutil
 import pytest
+from mcp import StdioServerParameters
 
 from hexclaw_mcp import limits
 from tests.model_server import calls, fails, says
 from tests.processes import eventually, is_alive
 from tests.scripts import gate, news
 from tests.site import Reply
+from tests.world import chat_with
 
 HOUR, DAY = 3600, 86400
 
@@ -31,6 +33,22 @@ def test_the_command_comes_before_the_model_and_gets_the_task_but_not_our_key(wo
     assert chat.job(job)["served_by"] == "command"
     assert [message["content"] for message in chat.inbox()] == ["True True False"]
     assert model.requests == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The stand-in program starts with #!")
+def test_claude_code_is_given_this_server_and_allowed_just_the_tools_of_its_wake_up(world, chat, tmp_path):
+    (claude := tmp_path / "claude").write_text(f"""#!{sys.executable}
+import json, os, sys
+servers = json.load(open(sys.argv[sys.argv.index("--mcp-config") + 1]))["mcpServers"]
+print(json.dumps([servers["hexclaw"], sys.argv[sys.argv.index("--allowedTools") + 1 :], os.listdir()]))""")
+    claude.chmod(0o755)
+    world.configure(f'agent_command = ["{claude}", "-p"]')
+    chat.start(prompt="Summarize my day")
+    world.wait(HOUR)
+    server, allowed, files = json.loads(chat.inbox()[0]["content"])
+    with chat_with(StdioServerParameters(**server)) as agent:
+        assert set(allowed) == {f"mcp__hexclaw__{tool.name}" for tool in agent.tools()}
+    assert files == []
 
 
 def test_a_command_that_fails_fails_the_run_with_its_words(world, chat, agent_command):
