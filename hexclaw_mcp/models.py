@@ -99,6 +99,8 @@ class Change(BaseModel, defer_build=True):
     spec: Spec
     edition: Edition | None = None
     paused: bool | None = None
+    drops: tuple[str, ...] = ()
+    """The sources that the job would no longer watch."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The one gate: what a job would be able to do that the person has not confirmed."""
 
-from hexclaw_mcp.models import Spec
+from hexclaw_mcp.models import Change, Spec
 from hexclaw_mcp.schedules.triggers import WEBHOOK
 
 
@@ -26,3 +26,8 @@ def additions(confirmed: Spec | None, wanted: Spec) -> list[str]:
     """Of a new or imported job, nothing is confirmed."""
     held = set(authority(confirmed)) if confirmed else set()
     return [right for right in authority(wanted) if right not in held]
+
+
+def asked_by(change: Change, confirmed: Spec) -> list[str]:
+    """What the person must agree to before a change applies."""
+    return [*additions(confirmed, change.spec), *(f"stop watching {source}" for source in change.drops)]
