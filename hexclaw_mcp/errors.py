@@ -21,4 +21,10 @@ class ScriptError(Refusal):
 
 
 def database_trouble(error: Exception) -> str:
-    return f"The database is not usable now ({error}). Check the disk, then retry; or run `hexclaw-mcp doctor`."
+    if "disk is full" in str(error):
+        fix = "Free some space on the disk; nothing that was saved is lost"
+    elif "malformed" in str(error) or "not a database" in str(error):
+        fix = "It is damaged. Run `hexclaw-mcp doctor` for what to do"
+    else:
+        fix = "Check the disk, then retry; or run `hexclaw-mcp doctor`"
+    return f"The database is not usable now ({error}). {fix}."

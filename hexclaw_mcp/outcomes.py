@@ -91,6 +91,8 @@ class RunRequest:
     replay: tuple[Exchange, ...] | None = None
     """If given, every request is answered from this recording and nothing is sent."""
     trace: bool = False
+    strict: bool = False
+    """Whether the script is newly written, so that `emit` can refuse keys that mean nothing."""
     fresh: bool = False
     """Whether to download every page, even one that its server calls unchanged."""
     resting: dict[str, float] = field(default_factory=dict)
@@ -143,3 +145,5 @@ class Outcome:
     trace: list[Call] = field(default_factory=list)
     resting: dict[str, float] = field(default_factory=dict)
     """The hosts that asked this run to leave them alone, and until when."""
+    failed_sources: dict[str, str] = field(default_factory=dict)
+    """The URLs that could not be read while others were, each with why."""

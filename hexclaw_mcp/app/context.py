@@ -7,6 +7,7 @@ from hexclaw_mcp import limits
 from hexclaw_mcp.app.flights import Flights
 from hexclaw_mcp.environment import WAKE_ID
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.runner import distress
 from hexclaw_mcp.runner.control import Control, Presence, has_work
 from hexclaw_mcp.sandbox import Sandbox
 
@@ -36,11 +37,13 @@ class App:
         """Set for an unattended agent, which may act for this wake-up alone."""
 
     def wake_runner(self) -> None:
-        if has_work(self.home):
+        if has_work(self.home) or (self.home.path / distress.FILE).exists():  # Only a runner takes that back.
             self.runner.wake()
 
     def revive_runner(self) -> None:
         """Start the runner if there is work and none is running, or an older version is."""
+        if not self.home.path.exists():  # Only a call that has something to store may make it again.
+            return
         presence = self.runner.presence()
         if not self.wake_id and (presence is None or presence.is_outdated):
             self.wake_runner()

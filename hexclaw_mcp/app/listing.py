@@ -1,11 +1,15 @@
 """The list of jobs, and what else is waiting."""
 
+import sqlite3
+from contextlib import suppress
+
 from hexclaw_mcp import delivery, environment, vault
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import JobView, View, job_view
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.installing.services import service_for
 from hexclaw_mcp.models import Job
+from hexclaw_mcp.runner import absence, distress
 from hexclaw_mcp.store import jobs, wake_ups
 from hexclaw_mcp.zones import iso
 
@@ -27,6 +31,7 @@ class JobList(View):
     secrets: list[str]
     unread: int
     wake_ups: int
+    troubles: list[str]
 
 
 def view_of(app: App, job: Job) -> JobView:
@@ -51,6 +56,7 @@ def list_jobs(app: App, query: str | None = None, cursor: str | None = None, siz
         secrets=list(vault.secret_hosts(home)),
         unread=delivery.unread_count(home),
         wake_ups=wake_ups.count(home.db),
+        troubles=troubles(app),
     )
 
 
@@ -64,10 +70,26 @@ def runner_view(app: App) -> RunnerView:
     )
 
 
+def troubles(app: App) -> list[str]:
+    """What keeps, or has kept, every job from running. It can be asked when the database is the fault."""
+    found = [distress.trouble(app.home)]
+    with suppress(Refusal, sqlite3.Error, OSError):
+        if not found[0]:
+            presence = app.runner.presence()
+            found.append(absence.untold(app.home, presence.started_at if presence else None))
+    return list(filter(None, found))
+
+
+def notices(app: App) -> list[str]:
+    """Nothing can wake a chat, so every tool result and tool error carries these."""
+    home, found = app.home, troubles(app)
+    with suppress(Refusal, sqlite3.Error):
+        if ready := wake_ups.count_ready(home.db, home.now()):
+            found.append(f"{ready} wake-up(s) waiting: call wake_agent_claim")
+        if alerts := delivery.unread_count(home, "alert"):
+            found.append(f"{alerts} unread alert(s): call read_inbox")
+    return found
+
+
 def waiting_line(app: App) -> str:
-    """Nothing can wake a chat, so every tool result and tool error carries this."""
-    home = app.home
-    ready = wake_ups.count_ready(home.db, home.now())
-    alerts = delivery.unread_count(home, "alert")
-    parts = [f"{ready} wake-up(s) waiting: call wake_agent_claim"] if ready else []
-    return "; ".join(parts + ([f"{alerts} unread alert(s): call read_inbox"] if alerts else []))
+    return "; ".join(notices(app))

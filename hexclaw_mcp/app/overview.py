@@ -6,6 +6,7 @@ from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import Followed, JobView, RunView, View, run_view
 from hexclaw_mcp.limits import RUNS_KEPT
 from hexclaw_mcp.models import RunStatus
+from hexclaw_mcp.runner import distress
 from hexclaw_mcp.schedules.triggers import followed_in
 from hexclaw_mcp.store import jobs, repairs, runs
 from hexclaw_mcp.strings import clip
@@ -41,6 +42,7 @@ class Board(listing.JobList):
 class Waiting(View):
     runner: listing.RunnerView
     unread: int
+    troubles: list[str]
 
 
 def board(app: App, query: str, size: int) -> Board:
@@ -65,7 +67,9 @@ def _graph(app: App) -> list[Node]:
 
 
 def waiting(app: App) -> Waiting:
-    return Waiting(runner=listing.runner_view(app), unread=delivery.unread_count(app.home))
+    return Waiting(
+        runner=listing.runner_view(app), unread=delivery.unread_count(app.home), troubles=listing.troubles(app)
+    )
 
 
 def history(app: App, reference: str, size: int) -> History:
@@ -91,6 +95,6 @@ def inbox(app: App, size: int) -> list[delivery.RecentMessage]:
     return messages
 
 
-def revision(app: App) -> tuple[int, bool]:
+def revision(app: App) -> tuple[int, bool, str]:
     """Changes when there may be something new to show. Ask on one thread, which itself writes nothing."""
-    return app.home.db.revision(), app.runner.presence() is not None
+    return app.home.db.revision(), app.runner.presence() is not None, distress.trouble(app.home)

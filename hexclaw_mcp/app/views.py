@@ -14,7 +14,7 @@ from hexclaw_mcp.outcomes import Outcome
 from hexclaw_mcp.runner import graph
 from hexclaw_mcp.schedules.triggers import WEBHOOK, after
 from hexclaw_mcp.settings import NO_WEBHOOK_PORT, Settings
-from hexclaw_mcp.store import jobs
+from hexclaw_mcp.store import jobs, sources
 from hexclaw_mcp.store.runs import status_of
 from hexclaw_mcp.zones import iso
 
@@ -71,6 +71,7 @@ class JobView(SpecView):
     pending: PendingView | None = None
     last_error: str | None
     last_delivery_error: str | None
+    failing_sources: list[str]
     last_success_at: str | None
     last_delivered_at: str | None
     failing_since: str | None
@@ -113,6 +114,7 @@ def job_view(home: Home, job: Job, settings: Settings) -> JobView:
         tokens=job.tokens,
         last_error=error,
         last_delivery_error=job.last_delivery_error,
+        failing_sources=[f"{source.url}: {source.error}" for source in sources.failing(home.db, job.id)],
         last_success_at=_time(job.last_success_at, zone),
         last_delivered_at=_time(job.last_delivered_at, zone),
         failing_since=_time(job.failing_since, zone),

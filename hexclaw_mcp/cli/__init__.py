@@ -108,7 +108,7 @@ def cli(ctx: click.Context, home: str | None) -> None:
         _serve(ctx.obj)
     elif command not in _START_NO_RUNNER:
         # Afterwards, so that a job which is being paused or deleted does not run first.
-        ctx.call_on_close(partial(_revive_runner, ctx.obj))
+        ctx.call_on_close(partial(_look_after_runner, ctx.obj))
 
 
 def _serve(home: "Home") -> None:
@@ -120,12 +120,15 @@ def _serve(home: "Home") -> None:
         build_server(app).run()
 
 
-def _revive_runner(home: "Home") -> None:
-    from hexclaw_mcp.app import App
+def _look_after_runner(home: "Home") -> None:
+    from hexclaw_mcp.app import App, listing
 
+    app = App(home)
     # The command's own result stands; `doctor` tells why a runner cannot start.
     with suppress(Refusal, sqlite3.Error, OSError):
-        App(home).revive_runner()
+        app.revive_runner()
+    for trouble in listing.troubles(app):
+        print_aside(f"Warning: {trouble}")
 
 
 def main() -> None:

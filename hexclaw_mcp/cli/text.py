@@ -50,8 +50,13 @@ def job_table(jobs: Sequence[JobView]) -> str:
 
 
 def _status(job: JobView) -> str:
-    remarks = (job.last_error and "failing", job.last_delivery_error and "undelivered", job.pending and "update waits")
-    return _listed(job.status, *remarks)
+    return _listed(
+        job.status,
+        job.last_error and "failing",
+        job.failing_sources and "sources failing",
+        job.last_delivery_error and "undelivered",
+        job.pending and "update waits",
+    )
 
 
 def draft(answer: "Answer") -> str:
@@ -114,6 +119,7 @@ def inspection(found: "Inspection") -> str:
         ),
         (job.pending or job.status == "draft") and f"Confirm it with: hexclaw-mcp confirm {job.id}",
         job.last_error and f"Failing since {minute(job.failing_since) or 'its last run'}:\n{quoted(job.last_error)}",
+        job.failing_sources and f"Sources that cannot be read:\n{quoted(lines(*job.failing_sources))}",
         job.last_delivery_error and f"Delivery is failing:\n{quoted(job.last_delivery_error)}",
         table(["Run", "Started", "Status", "Took", "Result"], runs, "No runs yet."),
         table(["Sent to", "At", "Status", "Message"], sent, ""),

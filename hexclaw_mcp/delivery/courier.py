@@ -1,6 +1,5 @@
 """Empties the outbox: one thread for each target that has something due."""
 
-import logging
 import sqlite3
 import threading
 import time
@@ -10,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from hexclaw_mcp.delivery import targets
+from hexclaw_mcp.delivery import outages, targets
 from hexclaw_mcp.delivery.inbox import keep_undelivered, local_time
 from hexclaw_mcp.delivery.kinds import KINDS
 from hexclaw_mcp.delivery.outbox import public_id
@@ -28,7 +27,6 @@ DATABASE_RETRY_S = 0.5
 CLOSE_WAIT_S = 10
 
 T = TypeVar("T")
-log = logging.getLogger(__name__)
 
 
 class Courier:
@@ -38,6 +36,8 @@ class Courier:
         self._senders: dict[str, threading.Thread] = {}
         self._recent_sends: defaultdict[str, deque[float]] = defaultdict(deque)
         self._closing = threading.Event()
+        self.fault: sqlite3.Error | None = None
+        """What keeps a sender from recording its delivery, for as long as it does."""
 
     @property
     def busy(self) -> bool:
@@ -94,9 +94,11 @@ class Courier:
         while True:
             try:
                 with self._home.db.transaction():
-                    return write()
+                    written = write()
+                self.fault = None
+                return written
             except sqlite3.Error as error:
-                log.debug("Cannot record a delivery yet: %s", error)
+                self.fault = error
                 if self._closing.wait(DATABASE_RETRY_S):
                     return None
 
@@ -148,6 +150,7 @@ class Courier:
     def _succeed(self, delivery: Delivery) -> None:
         db, now = self._home.db, self._home.now()
         deliveries.finish(db, delivery, "sent", None, now)
+        outages.note_success(self._home, delivery)
         if delivery.job_id:
             deliveries.note_delivered(db, delivery.job_id, now)
             deliveries.note_health(db, delivery.job_id, delivery.target, None)
@@ -165,5 +168,6 @@ class Courier:
             status: deliveries.Failure = "unknown" if error.outlook == "unknown" else "failed"
             deliveries.finish(db, delivery, status, reason, now)
             keep_undelivered(self._home, delivery, status, reason)
+        outages.note_failure(self._home, delivery, error)
         if delivery.job_id:
             deliveries.note_health(db, delivery.job_id, delivery.target, reason)

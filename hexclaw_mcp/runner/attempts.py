@@ -7,7 +7,7 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.limits import DAY
 from hexclaw_mcp.models import Job, Run
 from hexclaw_mcp.outcomes import PASSING, Mode, Outcome, RunRequest
-from hexclaw_mcp.store import jobs, recordings
+from hexclaw_mcp.store import jobs, recordings, sources
 
 BACKOFF_S = (2, 10, 30, 120, 600, 1800, 3600)
 LEAST_ATTEMPTS = 4
@@ -16,6 +16,7 @@ MOST_CRASHES = 5
 
 def snapshot(home: Home, job: Job, mode: Mode = "live", run: Run | None = None) -> RunRequest:
     spec, version = job.spec, jobs.version(home.db, job)
+    by_hand = run is None or run.origin == "manual"
     return RunRequest(
         script=version.script,
         now=home.now(),
@@ -29,6 +30,8 @@ def snapshot(home: Home, job: Job, mode: Mode = "live", run: Run | None = None) 
         expected=version.expected,
         trigger=trigger_of(run),
         previous=recordings.load(home.db, job.good_run),
+        fresh=by_hand,
+        resting={} if by_hand else sources.resting(home.db, home.now()),
     )
 
 

@@ -3,14 +3,16 @@
 import logging
 import sqlite3
 import threading
-from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.store.integrity import is_lock, is_storage_fault
 
 Commit = Callable[[], object]
+_Result = tuple[str, Commit, Callable[[str], object]]
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +22,7 @@ class Background:
 
     def __init__(self, home: Home, ring: Callable[[], None]) -> None:
         self._home, self._ring = home, ring
-        self._done: deque[tuple[str, Commit, Callable[[str], object]]] = deque()
+        self._done: list[_Result] = []
         self.under_way: set[str] = set()
 
     def start(self, key: str, work: Callable[[], Commit], on_error: Callable[[str], object]) -> None:
@@ -42,24 +44,34 @@ class Background:
 
     def commit_results(self) -> None:
         """All in one transaction, since each transaction waits for the disk."""
-        if not (results := [self._done[index] for index in range(len(self._done))]):
+        if not (results := self._done.copy()):
             return
+        try:
+            self._commit(results)
+        except sqlite3.DatabaseError as fault:
+            if not is_lock(fault):  # A damaged page may be in the way of only some.
+                for result in results:
+                    with suppress(sqlite3.DatabaseError):
+                        self._commit([result])
+            raise
+
+    def _commit(self, results: list[_Result]) -> None:
         with self._home.db.transaction():
             for _, commit, on_error in results:
                 if cause := self._attempt(commit):
                     self._attempt(partial(on_error, cause))
-        for key, _, _ in results:
-            self._done.popleft()
-            self.under_way.discard(key)
+        for result in results:
+            self._done.remove(result)
+            self.under_way.discard(result[0])
 
     def _attempt(self, commit: Commit) -> str:
         """Why it could not be committed, if so. One bad result must not hold up the others."""
         try:
             with self._home.db.transaction():
                 commit()
-        except sqlite3.OperationalError:
-            raise
         except Exception as error:
+            if is_storage_fault(error):
+                raise
             return _cause(error)
         return ""
 

@@ -3,10 +3,8 @@
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job, Run
 from hexclaw_mcp.outcomes import Outcome
-from hexclaw_mcp.runner import attempts, health, notices, repairing, results, waking
-from hexclaw_mcp.runner.ticks import MIN_GRACE
-from hexclaw_mcp.store import jobs, recordings, runs
-from hexclaw_mcp.zones import minute
+from hexclaw_mcp.runner import attempts, graph, health, repairing, results, ticks, waking
+from hexclaw_mcp.store import jobs, recordings, runs, sources
 
 _CUT_SHORT = "The run was interrupted: the runner crashed or was stopped."
 _MOST_INTERRUPTIONS = 20
@@ -14,6 +12,8 @@ _MOST_INTERRUPTIONS = 20
 
 def commit(home: Home, run_id: int, outcome: Outcome) -> None:
     db = home.db
+    if outcome.resting:
+        sources.rest(db, outcome.resting, home.now())
     if not (run := runs.get(db, run_id)) or not (job := jobs.get(db, run.job_id)):
         return
     is_current = run.version == job.version
@@ -43,9 +43,11 @@ def _keep(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
         results.keep(home, job, run.id, document, supersede=True)
     if outcome.content:
         source = outcome.recording[0].url if outcome.recording else ""
-        results.publish(home, job, run.id, outcome.title, outcome.content + _lateness(home, job, run), source)
+        remark = ticks.lateness(home, job, run, fetched=bool(outcome.recording))
+        results.publish(home, job, run.id, outcome.title, outcome.content, source, remark)
     if outcome.wake_context is not None:
-        waking.gather(home, job, outcome.wake_context)
+        is_given_input = job.spec.mode == "agent" and run.trigger
+        waking.gather(home, job, graph.as_text(job, run) if is_given_input else outcome.wake_context)
 
 
 def _succeeded(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
@@ -55,17 +57,13 @@ def _succeeded(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
     repairing.after_success(home, job)
     if not waking.agent_decides_health(home, job):
         health.succeeded(home, job)
+    read = {exchange.url for exchange in outcome.recording}
+    health.note_sources(home, job, outcome.failed_sources, read, scheduled=run.origin != "manual")
 
 
 def _failed(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
     repairing.after_failure(home, health.failed(home, job, outcome.error), run, outcome)
     health.alert_if_due(home, jobs.find(home.db, job.id), scheduled=run.origin != "manual")
-
-
-def _lateness(home: Home, job: Job, run: Run) -> str:
-    if run.scheduled_for is None or home.now() - run.scheduled_for < MIN_GRACE or not job.spec.ticks.once:
-        return ""
-    return "\n\n" + notices.wording(job, "late", due=minute(run.scheduled_for, job.spec.timezone))
 
 
 def recover(home: Home) -> None:

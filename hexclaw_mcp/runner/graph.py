@@ -1,32 +1,78 @@
 """Jobs that follow other jobs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from hexclaw_mcp.delivery.alarm import Alarm
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.limits import TRIGGER_BACKLOG
-from hexclaw_mcp.models import Job, Spec
+from hexclaw_mcp.limits import DAY, TRIGGER_BACKLOG
+from hexclaw_mcp.models import Job, Run, Spec
 from hexclaw_mcp.runner import health, notices
 from hexclaw_mcp.schedules.triggers import followed_in
 from hexclaw_mcp.store import jobs, runs, triggers
+from hexclaw_mcp.strings import paragraphs
 
 
 def pass_on(home: Home, job: Job, run_id: int, title: str, content: str) -> None:
     """Queue the next steps in the transaction that commits the result, so a crash neither drops nor repeats one."""
     db = home.db
-    if not (followers := [follower for follower in jobs.followers(db, job.id) if follower.status == "active"]):
+    if not (followers := [each for each in jobs.followers(db, job.id) if each.status in ("active", "paused")]):
         return
-    run, result = runs.get(db, run_id), json.dumps({"title": title, "content": content})
+    run, result = runs.get(db, run_id), json.dumps({"title": title, "content": content}, ensure_ascii=False)
     round_ = run.round if run and run.round else run_id
     for follower in followers:
         after = followed_in(follower.schedule)
-        joined_on = round_ if _has_one_source(home, after) else 0
-        results = triggers.add_input(db, follower.id, job.id, joined_on, result)
-        if results.keys() >= set(after):
-            by_name = json.dumps({jobs.find(db, each).name: json.loads(results[each]) for each in after})
-            _queue(home, follower, round_, by_name if len(after) > 1 else result)
-            triggers.use_inputs(db, follower.id, joined_on)
+        if len(after) == 1:
+            _queue(home, follower, round_, result)
+            continue
+        in_rounds = _has_one_source(home, after)
+        triggers.add_input(db, follower.id, job.id, round_ if in_rounds else run_id, result)
+        held = triggers.inputs(db, follower.id, round_ if in_rounds else None)
+        if awaited := [each for each in after if each not in held]:
+            if triggers.trim_inputs(db, follower.id, job.id) and not in_rounds:
+                _tell_unjoined(home, follower, job, awaited)
+        else:
+            by_name = {jobs.find(db, each).name: _joined(list(map(json.loads, held[each]))) for each in after}
+            _queue(home, follower, round_, json.dumps(by_name, ensure_ascii=False))
+            triggers.use_inputs(db, follower.id, round_ if in_rounds else None)
+
+
+def _joined(results: list[dict[str, str]]) -> Mapping[str, object]:
+    """Several results of one job, newest first, as one. JSON is left whole, since a script will decode it."""
+    if len(results) == 1:
+        return results[0]
+    contents = [result["content"] for result in results]
+    return {
+        **results[0],
+        "content": contents[0] if _is_json(contents[0]) else paragraphs(*contents),
+        "results": results,
+    }
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _tell_unjoined(home: Home, follower: Job, job: Job, awaited: list[str]) -> None:
+    alarm = Alarm(home, None, f"{follower.id} after {job.id}")
+    if alarm.ring(home.now(), 7 * DAY):
+        names = ", ".join(jobs.find(home.db, each).name for each in awaited)
+        notices.alert(home, follower, "unjoined", name=job.name, awaited=names)
+
+
+def as_text(job: Job, run: Run) -> str:
+    """What started a run, for an agent to read."""
+    given = json.loads(run.trigger or "null")
+    if isinstance(given, str):
+        return given
+    if len(job.spec.after) == 1 and isinstance(given, dict) and given.keys() == {"title", "content"}:
+        return paragraphs(given["title"], given["content"])
+    return json.dumps(given, ensure_ascii=False)
 
 
 def _has_one_source(home: Home, after: tuple[str, ...]) -> bool:

@@ -1,26 +1,31 @@
 """One step of the runner. All that it does is driven by rows and by the home's clock."""
 
 import logging
+import sqlite3
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 
 from hexclaw_mcp import delivery, kb
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import SteadyHome
-from hexclaw_mcp.limits import MINUTE
+from hexclaw_mcp.limits import DAY, MINUTE
 from hexclaw_mcp.models import Run
 from hexclaw_mcp.outcomes import Outcome
-from hexclaw_mcp.runner import attempts, commit, notices, ticks
+from hexclaw_mcp.runner import absence, attempts, commit, notices, ticks
 from hexclaw_mcp.runner.agents import Agents
-from hexclaw_mcp.runner.background import Background
+from hexclaw_mcp.runner.background import Background, Commit
+from hexclaw_mcp.runner.distress import Distress
 from hexclaw_mcp.runner.repairers import Repairers
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.store import jobs, runs
+from hexclaw_mcp.store.integrity import damage_in, is_lock
 
 Submit = Callable[[Callable[[], None]], Future[Outcome]]
 
 _CROWD = 32
+_FIRST_CHECK_S = 10 * MINUTE
 
 log = logging.getLogger(__name__)
 
@@ -38,23 +43,42 @@ class Runner:
         self._stepped_at: float | None = None
         self._trimmed_at = 0.0
         self._settings_fault = ""
+        self._distress = Distress(home, ring)
+        self._damage: Exception | None = None
+        self._checked_at = home.now() - DAY + _FIRST_CHECK_S
 
     def step(self) -> None:
         """Never waits for a script, a network or an agent."""
+        fault: Exception | None = None
+        for part in (
+            self._follow_clock,
+            self._background.commit_results,
+            self._start_runs,
+            self._check_settings,
+            self._courier.step,
+            self._repairers.step,
+            self._agents.step,
+            self._keep_house,
+        ):
+            try:
+                part()
+            except Refusal as refusal:  # Such as settings that were never readable, which must not stop the ticks.
+                log.warning("%s", refusal)
+            except sqlite3.DatabaseError as error:  # What does not touch a damaged page can go on.
+                fault = fault or error
+                if self._stepped_at is None or is_lock(error):
+                    break
+        self._distress.note(fault or self._courier.fault or self._damage)
+        if fault:
+            raise fault
+
+    def _follow_clock(self) -> None:
         now = self._home.now()
         if self._stepped_at is None:
             self._recover()
         if self._stepped_at is None or now < self._stepped_at:
             ticks.follow_clock_back(self._home, now)
         self._stepped_at = now
-        self._background.commit_results()
-        self._start_runs()
-        self._check_settings()
-        for part in (self._courier.step, self._repairers.step, self._agents.step, self._keep_house):
-            try:
-                part()
-            except Refusal as refusal:  # Such as settings that were never readable, which must not stop the ticks.
-                log.warning("%s", refusal)
 
     def next_run(self) -> float | None:
         db = self._home.db
@@ -65,7 +89,11 @@ class Runner:
 
     @property
     def busy(self) -> bool:
-        return bool(self._background.under_way) or self._courier.busy
+        return bool(self._background.under_way) or self._courier.busy or self._distress.busy
+
+    @property
+    def is_in_trouble(self) -> bool:
+        return self._distress.is_raised
 
     @property
     def is_crowded(self) -> bool:
@@ -82,9 +110,13 @@ class Runner:
         self._courier.close()
 
     def _recover(self) -> None:
+        if self._distress.is_raised:  # Nobody may hear that it has recovered before that is known.
+            self._damage = damage_in(self._home.db)
         commit.recover(self._home)
         self._courier.recover()
         self._agents.release_all()
+        with suppress(Refusal):  # Unreadable settings.
+            absence.leave_notice(self._home)
 
     def _check_settings(self) -> None:
         if (fault := self._home.fault()) and fault != self._settings_fault:
@@ -150,7 +182,15 @@ class Runner:
         whole = partial(commit.commit, self._home, run.id, outcome)
         self._background.finish(f"run {run.id}", whole, commit_record_alone)
 
+    def _check_database(self) -> Commit:
+        """Damage that no run touches would otherwise be found only when the backups have it too."""
+        self._damage = damage_in(self._home.db)
+        return lambda: None
+
     def _keep_house(self) -> None:
+        if abs(self._home.now() - self._checked_at) > (_FIRST_CHECK_S if self._damage else DAY):
+            self._checked_at = self._home.now()
+            self._background.start("check", self._check_database, log.warning)
         if kb.index_pending(self._home):
             self._ring()
         if abs(self._home.now() - self._trimmed_at) > MINUTE:

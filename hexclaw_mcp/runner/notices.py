@@ -29,6 +29,25 @@ _NOTICES = {
         "en": "{job} has recovered\nIt works again, after failing since {since}.",
         "zh": "{job} 已恢复\n自 {since} 起的故障已结束，任务恢复正常。",
     },
+    "steady": {
+        "en": "{job} has recovered\nIt has worked for a day without failing.",
+        "zh": "{job} 已恢复\n任务已稳定运行一天。",
+    },
+    "sources_failing": {
+        "en": "{job} cannot read some of its sources\n{sources}\nThe others are still read. If one has moved or "
+        "changed, ask your agent to correct the job.",
+        "zh": "{job} 有来源无法读取\n{sources}\n其余来源照常读取。如果网址或页面已变，请让智能体修改任务。",
+    },
+    "sources_recovered": {
+        "en": "{job} reads these sources again\n{sources}",
+        "zh": "{job} 的以下来源已恢复\n{sources}",
+    },
+    "unjoined": {
+        "en": "{job} is still waiting for {awaited}\nIt holds as many results of {name} as it can, so the oldest "
+        "will not reach it. To get each one, follow {name} by itself.",
+        "zh": "{job} 仍在等待 {awaited}\n暂存的 {name} 的结果已达上限，最早的结果将不会传给它。"
+        "如需每条结果，请单独跟随 {name}。",
+    },
     "repaired": {
         "en": "{job} was repaired\nIts script had stopped working, and version {version} works again. See the "
         "change with show_script; update_job(version={old}) undoes it.",
@@ -53,6 +72,10 @@ _NOTICES = {
         "zh": "{job} 仍未恢复\n你确认的修复方案未通过试运行，任务保持原样。可用 inspect_job 查看原因。",
     },
     # Each of these is a line under "failing".
+    "unsteady": {
+        "en": "It failed again soon after recovering, and may come and go. You will hear when it has worked for a day.",
+        "zh": "恢复后不久再次失败，可能时好时坏。稳定运行一天后会再通知你。",
+    },
     "repair_waiting": {
         "en": "Its repair is waiting for an agent: open a chat, and ask it to work through the hexclaw wake-ups.",
         "zh": "修复正在等待智能体：请打开对话，让它处理 hexclaw 的唤醒任务。",
@@ -72,13 +95,23 @@ _NOTICES = {
         "zh": "24 小时内的自动修复次数已用完。",
     },
     "missed": {
-        "en": "{job} missed its run\nThe run due at {due} was skipped: this machine was asleep or the runner "
-        "was stopped.\nRun it now with run_job (`hexclaw-mcp run {id}`), or set catch_up with update_job "
-        "so that a missed run happens late.",
-        "zh": "{job} 错过了一次运行\n原定 {due} 的运行已跳过：当时电脑在休眠，或后台进程未运行。\n"
-        "可用 run_job（`hexclaw-mcp run {id}`）立即运行，或用 update_job 开启 catch_up，以后错过时自动补跑。",
+        "en": "{job} missed its run\nThe run due at {due} was skipped: {why}.\n"
+        "Run it now with run_job (`hexclaw-mcp run {id}`). {more}",
+        "zh": "{job} 错过了一次运行\n原定 {due} 的运行已跳过：{why}。\n"
+        "可用 run_job（`hexclaw-mcp run {id}`）立即运行。{more}",
+    },
+    "asleep": {"en": "this machine was asleep", "zh": "当时电脑在休眠"},
+    "runner_stopped": {"en": "this machine was off, or the runner was stopped", "zh": "当时已关机，或后台进程未运行"},
+    "overlap": {"en": "the run before it had not finished", "zh": "上一次运行尚未结束"},
+    "catch_up": {
+        "en": "Set catch_up with update_job, and a missed run will happen late.",
+        "zh": "用 update_job 开启 catch_up，以后错过时会自动补跑。",
     },
     "late": {"en": "(This is late: it was due at {due}.)", "zh": "（此消息已延迟，原定时间为 {due}。）"},
+    "missed_before": {
+        "en": "(Runs missed before this one: {count}, from {due} on.)",
+        "zh": "（此前错过了 {count} 次，最早一次为 {due}。）",
+    },
     "waiting": {
         "en": "{job} is waiting for an agent\nIt has waited since {since}. Open a chat and ask your agent to "
         "work through the hexclaw wake-ups, or set agent_command so that it need not wait.",
@@ -104,7 +137,7 @@ def wording(job: Job, notice: str, **values: object) -> str:
 
 def alert(home: Home, job: Job, notice: str, **values: object) -> None:
     title, _, content = wording(job, notice, **values).partition("\n")
-    delivery.post(home, delivery.Message(job.id, job.name, "alert", title, content), job.spec.alert_to)
+    delivery.post(home, delivery.Message(job.id, job.name, "alert", title, content.strip()), job.spec.alert_to)
 
 
 def alert_spent(home: Home, job: Job, allowance: Allowance) -> None:

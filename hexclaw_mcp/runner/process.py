@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import socket
+import sqlite3
 import time
 from contextlib import suppress
 from functools import partial
@@ -19,9 +20,11 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home, SteadyHome
 from hexclaw_mcp.limits import MIB
 from hexclaw_mcp.runner.control import Control, Presence, has_work, ring
+from hexclaw_mcp.runner.distress import Distress
 from hexclaw_mcp.runner.listener import Listener
 from hexclaw_mcp.runner.loop import Runner
 from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.store.integrity import is_storage_fault
 
 POLL_S = 0.25
 """How soon a commit that rang no bell, a sleep or a change of the clock is noticed."""
@@ -46,20 +49,30 @@ def serve(home: Home, *, stay: bool = False) -> None:
         except Timeout:
             return
         with lock, Sandbox() as sandbox, socket.socket(type=socket.SOCK_DGRAM) as doorbell:
-            shift = _Shift(SteadyHome(home), control, sandbox, doorbell)
+            shift = _Shift(_opened(home), control, sandbox, doorbell)
             try:
                 shift.work(stay)
             except Exception:
                 log.exception("The runner has crashed")
                 raise
             finally:
-                control.withdraw()
-                control.stop_request.unlink(missing_ok=True)
+                if shift.has_home:  # Otherwise these files are those of another runner.
+                    control.withdraw()
+                    control.stop_request.unlink(missing_ok=True)
         if shift.outdated:
             control.wake()
         # Work committed while we were ending found the lock taken, and started nobody.
         if shift.outdated or shift.stopped or not has_work(home):
             return
+
+
+def _opened(home: Home) -> SteadyHome:
+    """Started at login, a runner has no terminal in which to say that it cannot."""
+    try:
+        return SteadyHome(home)
+    except (Refusal, sqlite3.Error) as fault:
+        Distress(home).note_once(fault)
+        raise
 
 
 class _Shift:
@@ -74,6 +87,10 @@ class _Shift:
         self._adopted: dict[str, str] = {}
         self.stopped = self.outdated = False
 
+    @property
+    def has_home(self) -> bool:
+        return self._home.db.is_current
+
     def work(self, stay: bool) -> None:
         home = self._home
         signal.signal(signal.SIGTERM, self._stop)
@@ -85,22 +102,24 @@ class _Shift:
         worked_at, seen_revision = time.monotonic(), None
         while not self._must_end():
             try:
-                if (revision := home.db.revision()) != seen_revision:
-                    self._adopt_environment()
-                    seen_revision = revision
+                with suppress(sqlite3.Error):  # The step finds the fault too, and reports it.
+                    if (revision := home.db.revision()) != seen_revision:
+                        self._adopt_environment()
+                        seen_revision = revision
                 runner.step()
                 listener.step()
-                if stay or runner.busy or has_work(home):
+                if stay or runner.busy or runner.is_in_trouble or has_work(home):
                     worked_at = time.monotonic()
                 elif time.monotonic() - worked_at > LINGER_S:
                     break
                 self._sleep(runner, revision)
-            except Exception:
+            except Exception as error:
                 # A full disk or a locked database passes, and every row is still there when it has.
-                log.exception("A step failed")
+                if not is_storage_fault(error):
+                    log.exception("A step failed")
                 time.sleep(1)
         listener.close()
-        if home.db.path.exists():
+        if self.has_home:
             deadline = time.monotonic() + GRACE_S
             while runner.wind_down() and time.monotonic() < deadline:
                 self._is_rung(0.05)
@@ -128,7 +147,7 @@ class _Shift:
         return rung
 
     def _must_end(self) -> bool:
-        self.stopped |= self._control.stop_request.exists() or not self._home.db.path.exists()
+        self.stopped |= self._control.stop_request.exists() or not self.has_home
         self.outdated = not self.stopped and _installed() not in (self._installed, None)
         return self.stopped or self.outdated
 

@@ -5,6 +5,7 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job
 from hexclaw_mcp.outcomes import Document
 from hexclaw_mcp.runner import graph
+from hexclaw_mcp.strings import paragraphs
 
 
 def keep(home: Home, job: Job, run_id: int, document: Document, *, supersede: bool) -> None:
@@ -20,10 +21,11 @@ def keep(home: Home, job: Job, run_id: int, document: Document, *, supersede: bo
     )
 
 
-def publish(home: Home, job: Job, run_id: int, title: str, content: str, source: str = "") -> None:
+def publish(home: Home, job: Job, run_id: int, title: str, content: str, source: str = "", remark: str = "") -> None:
+    """The remark is for people: it is no part of what is stored, or of what followers get."""
     title, targets = title or job.name, job.spec.deliver
     if "kb" in targets:
         keep(home, job, run_id, Document(title, content, source), supersede=False)
-    message = delivery.Message(job.id, job.name, "result", title, content, run_id)
+    message = delivery.Message(job.id, job.name, "result", title, paragraphs(content, remark), run_id)
     delivery.post(home, message, [target for target in targets if target != "kb"])
     graph.pass_on(home, job, run_id, title, content)

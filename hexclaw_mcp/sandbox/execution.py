@@ -6,6 +6,7 @@ from collections.abc import Callable
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
 from hexclaw_mcp.sandbox import recordings
+from hexclaw_mcp.sandbox.emitted import check_written_results
 from hexclaw_mcp.sandbox.failures import Failure, Held
 from hexclaw_mcp.sandbox.interpreter import Interpreter
 from hexclaw_mcp.sandbox.repeats import Repeat, mark_if_quiet
@@ -18,6 +19,8 @@ _ERROR_CHARACTERS = 2000
 def execute(request: RunRequest, variables: dict[str, str], ask_to_post: Callable[[], None]) -> Outcome:
     run = Run(request, variables, ask_to_post)
     try:
+        if request.strict:
+            check_written_results(request.script)
         Interpreter(run).evaluate()
         outcome = _succeeded(run)
     except Repeat:

@@ -10,9 +10,11 @@ from itertools import islice, pairwise
 from zoneinfo import ZoneInfo
 
 from hexclaw_mcp.language import Language
-from hexclaw_mcp.limits import DAY, MINUTE
+from hexclaw_mcp.limits import DAY, HOUR, MINUTE
 from hexclaw_mcp.schedules import wording
 from hexclaw_mcp.schedules.days import Days
+
+_FEW_A_DAY = 6
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,15 @@ class Schedule(ABC):
     @property
     def once(self) -> bool:
         return isinstance(self, Once)
+
+    @property
+    def is_rare(self) -> bool:
+        """Whether it is due a few times a day or less, so that each tick matters."""
+        return (self.shortest_gap() or DAY) >= DAY / _FEW_A_DAY
+
+    def closes_after(self, tick: float) -> bool:
+        """Whether it repeats within certain hours, and this tick is the last before they end."""
+        return False
 
     @abstractmethod
     def next_after(self, moment: float) -> float | None:
@@ -98,6 +109,17 @@ class Calendar(Schedule):
     days: Days
     times: tuple[int, ...]  # seconds after midnight, in order
     cron: tuple[str, ...] = ()  # the five fields, where cron can say it
+
+    @property
+    def is_rare(self) -> bool:
+        return len(self.times) <= _FEW_A_DAY
+
+    def closes_after(self, tick: float) -> bool:
+        # A few uneven times, such as those of meals, are a list and not a stretch of hours.
+        gaps = sorted((later - earlier) % DAY for earlier, later in pairwise((self.times[-1], *self.times)))
+        if self.is_rare and (len(gaps) < 4 or gaps[0] != gaps[-2]):
+            return False
+        return (self.next_after(tick) or tick) - tick > max(1.5 * gaps[len(gaps) // 2], HOUR)
 
     def next_after(self, moment: float) -> float | None:
         for midnight, offsets in self._days_since(moment):

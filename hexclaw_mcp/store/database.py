@@ -1,5 +1,6 @@
 """Connections, transactions and migrations."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -23,6 +24,15 @@ class Database:
         self._thread = threading.local()
         if self._version() != len(MIGRATIONS):
             self._migrate()
+        self._file = path.stat()
+
+    @property
+    def is_current(self) -> bool:
+        """False once its file has been deleted or replaced. Open connections would go on writing to the old one."""
+        try:
+            return os.path.samestat(self._file, self.path.stat())
+        except FileNotFoundError:
+            return False
 
     @property
     def connection(self) -> sqlite3.Connection:

@@ -145,3 +145,16 @@ def _show_failures(db: Database, job_id: str) -> None:
         "SELECT group_concat(target || ': ' || error, '; ') FROM failing_targets WHERE job_id = ?", (job_id,)
     )
     db.update("jobs", job_id, last_delivery_error=errors)
+
+
+def alerted(db: Database, target: str | None = None) -> list[str]:
+    """Where the alerts go of the confirmed jobs that use a target, or of all active ones."""
+    rows = db.all(
+        """SELECT DISTINCT alerted.value
+        FROM (SELECT spec, status FROM jobs WHERE json_valid(spec)), json_each(spec, '$.alert_to') AS alerted
+        WHERE iif(:target IS NULL, status = 'active', status != 'draft' AND :target IN (
+            SELECT value FROM json_each(spec, '$.deliver') UNION SELECT value FROM json_each(spec, '$.alert_to')
+        ))""",
+        {"target": target},
+    )
+    return [name for (name,) in rows]

@@ -21,7 +21,12 @@ def holds(db: Database, message_key: str) -> bool:
 
 
 def unread_notice(db: Database, topic: str) -> sqlite3.Row | None:
-    return db.one("SELECT id, dropped FROM inbox WHERE topic = ? AND read_at IS NULL", (topic,))
+    return db.one("SELECT id, dropped, content FROM inbox WHERE topic = ? AND read_at IS NULL", (topic,))
+
+
+def clear_topic(db: Database, message_id: int) -> None:
+    """The notice stays, as an ordinary message."""
+    db.update("inbox", message_id, topic=None)
 
 
 def oldest_unread(db: Database) -> sqlite3.Row | None:

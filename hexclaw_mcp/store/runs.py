@@ -44,6 +44,10 @@ def latest(db: Database, job_id: str, **equal: object) -> Run | None:
     return next(iter(found), None)
 
 
+def before(db: Database, run: Run) -> Run | None:
+    return next(iter(_where(db, "job_id = ? AND id < ? ORDER BY id DESC LIMIT 1", [run.job_id, run.id])), None)
+
+
 def last_with_content(db: Database, job_id: str) -> Run | None:
     condition = "job_id = ? AND status = 'success' AND content != '' ORDER BY id DESC LIMIT 1"
     return next(iter(_where(db, condition, [job_id])), None)

@@ -22,17 +22,32 @@ def add_call(db: Database, job_id: str, key: str | None, now: float) -> None:
     )
 
 
-def add_input(db: Database, job_id: str, upstream_id: str, round: int, result: str) -> dict[str, str]:
-    """Gives all that the job now has of that round."""
+def add_input(db: Database, job_id: str, upstream_id: str, round: int, result: str) -> None:
     db.execute("INSERT OR REPLACE INTO inputs VALUES (?, ?, ?, ?)", [job_id, upstream_id, round, result])
-    db.execute(
-        """DELETE FROM inputs WHERE job_id = :job
-        AND round < (SELECT DISTINCT round FROM inputs WHERE job_id = :job ORDER BY round DESC LIMIT 1 OFFSET :kept)""",
-        {"job": job_id, "kept": limits.TRIGGER_BACKLOG},
-    )
-    return dict(db.execute("SELECT upstream_id, result FROM inputs WHERE job_id = ? AND round = ?", [job_id, round]))
 
 
-def use_inputs(db: Database, job_id: str, round: int) -> None:
+def inputs(db: Database, job_id: str, round: int | None) -> dict[str, list[str]]:
+    """The results that a job holds, of one round or of all, by whose they are and newest first."""
+    held: dict[str, list[str]] = {}
+    sql = "SELECT upstream_id, result FROM inputs WHERE job_id = ? AND round = coalesce(?, round) ORDER BY round DESC"
+    for upstream_id, result in db.all(sql, [job_id, round]):
+        held.setdefault(upstream_id, []).append(result)
+    return held
+
+
+def trim_inputs(db: Database, job_id: str, upstream_id: str) -> int:
+    """Gives how many of the oldest had to go."""
+    return db.execute(
+        """DELETE FROM inputs WHERE rowid IN (
+            SELECT rowid FROM (
+                SELECT rowid, row_number() OVER newest AS place, sum(length(result)) OVER newest AS total
+                FROM inputs WHERE job_id = ? AND upstream_id = ? WINDOW newest AS (ORDER BY round DESC)
+            ) WHERE place > ? OR total > ?
+        )""",
+        [job_id, upstream_id, limits.TRIGGER_BACKLOG, limits.STATE_BYTES],
+    ).rowcount
+
+
+def use_inputs(db: Database, job_id: str, round: int | None) -> None:
     """Earlier rounds go too: one of their jobs was silent, so they will never be complete."""
-    db.execute("DELETE FROM inputs WHERE job_id = ? AND round <= ?", [job_id, round])
+    db.execute("DELETE FROM inputs WHERE job_id = ? AND round <= coalesce(?, round)", [job_id, round])

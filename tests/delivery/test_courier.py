@@ -138,7 +138,8 @@ def test_after_a_day_the_inbox_has_every_message_and_one_notice(home, service, s
         send(content)
     while courier.has_work():
         retry(courier, clock)
-    notice, *kept = read_inbox(home)
+    early, notice, *kept = read_inbox(home)
+    assert early.title == "Messages are not reaching team"
     assert DAY <= clock.now - start < 1.01 * DAY
     assert (notice.kind, notice.title) == ("alert", "Could not deliver to team")
     assert notice.content.endswith("first")

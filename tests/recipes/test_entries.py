@@ -153,16 +153,3 @@ def test_a_pasted_key_reaches_the_site_and_not_the_script(chat, site, start, tol
     entries.append(2)
     assert "Story 2" in told()
     assert key not in chat.show_script(job=job)["script"]
-
-
-@pytest.mark.parametrize(
-    ("options", "catches_up"),
-    [
-        ({"schedule": "@daily"}, True),
-        ({"schedule": "@hourly"}, False),
-        ({"schedule": "@daily", "catch_up": False}, False),
-    ],
-)
-def test_a_daily_collector_catches_up_unless_told_not_to(chat, site, start, options, catches_up):
-    site["/rss"] = stories(1)
-    assert chat.job(start(f"new posts on {site.url('/rss')}", **options))["catch_up"] is catches_up

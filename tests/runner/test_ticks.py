@@ -1,6 +1,6 @@
 import pytest
 
-from tests.scripts import HELLO, SILENT
+from tests.scripts import HELLO, SILENT, news, watcher
 
 HOUR, DAY = 3600, 86400
 
@@ -47,18 +47,18 @@ def test_eight_hours_of_sleep_make_no_burst_and_one_row(world, chat):
 )
 @pytest.mark.parametrize("late", [-1, 1])
 def test_a_tick_runs_if_late_by_less_than_its_grace(world, chat, schedule, period, grace, late):
-    job = chat.start(SILENT, schedule)
+    job = chat.start(SILENT, schedule, catch_up=False)
     world.sleep(period + grace + late)
     assert [run["status"] for run in chat.runs(job)] == ["success" if late < 0 else "skipped"]
 
 
 def test_a_skipped_daily_job_tells_the_person_and_offers_both_remedies(world, chat):
-    job = chat.start(HELLO, "0 9 * * *")
+    job = chat.start(HELLO, "0 9 * * *", catch_up=False)
     world.clock.advance(6 * HOUR)
     world.runner.restart()
     world.runner.drain()
     assert skipped(chat, job) == [(1, "runner_stopped")]
-    (alert,) = chat.inbox()
+    (alert,) = [message for message in chat.inbox() if message["job"]]
     assert alert["kind"] == "alert"
     assert all(word in alert["content"] for word in ("2027-01-04 09:00", "run_job", "catch_up"))
 
@@ -69,6 +69,66 @@ def test_catch_up_runs_once_however_many_were_missed(world, chat):
     assert ran(chat, job) == ["2027-01-07T09:00:00+00:00"]
     assert skipped(chat, job) == [(3, "asleep")]
     assert chat.inbox("alert") == []
+
+
+def test_a_twice_daily_reminder_rings_late_and_says_when_it_was_due(world, chat):
+    world.clock.set("2027-01-04T07:00:00+00:00")
+    draft = chat.create_job(prompt="remind me to take my pills every day at 8:00 and 20:00")
+    chat.confirm_job(job=draft["job"]["id"])
+    world.sleep(3.5 * HOUR)
+    world.sleep(12 * HOUR)
+    world.sleep(DAY)
+    assert [message["content"] for message in chat.inbox()] == [
+        "take my pills\n\n(This is late: it was due at 2027-01-04 08:00.)",
+        "take my pills\n\n(This is late: it was due at 2027-01-04 20:00.)",
+        "take my pills\n\n(This is late: it was due at 2027-01-05 20:00.)\n"
+        "(Runs missed before this one: 1, from 2027-01-05 08:00 on.)",
+    ]
+
+
+def test_news_that_is_fetched_late_is_not_called_late(world, chat, site):
+    site["/news"] = news(1)
+    chat.start(watcher(site.url("/news")), "0 9 * * *")
+    site["/news"] = news(2, 1)
+    world.sleep(6 * HOUR)
+    assert [message["content"] for message in chat.inbox()] == ["Story 2"]
+
+
+@pytest.mark.parametrize(
+    ("schedule", "wakes", "due"),
+    [
+        ("every 30 minutes from 9am to 5pm", "01-04T23:00", None),
+        ("every 30 minutes from 9am to 5pm", "01-04T18:10", None),
+        ("every 30 minutes from 9am to 5pm", "01-05T07:00", None),
+        ("every 30 minutes from 9am to 5pm", "01-05T12:25", "01-05T12:00"),
+        ("every 2 hours from 9am to 5pm", "01-04T22:00", None),
+        ("every 2 hours from 9am to 5pm", "01-04T16:50", "01-04T15:00"),
+        ("every 90 minutes between 9am and 5pm", "01-04T21:00", None),
+        ("*/15 22,23,0,1 * * *", "01-05T00:14", "01-05T00:00"),
+        ("*/15 22,23,0,1 * * *", "01-05T09:00", None),
+        ("0 9-11,14-17 * * *", "01-04T13:00", None),
+        ("every hour on weekdays", "01-09T15:00", None),
+        ("0 9,13,18,22 * * *", "01-05T03:00", "01-04T22:00"),
+        ("0 */5 * * *", "01-04T19:50", "01-04T15:00"),
+        ("*/45 * * * *", "01-04T12:44", "01-04T12:00"),
+        ("every weekday at 9am", "01-09T15:00", "01-08T09:00"),
+    ],
+)
+def test_a_job_catches_up_only_inside_its_hours(world, chat, schedule, wakes, due):
+    job = chat.start(SILENT, schedule)
+    world.clock.set(f"2027-{wakes}:00+00:00")
+    world.runner.drain()
+    assert ran(chat, job) == ([f"2027-{due}:00+00:00"] if due else [])
+
+
+@pytest.mark.parametrize(
+    ("schedule", "catch_up", "told"),
+    [("0 9,20 * * *", False, True), ("0 9,11,13,15 * * *", True, True), ("0 9-15 * * *", True, False)],
+)
+def test_a_job_that_runs_a_few_times_a_day_says_that_it_skipped(world, chat, schedule, catch_up, told):
+    chat.start(HELLO, schedule, catch_up=catch_up)
+    world.sleep(10 * HOUR)
+    assert ["missed its run" in message["title"] for message in chat.inbox()] == [True] * told
 
 
 def test_a_one_off_a_day_late_rings_and_says_so(world, chat):

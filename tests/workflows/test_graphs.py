@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from hexclaw_mcp.app import webhooks
 from hexclaw_mcp.store import runs
 from tests.scripts import HELLO, SILENT, news, watcher
 from tests.site import Reply
@@ -36,7 +37,59 @@ def test_a_job_that_follows_two_waits_for_both_each_time(chat):
     for name, count in (("甲", 0), ("甲", 0), ("B, the second", 1), ("B, the second", 1), ("甲", 2)):
         chat.run_job(job=name)
         assert len(chat.runs(joined)) == count
-    assert payloads(chat, joined)[0] == {name: {"title": name, "content": "hello"} for name in ("甲", "B, the second")}
+    assert list(payloads(chat, joined)[0]) == ["甲", "B, the second"]
+
+
+def counter(form):
+    return f'n = state_get("n", 0) + 1\nstate_set("n", n)\nemit({{"status": "success", "data": "{form}" % n}})'
+
+
+@pytest.mark.parametrize(("form", "content"), [("No. %d", "No. {2}\n\nNo. {1}\n\nNo. {0}"), ("[%d]", "[{2}]")])
+def test_every_result_that_came_while_it_waited_reaches_the_follower(chat, form, content):
+    chat.start(counter(form), "@yearly", name="a")
+    chat.start(HELLO, "@yearly", name="b")
+    joined = chat.start(ECHO, "@after a, b")
+    each = [chat.run_job(job="a")["run"]["content"] for _ in range(3)]
+    chat.run_job(job="b")
+    (given,) = payloads(chat, joined)
+    assert given["a"]["content"] == content.format(*(text.strip("No. []") for text in each))
+    assert [result["content"] for result in given["a"]["results"]] == each[::-1]
+    assert given["b"] == {"title": "b", "content": "hello"}
+
+
+def test_a_follower_that_can_hold_no_more_says_so_once(world, chat):
+    chat.start(HELLO, "* * * * *", name="a", deliver=["kb"])
+    chat.start(HELLO, "@yearly", name="b")
+    chat.start(ECHO, "@after a, b", name="Both")
+    world.wait(200 * 60)
+    assert chat.inbox() == []
+    world.wait(5 * 60)
+    assert [alert["title"] for alert in chat.inbox()] == ["Both is still waiting for b"]
+
+
+def test_a_paused_follower_gets_what_came_meanwhile_when_it_is_resumed(world, chat):
+    chat.start(counter("No. %d"), name="a")
+    follower = chat.start(ECHO, "@after a")
+    chat.update_job(job=follower, paused=True)
+    world.wait(2 * HOUR)
+    assert payloads(chat, follower) == []
+    chat.update_job(job=follower, paused=False)
+    assert len({payload["content"] for payload in payloads(chat, follower)}) == 2
+
+
+def test_an_agent_job_is_given_the_result_that_it_follows(world, chat):
+    chat.start('emit({"status": "success", "data": {"title": "渡轮", "content": "No ferry today"}})', name="a")
+    chat.start(prompt="Summarize it", schedule="@after a")
+    world.wait(HOUR)
+    assert chat.wake_agent_claim()["wake_up"]["context"] == "渡轮\n\nNo ferry today"
+
+
+def test_an_agent_job_is_given_the_body_of_each_webhook_call(world, chat):
+    url = chat.job(chat.start(prompt="Summarize it", schedule="@webhook"))["webhook_url"]
+    for body in ('{"state": "已部署"}', "plain words"):
+        webhooks.receive(world.home, webhooks.Call(url.rpartition("/")[2], body.encode(), None, ""))
+    world.runner.drain()
+    assert chat.wake_agent_claim()["wake_up"]["context"] == '{"state": "已部署"}\n\nplain words'
 
 
 def test_an_agents_answer_starts_the_next_step(world, chat):
@@ -111,8 +164,7 @@ def test_steps_that_wait_for_a_site_fail_after_a_day_and_do_not_pile_up(world, c
 
 
 def test_results_that_stem_from_one_run_are_joined_with_each_other_in_a_burst(world, chat):
-    counter = 'n = state_get("n", 0) + 1\nstate_set("n", n)\nemit({"status": "success", "data": str(n)})'
-    first = chat.start(counter, "@webhook", name="A")
+    first = chat.start(counter("%d"), "@webhook", name="A")
     all_but_2 = 'n = (trigger() or {}).get("content")\nemit({"status": "success", "data": n if n != "2" else ""})'
     chat.start(all_but_2, "@after A", name="B")
     joined = chat.start(ECHO, "@after A, B")

@@ -101,7 +101,7 @@ def write(sentence: Sentence, _: Pages) -> Script | None:
         text = quotation[1]
     elif not _is_fixed(text, found.groupdict(), sentence):
         return None
-    return Script("reminder", render(_SCRIPT, sentence, text=literal(text)), collects=False)
+    return Script("reminder", render(_SCRIPT, sentence, text=literal(text)))
 
 
 def _is_fixed(text: str, form: dict[str, str | None], sentence: Sentence) -> bool:

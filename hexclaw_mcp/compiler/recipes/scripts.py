@@ -24,8 +24,6 @@ class Script:
     text: str
     keeps_baseline: bool = False
     """Whether the state that its trial sets is where the first run starts."""
-    collects: bool = True
-    """Whether a missed run is worth making up."""
     connects: bool = False
     """Whether it calls a connector, whose failure no other script would avoid."""
 

@@ -80,4 +80,4 @@ def write(sentence: Sentence, _: Pages) -> Script | None:
     if not sentence.is_understood(_ALSO, " ".join(sentence.urls)):
         return None
     text = render(_SCRIPT, sentence, urls=", ".join(map(literal, sentence.urls)))
-    return Script("uptime", text, keeps_baseline=True, collects=False)
+    return Script("uptime", text, keeps_baseline=True)

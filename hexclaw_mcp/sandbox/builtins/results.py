@@ -6,11 +6,10 @@ from typing import Any
 from hexclaw_mcp import limits
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.outcomes import Document
+from hexclaw_mcp.sandbox.emitted import SHAPE, beside_content, check_keys, outside_data
 from hexclaw_mcp.sandbox.failures import Failure, too_large
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.strings import paragraphs
-
-_SHAPE = 'Write emit({"status": "success", "data": {"title": ..., "content": ...}})'
+from hexclaw_mcp.strings import lines, paragraphs
 
 
 def trigger(run: Run) -> Any:
@@ -19,23 +18,34 @@ def trigger(run: Run) -> Any:
 
 def emit(run: Run, result: Any) -> None:
     if not isinstance(result, dict) or result.get("status") not in ("success", "error"):
-        raise Refusal(f'emit needs a dict whose status is "success" or "error", not {result!r:.80}. {_SHAPE}')
+        raise Refusal(f'emit needs a dict whose status is "success" or "error", not {result!r:.80}. {SHAPE}')
     if result["status"] == "error":
         raise Failure(_text(result.get("error")) or "The script reported an error and gave no reason")
     if run.emitted:
         raise Refusal("emit was called twice; it does not end the script. Return from a function: emit(run())")
     if "data" not in result and result.keys() & {"title", "content"}:
-        raise Refusal(f"emit got a title or content outside data, where nothing would be delivered. {_SHAPE}")
+        raise Refusal(f"emit got a title or content outside data, where nothing would be delivered. {SHAPE}")
     data = result.get("data")
     if isinstance(data, dict) and ("content" in data or data.keys() == {"title"}):
         title, content = _text(data.get("title")), _text(data.get("content", data.get("title")))
     else:
         title, content = "", _text(data)
+    if run.request.strict:
+        check_keys(result)
+    # A job that was confirmed with such keys goes on working, and what they hold is not lost.
+    if content.strip():
+        content = lines(content, _listed(beside_content(data)))
+    if outside := _listed(outside_data(result)):
+        log(run, "Not delivered, since it is outside data:", outside)
     if len(title.encode()) + len(content.encode()) > limits.RESULT_BYTES:
         raise too_large("The emitted result", limits.RESULT_BYTES, "Emit a summary, and keep the rest with kb_ingest")
     run.emitted = True
     if content.strip():
         run.outcome.title, run.outcome.content = title, content
+
+
+def _listed(values: dict[str, Any]) -> str:
+    return lines(*(f"{key}: {text}" for key, value in values.items() if (text := _text(value))))
 
 
 def kb_ingest(run: Run, title: str, content: str, source: str | None = None) -> None:
