@@ -92,7 +92,7 @@ def _ticks(schedule: str, world: World) -> list[float]:
 def _made(chat: Chat, job: dict) -> tuple[str, str, list[str]]:
     shown = chat.show_script(job=job["id"])
     recipe = shown["versions"][0]["reason"].partition("recipe: ")[2]
-    extras = {", gated": "wake_agent(", ", collected": "kb_ingest("}
+    extras = {", gated": "wake_agent(", ", collected": "kb_"}
     recipe += "".join(extra for extra, call in extras.items() if call in shown["script"])
     named = sorted(set(job["deliver"]) - set(BUILT_IN))
     return job["schedule"], "agent" if job["mode"] == "agent" else recipe, named

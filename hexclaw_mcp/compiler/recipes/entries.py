@@ -1,12 +1,13 @@
 """New entries of feeds, list pages and JSON APIs."""
 
+from hexclaw_mcp.compiler.recipes.articles import are_elsewhere
 from hexclaw_mcp.compiler.recipes.keywords import Filter, take_filter
 from hexclaw_mcp.compiler.recipes.looking import Pages
 from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.sources import Source, source_of
 from hexclaw_mcp.compiler.recipes.words import CHANGE, NEW, WATCH, any_of
-from hexclaw_mcp.hosts import host_of
+from hexclaw_mcp.hosts import ANY_PUBLIC, host_of
 
 _ENTRIES = any_of("""
     posts? articles? items? entry entries story stories headlines? news announcements? notices? threads? topics?
@@ -106,14 +107,7 @@ _IS_WANTED = """\
 def is_wanted(e):
     return {}
 """
-_COLLECT = """\
-    for n, e in enumerate(fresh):
-        text = html_text(e.get("content") or e.get("summary", ""))
-        if not text and e["link"].startswith("http") and n < 25:
-            page = http_get(e["link"], timeout_s = 8)
-            text = article_text(page["body"]) if page["status"] == 200 else ""
-        kb_ingest(e["title"], text or e["title"] + "\\n" + e["link"], e["link"])
-"""
+_COLLECT = "    kb_collect(fresh)\n"
 
 
 def write(sentence: Sentence, pages: Pages) -> Script | None:
@@ -140,7 +134,8 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
     if len(sources) < len(found):
         return None
     name = " and ".join(dict.fromkeys(source.kind for source in sources))
-    return Script(f"{name}{wanted}", _script(sentence, sources, wanted))
+    roams = sentence.collects and not sentence.gates and any(pages.read(are_elsewhere, page) for page in pages.fetched)
+    return Script(f"{name}{wanted}", _script(sentence, sources, wanted), hosts=(ANY_PUBLIC,) * roams)
 
 
 def _script(sentence: Sentence, sources: list[Source], wanted: Filter) -> str:

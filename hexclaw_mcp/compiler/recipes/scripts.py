@@ -26,6 +26,8 @@ class Script:
     """Whether the state that its trial sets is where the first run starts."""
     connects: bool = False
     """Whether it calls a connector, whose failure no other script would avoid."""
+    hosts: tuple[str, ...] = ()
+    """What to ask for beside the hosts in its text, unless the request gives `hosts`."""
 
 
 def quoted(text: str | int) -> str:

@@ -8,7 +8,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin
 
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.sandbox.builtins import clock, markup, memory, results, text, web
+from hexclaw_mcp.sandbox.builtins import articles, clock, markup, memory, results, text, web
 from hexclaw_mcp.sandbox.builtins.connectors import feishu, github, mail, yuque
 
 _TYPE_NAMES = {
@@ -96,6 +96,7 @@ BUILTINS = {
     "only_new": Builtin(memory.only_new, traced=True),
     "trigger": Builtin(results.trigger),
     "kb_ingest": Builtin(results.kb_ingest, traced=True),
+    "kb_collect": Builtin(articles.kb_collect, traced=True),
     "wake_agent": Builtin(results.wake_agent, traced=True),
     "emit": Builtin(results.emit, traced=True),
     "print": Builtin(results.log),
