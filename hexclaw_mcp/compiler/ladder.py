@@ -1,7 +1,7 @@
 """Who writes a script that the caller did not pass: a recipe, else the model, else the calling agent."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.compiler import recipes, routing, survey, writer
@@ -64,6 +64,7 @@ def _agent_job(prover: Prover, progress: Progress) -> Compiled:
 
 def _by_recipe(prover: Prover, script: Script, progress: Progress) -> Compiled | None:
     progress("validating", f"trying the recipe: {script.recipe}")
+    prover = replace(prover, spec=prover.spec.but(extra_hosts=prover.spec.extra_hosts or script.hosts))
     try:
         proof = prover.prove(script.text)
     except ScriptError:
