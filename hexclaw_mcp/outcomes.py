@@ -142,6 +142,9 @@ class Outcome:
     """The lookups (`select`, `re_findall`, `feed_parse`, without `allow_empty`) that found something."""
     empty: frozenset[str] = frozenset()
     """Those that were made and found nothing."""
+    new_items: int = 0
+    held_back: int = 0
+    """Those of the new items that did not fit this run, and are left for the next."""
     trace: list[Call] = field(default_factory=list)
     resting: dict[str, float] = field(default_factory=dict)
     """The hosts that asked this run to leave them alone, and until when."""

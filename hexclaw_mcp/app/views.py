@@ -135,7 +135,7 @@ def _pending_view(home: Home, job: Job, settings: Settings) -> PendingView | Non
     if not (change := job.pending):
         return None
     return PendingView(
-        adds=permissions.additions(job.spec, change.spec),
+        adds=permissions.asked_by(change, job.spec),
         script=change.edition.script if change.edition else None,
         **_spec_fields(home, job, change.spec, change.spec.ticks.next_after(home.now()), settings),
     )

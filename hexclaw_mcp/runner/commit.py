@@ -3,8 +3,9 @@
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job, Run
 from hexclaw_mcp.outcomes import Outcome
-from hexclaw_mcp.runner import attempts, graph, health, repairing, results, ticks, waking
+from hexclaw_mcp.runner import attempts, graph, health, notices, repairing, results, ticks, waking
 from hexclaw_mcp.store import jobs, recordings, runs, sources
+from hexclaw_mcp.strings import lines
 
 _CUT_SHORT = "The run was interrupted: the runner crashed or was stopped."
 _MOST_INTERRUPTIONS = 20
@@ -43,7 +44,10 @@ def _keep(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
         results.keep(home, job, run.id, document, supersede=True)
     if outcome.content:
         source = outcome.recording[0].url if outcome.recording else ""
-        remark = ticks.lateness(home, job, run, fetched=bool(outcome.recording))
+        remark = lines(
+            ticks.lateness(home, job, run, fetched=bool(outcome.recording)),
+            outcome.held_back and notices.wording(job, "portion", count=outcome.new_items, left=outcome.held_back),
+        )
         results.publish(home, job, run.id, outcome.title, outcome.content, source, remark)
     if outcome.wake_context is not None:
         is_given_input = job.spec.mode == "agent" and run.trigger
@@ -55,6 +59,8 @@ def _succeeded(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
     if outcome.empty:
         jobs.set_expected(home.db, job, jobs.version(home.db, job).expected - outcome.empty)
     repairing.after_success(home, job)
+    if outcome.held_back:
+        jobs.update(home.db, job.id, recheck_at=home.now())
     if not waking.agent_decides_health(home, job):
         health.succeeded(home, job)
     read = {exchange.url for exchange in outcome.recording}

@@ -112,6 +112,10 @@ _NOTICES = {
         "en": "(Runs missed before this one: {count}, from {due} on.)",
         "zh": "（此前错过了 {count} 次，最早一次为 {due}。）",
     },
+    "portion": {
+        "en": "({count:,} new items are too many for one message. The other {left:,} follow.)",
+        "zh": "（共有 {count:,} 条新内容，一条消息放不下。其余 {left:,} 条随后发送。）",
+    },
     "waiting": {
         "en": "{job} is waiting for an agent\nIt has waited since {since}. Open a chat and ask your agent to "
         "work through the hexclaw wake-ups, or set agent_command so that it need not wait.",

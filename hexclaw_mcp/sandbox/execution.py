@@ -18,6 +18,18 @@ _ERROR_CHARACTERS = 2000
 
 def execute(request: RunRequest, variables: dict[str, str], ask_to_post: Callable[[], None]) -> Outcome:
     run = Run(request, variables, ask_to_post)
+    outcome = _evaluated(run)
+    while (
+        not run.outcome.posted and time.monotonic() < run.deadline and (fewer := run.portion.smaller(request, outcome))
+    ):
+        earlier, run = run, Run(request, variables, ask_to_post)
+        run.portion, run.started, run.deadline = fewer, earlier.started, earlier.deadline
+        outcome = _evaluated(run)
+    return outcome
+
+
+def _evaluated(run: Run) -> Outcome:
+    request = run.request
     try:
         if request.strict:
             check_written_results(request.script)
@@ -52,6 +64,7 @@ def _succeeded(run: Run) -> Outcome:
     if keeps and any(recordings.outage(page.exchange) for page in run.session.pages) and not run.reads_statuses:
         raise Refusal('the script kept what it got without looking at the status. Check `resp["status"]`')
     outcome.memory = _changed_memory(run)
+    outcome.new_items, outcome.held_back = run.portion.taken + run.portion.left, run.portion.left
     return outcome
 
 

@@ -8,6 +8,7 @@ from hexclaw_mcp import limits
 from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
 from hexclaw_mcp.sandbox.failures import too_large
 from hexclaw_mcp.sandbox.lookups import Lookups
+from hexclaw_mcp.sandbox.portions import Portion
 from hexclaw_mcp.sandbox.scopes import SEEN, Bookmark, Scope
 from hexclaw_mcp.sandbox.session import Page, Session
 
@@ -23,6 +24,7 @@ class Run:
         self.session = Session(request, variables)
         self.lookups = Lookups(request.script)
         self.scopes: dict[str, Scope] = {}
+        self.portion = Portion()
         self.outcome = Outcome("success")
         self.emitted = False
         self.called: set[str] = set()

@@ -161,7 +161,8 @@ def trim(db: Database, job_id: str) -> None:
     db.execute(
         """DELETE FROM runs WHERE job_id = :job AND status != 'running'
         AND id <= (SELECT id FROM runs WHERE job_id = :job ORDER BY id DESC LIMIT 1 OFFSET :kept)
-        AND id IS NOT (SELECT good_run FROM jobs WHERE id = :job)""",
+        AND id IS NOT (SELECT good_run FROM jobs WHERE id = :job)
+        AND id IS NOT (SELECT json_extract(pending, '$.edition.trial_run') FROM jobs WHERE id = :job)""",
         {"job": job_id, "kept": limits.RUNS_KEPT},
     )
 
