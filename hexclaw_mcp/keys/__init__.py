@@ -1,0 +1,1 @@
+"""Find keys in text, and keep them out of scripts and links."""
