@@ -9,7 +9,7 @@ from hexclaw_mcp.sandbox import recordings
 from hexclaw_mcp.sandbox.emitted import check_written_results
 from hexclaw_mcp.sandbox.failures import Failure, Held
 from hexclaw_mcp.sandbox.interpreter import Interpreter
-from hexclaw_mcp.sandbox.repeats import Repeat, mark_if_quiet
+from hexclaw_mcp.sandbox.repeats import Repeat, mark_if_quiet, repeated
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import seen_in
 
@@ -36,7 +36,8 @@ def _evaluated(run: Run) -> Outcome:
         Interpreter(run).evaluate()
         outcome = _succeeded(run)
     except Repeat:
-        return Outcome("success", recording=list(request.previous), duration_ms=run.elapsed_ms)
+        recording = repeated(request, [page.exchange for page in run.session.pages])
+        return Outcome("success", recording=recording, resting=run.session.resting, duration_ms=run.elapsed_ms)
     except Held as held:
         outcome = Outcome("held", content=str(held), memory=seen_in(_changed_memory(run)))
     except Refusal as refusal:
@@ -44,6 +45,7 @@ def _evaluated(run: Run) -> Outcome:
     outcome.logs, outcome.trace = run.outcome.logs, run.outcome.trace
     outcome.recording = [page.exchange for page in run.session.pages]
     outcome.redirected_to, outcome.refused = run.session.redirected_to, run.session.refused
+    outcome.resting = run.session.resting
     outcome.found, outcome.empty = frozenset(run.lookups.found), run.lookups.empty
     if outcome.status == "success":
         mark_if_quiet(request, outcome, run.called)

@@ -1,7 +1,8 @@
 """What a recording tells: the answer to a request, whether to ask again, and whether a site was out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from hexclaw_mcp import limits
 from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.outcomes import OUTAGES, Cause, Exchange
 from hexclaw_mcp.zones import http_date, seconds_to_wait
@@ -13,7 +14,9 @@ _STATUSES: dict[int, tuple[Cause, str]] = {
     429: ("rate_limited", "too many requests"),
     500: ("server_error", "server error"),
 }
-_KINDS: dict[str, Cause] = {cause: cause for cause in OUTAGES} | {"not_granted": "not_granted"}
+_KINDS: dict[str, Cause] = {cause: cause for cause in OUTAGES} | {"not_granted": "not_granted", "too_large": "limit"}
+# Build tools stamp every file with a day in 1970 or 1980.
+_FIRST_REAL_DATE = 631_152_000  # 1990-01-01
 
 
 def answer(
@@ -28,17 +31,41 @@ def answer(
     return answers[min(len(same(made)), len(answers) - 1)] if answers else None
 
 
-def conditions(known: Exchange, url: str) -> dict[str, str]:
-    """The headers that let a server say that a recorded page has not changed."""
+def conditions(known: Exchange, url: str, now: float) -> dict[str, str]:
+    """The headers that let a server say that a recorded page has not changed. Now and then it is not asked."""
     if known.status != 200 or known.final_url != url:
+        return {}
+    if known.conditions_lie or not 0 <= now - known.verified_at < limits.VERIFY_S:
         return {}
     if etag := known.headers.get("etag"):
         return {"if-none-match": etag}
     modified, fetched = (http_date(known.headers.get(name, "")) for name in ("last-modified", "date"))
     # Dates count whole seconds: a page fetched in the second of its change may have changed again in it.
-    if modified and fetched and fetched > modified:
+    if modified and fetched and fetched > modified > _FIRST_REAL_DATE:
         return {"if-modified-since": known.headers["last-modified"]}
     return {}
+
+
+def is_caught_out(known: Exchange, status: int, headers: Mapping[str, str], digest: str) -> bool:
+    """Whether the server has ever sent a changed page that, by its ETag or date, it would have called unchanged."""
+    if known.conditions_lie or status != 200 or digest == known.digest:
+        return known.conditions_lie
+    asked = conditions(known, known.final_url, known.verified_at)
+    if "if-none-match" in asked:
+        return headers.get("etag") == asked["if-none-match"]
+    before, modified = http_date(asked.get("if-modified-since", "")), http_date(headers.get("last-modified", ""))
+    return before is not None and modified is not None and modified <= before
+
+
+def rest_asked(status: int, headers: Mapping[str, str], now: float) -> float:
+    """The seconds for which a reply asks us to leave its host alone."""
+    if status in (429, 503) and (seconds := seconds_to_wait(headers.get("retry-after", ""), now)):
+        return seconds
+    if status in (403, 429) and headers.get("x-ratelimit-remaining") == "0":
+        # GitHub gives a time, and others the seconds until then.
+        reset = seconds_to_wait(headers.get("x-ratelimit-reset", ""), now) or 0
+        return reset - now if reset > _FIRST_REAL_DATE else reset
+    return 0
 
 
 def outage(exchange: Exchange) -> tuple[Cause, str] | None:

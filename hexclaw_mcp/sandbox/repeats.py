@@ -38,6 +38,11 @@ def is_repeat(request: RunRequest, made: list[Exchange]) -> bool:
     )
 
 
+def repeated(request: RunRequest, made: list[Exchange]) -> list[Exchange]:
+    """The recording of a repeat: as quiet as the one before, and with the times of its own downloads."""
+    return [*made[:-1], replace(made[-1], quiet_for=request.previous[-1].quiet_for)]
+
+
 def _is_repeatable(request: RunRequest) -> bool:
     return request.mode == "live" and not request.trace and not _DATE_HEADER.search(request.script)
 
@@ -47,4 +52,4 @@ def _inputs(request: RunRequest) -> str:
 
 
 def _as_seen(exchange: Exchange) -> Exchange:
-    return replace(exchange, headers=exchange.headers | {"date": ""}, packed=b"", quiet_for="")
+    return replace(exchange, headers=exchange.headers | {"date": ""}, packed=b"", quiet_for="", verified_at=0)

@@ -1,51 +1,40 @@
 """The requests of one run: grants, redirects, cookies and secrets, hop by hop, and their recording."""
 
-import base64
 import hashlib
 import re
 import time
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import urljoin
 
-import httpcore
 import httpx
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.hosts import host_of, is_granted, is_local, is_url
+from hexclaw_mcp import fetch, limits
+from hexclaw_mcp.fetch import NoAnswer
+from hexclaw_mcp.hosts import host_of, is_granted, is_local, is_url, name_of
 from hexclaw_mcp.outcomes import Exchange, RunRequest, Secret
 from hexclaw_mcp.pages.decoding import decode_body
 from hexclaw_mcp.pages.walls import wall_in
-from hexclaw_mcp.sandbox import connections, recordings
-from hexclaw_mcp.sandbox.connections import NoAnswer
-from hexclaw_mcp.sandbox.failures import Failure, too_large
+from hexclaw_mcp.sandbox import recordings
+from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.placeholders import fill, fill_url, in_json, in_url, placeholder, scrub
 
 _BROWSER = {
     "user-agent": "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "
     "Chrome/140.0.0.0 Safari/537.36",
     "accept": "*/*",
-    "accept-encoding": "gzip, deflate",
+    "accept-encoding": fetch.ACCEPTED,
 }
 _MAX_REDIRECTS = 10
 _REDIRECTS = {301, 302, 303, 307, 308}
-# Headers copied from a browser would ask for compression that cannot be read here.
+# Headers copied from a browser may ask for compression that cannot be read here.
 _OURS = {"accept-encoding", "content-length"}
 _CREDENTIALS = {"authorization", "cookie", "host"}
 _WALLS = {"bot_check": "a bot check", "login_wall": "a login wall"}
 # Feishu trades an app's secret for these, which open all that the secret does.
 _DERIVED_TOKEN = re.compile(rb'"((?:tenant|app)_access_token)"\s*:\s*"([\w.-]+)"')
-_NETWORK_ERRORS = (
-    NoAnswer,
-    OSError,
-    httpcore.TimeoutException,
-    httpcore.NetworkError,
-    httpcore.RemoteProtocolError,
-    httpcore.ProxyError,
-    httpx.DecodingError,
-)
 
 
 @dataclass(frozen=True)
@@ -85,13 +74,29 @@ class Session:
         self.pages: list[Page] = []
         self.redirected_to: list[str] = []
         self.refused: list[str] = []
+        self.resting: dict[str, float] = {}
+        """The hosts that have asked this run to leave them alone, and until when."""
         self._run = run
+        self._started = time.monotonic()
         self._variables = variables
         self._cookies: httpx.Cookies | None = None
+        self._earlier: dict[tuple[str, str, str], Page] = {}
 
     def send(self, request: Request, timeout_s: float) -> Page:
-        connections.deadline.set(time.monotonic() + timeout_s)
-        return self._exchange(request, host_of(request.url), lambda: self._follow(request))
+        deadline = time.monotonic() + timeout_s
+        earlier = self._earlier.get((request.method, request.url, request.digest))
+        return self._exchange(request, host_of(request.url), lambda: earlier or self._follow(request, deadline))
+
+    def rewind(self) -> None:
+        """Start the run again. A request that it has made gets the same answer, and is not sent twice."""
+        self._earlier |= {_asked(page.exchange): page for page in self.pages}
+        self.pages = []
+
+    def withhold(self, page: Page, why: str) -> None:
+        """From now on this page counts as one that gave no answer."""
+        old = page.exchange
+        exchange = Exchange(old.method, old.url, old.url, 0, {}, why, "unreadable", old.request_digest)
+        self._earlier[_asked(old)] = Page(replace(exchange, conditions_lie=old.conditions_lie), "")
 
     def converse(self, request: Request, host: str, talk: Callable[[], str]) -> Page:
         """A whole conversation in another protocol, recorded as one exchange whose body is what `talk` gives."""
@@ -99,16 +104,28 @@ class Session:
         def answer() -> Page:
             try:
                 reply = _Reply(200, {"content-type": "application/json"}, talk().encode())
-            except _NETWORK_ERRORS as error:
-                return self._unanswered(request, host, connections.explain(error, host))
+            except fetch.NETWORK_ERRORS as error:
+                return self._unanswered(request, host, fetch.explain(error, host))
             return self._record(request, request.url, reply, None)
 
         return self._exchange(request, host, answer)
 
-    def connect(self, host: str) -> httpcore.NetworkStream:
+    def connect(self, host: str) -> fetch.Stream:
+        """A direct TLS connection to `name:port`, for a protocol other than HTTP."""
         if not self.may_reach(host):
             raise _not_granted(host)
-        return connections.connect_tls(host, host not in self._run.hosts, self._variables)
+        stream = fetch.connect(name_of(host), int(host.rpartition(":")[2]), host not in self._run.hosts)
+        stream.start_tls(fetch.Trust.of(self._variables), name_of(host))
+        return stream
+
+    def rest(self, host: str, seconds: float) -> None:
+        """Sends nothing more to a host for that long, and has later scheduled runs do the same."""
+        if seconds > 0 and self._run.replay is None:
+            self.resting[host] = self._now + min(seconds, limits.REST_S)
+
+    @property
+    def _now(self) -> float:
+        return self._run.now + int(time.monotonic() - self._started)
 
     def _exchange(self, request: Request, host: str, answer: Callable[[], Page]) -> Page:
         if len(self.pages) >= limits.REQUESTS_PER_RUN:
@@ -131,21 +148,24 @@ class Session:
     def may_reach(self, host: str) -> bool:
         return is_granted(host, self._run.hosts) or host in self.redirected_to
 
-    def _follow(self, request: Request) -> Page:
-        known = recordings.answer(self._run.previous, [], request.method, request.url, request.digest)
-        hop = request
+    def _follow(self, request: Request, deadline: float) -> Page:
+        known, hop = self._known(request), request
         for redirects in range(_MAX_REDIRECTS + 1):
             host = host_of(hop.url)
             exploring = not self.may_reach(host)
             if exploring and not (redirects and self._run.mode == "trial" and not is_local(host)):
                 return self._unanswered(request, host, _not_granted(host))
-            conditions = recordings.conditions(known, hop.url) if known and hop.method == "GET" else {}
+            if (left := self.resting.get(host, self._run.resting.get(host, self._now)) - self._now) > 0:
+                reason = NoAnswer("rate_limited", f"{host} has asked for no requests for another {left:.0f} s")
+                return self._unanswered(request, host, reason, {"retry-after": f"{left:.0f}"})
+            asks_if_changed = hop.method == "GET" and not self._run.fresh
+            conditions = recordings.conditions(known, hop.url, self._run.now) if known and asks_if_changed else {}
             downgraded = _is_secure(request.url) and not _is_secure(hop.url)
             secrets = [secret for secret in self._run.secrets if host in secret.hosts and not downgraded]
             try:
-                reply = self._transmit(hop, host, conditions, secrets)
-            except _NETWORK_ERRORS as error:
-                return self._unanswered(request, host, connections.explain(error, host))
+                reply = self._transmit(hop, host, conditions, secrets, deadline)
+            except NoAnswer as reason:
+                return self._unanswered(request, host, reason)
             if secrets:
                 self._keep_derived_tokens(request, host, reply)
             if exploring:
@@ -156,6 +176,9 @@ class Session:
                 return self._record(request, hop.url, reply, known)
             hop = following
         return self._unanswered(request, host, NoAnswer("connect", f"{host} redirects in a loop"))
+
+    def _known(self, request: Request) -> Exchange | None:
+        return recordings.answer(self._run.previous, [], request.method, request.url, request.digest)
 
     def _keep_derived_tokens(self, request: Request, host: str, reply: _Reply) -> None:
         """From here on each is a secret for that host, so the script and the recording get its placeholder."""
@@ -184,31 +207,28 @@ class Session:
             return replace(hop, url=url, headers=headers)
         return Request("GET", url, {name: value for name, value in headers.items() if name != "content-type"})
 
-    def _transmit(self, hop: Request, host: str, conditions: dict[str, str], secrets: list[Secret]) -> _Reply:
+    def _transmit(
+        self, hop: Request, host: str, conditions: dict[str, str], secrets: list[Secret], deadline: float
+    ) -> _Reply:
+        fetcher = fetch.Fetcher(self._variables, deadline - time.monotonic(), host not in self._run.hosts)
         try:
             url = httpx.URL(fill_url(hop.url, secrets))
-            headers = self._headers(hop, url, secrets)
+            headers = self._headers(hop, url, secrets) | conditions
             kind = hop.headers.get("content-type", "")
             body = fill(hop.body, secrets, in_json if "json" in kind else in_url if "urlencoded" in kind else str)
-            pool = connections.pool_for(url.scheme, host, host not in self._run.hosts, self._variables)
-            with pool.stream(
-                hop.method,
-                httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path),
-                headers=[(name.title().encode(), value.encode()) for name, value in (headers | conditions).items()],
-                content=body.encode(hop.encoding) if hop.method == "POST" else None,
-            ) as response:
-                return self._read(response, url, host)
-        except (httpx.InvalidURL, httpcore.LocalProtocolError, UnicodeError):
+            fields = [(name.title().encode(), value.encode()) for name, value in headers.items()]
+            content = body.encode(hop.encoding) if hop.method == "POST" else None
+            response = fetcher.handle_request(httpx.Request(hop.method, url, headers=fields, content=content))
+        except (httpx.InvalidURL, httpx.LocalProtocolError, UnicodeError):
             # Their own words would quote the header or the URL, with the secret in it.
             raise Failure(
                 f"The request to {host} cannot be sent. Remove line breaks from its URL and headers, "
                 "and characters that its encoding lacks from its body"
             ) from None
+        return self._read(response, host)
 
     def _headers(self, hop: Request, url: httpx.URL, secrets: list[Secret]) -> dict[str, str]:
         headers = {"host": url.netloc.decode(), **_BROWSER}
-        if url.userinfo:
-            headers["authorization"] = "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
         headers |= {name: fill(value, secrets) for name, value in hop.headers.items() if name not in _OURS}
         if self._cookies and (cookie := httpx.Request("GET", url, cookies=self._cookies).headers.get("cookie")):
             # Cookies are shared among ports and subdomains, and secrets are not.
@@ -216,24 +236,21 @@ class Session:
             headers["cookie"] = f"{headers['cookie']}; {cookie}" if "cookie" in headers else cookie
         return headers
 
-    def _read(self, response: httpcore.Response, url: httpx.URL, host: str) -> _Reply:
-        headers = dict(httpx.Headers(response.headers).items())
+    def _read(self, response: httpx.Response, host: str) -> _Reply:
+        headers, status, content = _joined(response.headers.raw), response.status_code, b""
         if headers.pop("set-cookie", None):
             self._cookies = self._cookies or httpx.Cookies()
-            self._cookies.extract_cookies(
-                httpx.Response(200, headers=response.headers, request=httpx.Request("GET", url))
-            )
-        chunks: Iterable[bytes] = response.iter_stream()
-        if "content-encoding" in headers:
-            chunks = httpx.Response(200, headers=response.headers, content=chunks).iter_bytes()
-        content, size = [], 0
-        for chunk in chunks:
-            content.append(chunk)
-            if (size := size + len(chunk)) > limits.RESPONSE_BYTES:
-                raise too_large(f"The response from {host}", limits.RESPONSE_BYTES, "Ask for a smaller page")
+            self._cookies.extract_cookies(response)
+        self.rest(host, recordings.rest_asked(status, headers, self._now))
+        try:
+            content = fetch.read(response, limits.RESPONSE_BYTES)
+        except NoAnswer:
+            # Nobody sees the body of a redirect.
+            if status not in _REDIRECTS or "location" not in headers:
+                raise
         if secrets := self._run.secrets:
             headers = {scrub(name, secrets): scrub(value, secrets) for name, value in headers.items()}
-        return _Reply(response.status, headers, b"".join(content))
+        return _Reply(status, headers, content)
 
     def _record(self, request: Request, final_url: str, reply: _Reply, known: Exchange | None) -> Page:
         content_type = reply.headers.get("content-type", "")
@@ -256,14 +273,36 @@ class Session:
             request.digest,
             digest,
             packed,
+            verified_at=self._run.now,
+            conditions_lie=known is not None and recordings.is_caught_out(known, status, reply.headers, digest),
         )
         return Page(exchange, text)
 
-    def _unanswered(self, request: Request, host: str, reason: NoAnswer) -> Page:
+    def _unanswered(self, request: Request, host: str, reason: NoAnswer, headers: dict[str, str] | None = None) -> Page:
         if reason.kind == "not_granted" and host not in self.refused:
             self.refused.append(host)
-        error = scrub(str(reason), self._run.secrets)
-        return Page(Exchange(request.method, request.url, request.url, 0, {}, error, reason.kind, request.digest), "")
+        error, known = scrub(str(reason), self._run.secrets), self._known(request)
+        exchange = Exchange(
+            request.method, request.url, request.url, 0, headers or {}, error, reason.kind, request.digest
+        )
+        return Page(replace(exchange, conditions_lie=known is not None and known.conditions_lie), "")
+
+
+def _asked(exchange: Exchange) -> tuple[str, str, str]:
+    return exchange.method, exchange.url, exchange.request_digest
+
+
+def _joined(fields: list[tuple[bytes, bytes]]) -> dict[str, str]:
+    """Each is decoded by itself, so that one in Latin-1 does not garble another in UTF-8."""
+    headers: dict[str, str] = {}
+    for field_name, value in fields:
+        try:
+            text = value.decode()
+        except UnicodeDecodeError:
+            text = value.decode("latin-1")
+        name = field_name.decode().lower()
+        headers[name] = f"{headers[name]}, {text}" if name in headers else text
+    return headers
 
 
 def _not_granted(host: str) -> NoAnswer:

@@ -14,8 +14,8 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
+from hexclaw_mcp.fetch import failures
 from hexclaw_mcp.outcomes import RunRequest, Secret
-from hexclaw_mcp.sandbox import connections
 from tests.site import Reply
 
 TOKEN = 'k3y/+"&= 9Zq~é'
@@ -54,9 +54,9 @@ def test_a_page_is_unpacked_and_decoded(site, value):
 
 
 def test_a_response_past_the_limit_is_refused_not_cut(site, run):
-    site["/"] = Reply(gzip.compress(bytes(9 << 20)), 200, {"Content-Encoding": "gzip"})
+    site["/"] = Reply(gzip.compress(bytes(33 << 20)), 200, {"Content-Encoding": "gzip"})
     outcome = run('http_get("SITE/")')
-    assert outcome.cause == "limit" and "8 MiB" in outcome.error
+    assert outcome.cause == "limit" and "32 MiB" in outcome.error
 
 
 @pytest.mark.parametrize("mode", ["live", "trial"])
@@ -100,8 +100,8 @@ def test_a_certificate_is_checked_against_those_of_the_moment(site, value, tmp_p
 
 @pytest.mark.parametrize(("routed", "kind"), [(True, "dns"), (False, "offline")])
 def test_a_missing_name_is_told_from_a_missing_network(monkeypatch, routed, kind):
-    monkeypatch.setattr(connections, "has_route", lambda: routed)
-    assert connections.explain(socket.gaierror(), "a.com").kind == kind
+    monkeypatch.setattr(failures, "has_route", lambda: routed)
+    assert failures.explain(socket.gaierror(), "a.com").kind == kind
 
 
 def test_a_dripping_server_ends_the_run_at_its_timeout(site, run):

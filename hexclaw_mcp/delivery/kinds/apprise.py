@@ -23,6 +23,9 @@ class Apprise(Target):
         return url
 
     def send(self, letter: Letter, part: str) -> None:
+        from hexclaw_mcp.fetch.adapter import adopt_requests
+
+        adopt_requests(network.DEADLINE_S)
         with _services(self.url).notify(part, body_format="text", timeout=network.DEADLINE_S) as result:
             if not result:
                 reason = " ".join(entry.message for entry in result.logs()) or result.status.name
@@ -32,7 +35,7 @@ class Apprise(Target):
 def _services(url: str) -> "apprise.Apprise":
     import apprise
 
-    # Both log the URLs that they are given.
+    # They log the URLs that they are given.
     logging.getLogger("apprise").propagate = False
     logging.getLogger("apprise").setLevel(logging.WARNING)
     logging.getLogger("urllib3").setLevel(logging.ERROR)

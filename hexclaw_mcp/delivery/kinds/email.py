@@ -1,10 +1,10 @@
 """Email, by SMTP with TLS."""
 
+import os
 import re
-import socket
-from collections.abc import Callable
+import time
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
@@ -14,6 +14,8 @@ from hexclaw_mcp.delivery.target import Letter, SendError, Target
 if TYPE_CHECKING:
     from email.message import EmailMessage
     from smtplib import SMTP
+
+    from hexclaw_mcp.fetch import Stream
 
 TLS_PORT = 465
 ADDRESS = r"[A-Za-z0-9._%+'-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*"
@@ -41,16 +43,17 @@ class Email(Target):
     def send(self, letter: Letter, part: str) -> None:
         import smtplib
 
+        from hexclaw_mcp import fetch
+
         message, left = self._compose(letter), False
+        fetch.deadline.set(time.monotonic() + network.DEADLINE_S)
         try:
-            with network.deadline() as watch, closing(self._connect(watch)) as server:
-                if not isinstance(server, smtplib.SMTP_SSL):
-                    server.starttls(context=network.tls_context())
+            with closing(fetch.connect(self.host, self.port)) as stream, closing(self._greet(stream)) as server:
                 if self.user:
                     server.login(self.user, self.password)
                 left = True
                 refused = server.send_message(message)
-                with suppress(OSError):
+                with suppress(*fetch.NETWORK_ERRORS):
                     server.quit()
         except smtplib.SMTPRecipientsRefused as error:
             raise _refusal(*min(error.recipients.values())) from None
@@ -58,26 +61,37 @@ class Email(Target):
             raise _refusal(error.smtp_code, error.smtp_error) from None
         except smtplib.SMTPNotSupportedError as error:
             raise SendError(f"{error} Nothing is sent without TLS and the login.", "permanent") from None
-        except OSError as error:
-            raise SendError(f"{self.host}:{self.port}: {error}", "unknown" if left else "passing") from None
+        except fetch.NETWORK_ERRORS as error:
+            reason = fetch.explain(error, f"{self.host}:{self.port}")
+            raise SendError(str(reason), "unknown" if left else "passing") from None
         if refused:  # The others have it, so it cannot be sent again.
             raise SendError(f"The mail server refused {', '.join(refused)}.", "permanent")
 
-    def _connect(self, watch: Callable[[socket.socket], None]) -> "SMTP":
+    def _greet(self, stream: "Stream") -> "SMTP":
+        """smtplib over our own connection, with TLS started."""
         import smtplib
 
-        class Plain(smtplib.SMTP):
-            def _get_socket(self, host: str, port: int, timeout: float) -> socket.socket:
-                watch(connection := socket.create_connection((host, port), timeout))
-                return connection
+        from hexclaw_mcp.fetch import Trust
 
-        class Encrypted(smtplib.SMTP_SSL, Plain):
-            pass
+        class Client(smtplib.SMTP):
+            def _get_socket(self, *_: object) -> "Stream":
+                return stream
 
-        if self.tls == "implicit" or (self.tls is None and self.port == TLS_PORT):
-            trust = network.tls_context()
-            return Encrypted(self.host, self.port, timeout=network.DEADLINE_S, context=trust)
-        return Plain(self.host, self.port, timeout=network.DEADLINE_S)
+        class Context:
+            def wrap_socket(self, _: object, server_hostname: str) -> "Stream":
+                stream.start_tls(Trust.of(os.environ), server_hostname)
+                return stream
+
+        context: Any = Context()
+        is_implicit = self.tls == "implicit" or (self.tls is None and self.port == TLS_PORT)
+        if is_implicit:
+            context.wrap_socket(stream, self.host)
+        # Left alone, it gives the computer's name, which may be in any script. RFC 5321 allows the address.
+        address = stream.info("client_addr")[0]
+        server = Client(self.host, self.port, f"[IPv6:{address}]" if ":" in address else f"[{address}]")
+        if not is_implicit:
+            server.starttls(context=context)
+        return server
 
     def _compose(self, letter: Letter) -> "EmailMessage":
         from email.message import EmailMessage

@@ -4,7 +4,7 @@ from hexclaw_mcp.delivery.chat import ChatService, check_code, json_bytes, signa
 from hexclaw_mcp.delivery.network import post_json
 from hexclaw_mcp.delivery.target import Letter
 
-TOO_MANY_REQUESTS = {9499, 11232, 99991400}
+BUSY_OR_TOO_FAST = {2200, 9499, 11232, 11233, 11247, 230020, 99991400}
 
 
 class Feishu(ChatService):
@@ -21,4 +21,4 @@ class Feishu(ChatService):
         if self.secret:
             timestamp = str(int(letter.now))
             body |= {"timestamp": timestamp, "sign": signature(f"{timestamp}\n{self.secret}", "")}
-        check_code(post_json(self.url, body, letter.now), "code", "msg", TOO_MANY_REQUESTS)
+        check_code(post_json(self.url, body, letter.now), "code", "msg", BUSY_OR_TOO_FAST)

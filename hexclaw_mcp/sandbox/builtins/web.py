@@ -97,6 +97,8 @@ def _send(run: Run, request: Request, timeout_s: float | None) -> dict[str, Any]
     walled = exchange.error_kind in ("bot_check", "login_wall")
     if walled and not run.reads_statuses:
         raise Failure(exchange.error)
+    if exchange.error_kind == "too_large" and not run.reads_statuses:
+        raise Failure(f"{exchange.error}. Ask for a smaller page", "limit")
     return {
         "status": exchange.status,
         "body": "" if walled else page.text,

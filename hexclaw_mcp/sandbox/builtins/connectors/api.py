@@ -76,4 +76,6 @@ class Api:
         pages, error = self.run.session.pages, f"{self.host} cannot be read for now: {why}"
         headers = {"retry-after": f"{max(seconds, 0):.0f}"} | pages[-1].exchange.headers
         pages[-1] = Page(replace(pages[-1].exchange, error=error, error_kind=cause, headers=headers), pages[-1].text)
+        if cause == "rate_limited":
+            self.run.session.rest(self.host, recordings.retry_after(pages[-1].exchange, self.run.request.now) or 0)
         raise Refusal(error)

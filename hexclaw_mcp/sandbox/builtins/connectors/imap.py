@@ -9,16 +9,13 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-import httpcore
 import imapclient  # type: ignore[import-untyped]
 
-from hexclaw_mcp import __version__, limits
+from hexclaw_mcp import __version__, fetch, limits
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.sandbox import connections
+from hexclaw_mcp.fetch import NoAnswer
 from hexclaw_mcp.sandbox.builtins.connectors import mime
 from hexclaw_mcp.sandbox.builtins.connectors.common import Item, sample
-from hexclaw_mcp.sandbox.connections import NoAnswer
-from hexclaw_mcp.sandbox.failures import too_large
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import fingerprint
 from hexclaw_mcp.secret_names import set_command
@@ -30,6 +27,8 @@ _MARKS_KEPT = 200
 _HEADERS = "BODY.PEEK[HEADER.FIELDS (FROM SUBJECT MESSAGE-ID)]"
 _BUSY = re.compile(r"\[(?:LIMIT|THROTTLED|OVERQUOTA)\]|too many|maximum number|frequency", re.IGNORECASE)
 _DOWN = re.compile(r"\[(?:UNAVAILABLE|INUSE|SERVERBUG)\]|temporar|try (?:again )?later|system busy", re.IGNORECASE)
+# QQ Mail gives every possible cause in one refusal. If a wrong password is among them, waiting is no remedy.
+_MAY_BE_THE_PASSWORD = re.compile(r"^(?!.*\[(?:LIMIT|UNAVAILABLE)\]).*(?:password|credential)", re.IGNORECASE)
 
 Cursor = dict[str, Any]
 """`uid` is the highest that was listed, and `waiting` those listed and not yet read. `newest` and `marks` tell of
@@ -60,7 +59,7 @@ class Filter:
 def read(run: Run, account: Account, folder: str, wanted: Filter, cursor: Cursor) -> tuple[list[Item], Cursor]:
     if not re.fullmatch(r"[\w.@+'/=-]+", account.user, re.ASCII) or not account.password.isprintable():
         raise Refusal("mail_new: user must be a plain address or name, and the password one line")
-    connections.deadline.set(run.request_deadline())
+    fetch.deadline.set(run.request_deadline())
     with closing(run.session.connect(account.host)) as stream:
         try:
             client = _Client(_Wire(run, stream, account.host))
@@ -68,7 +67,7 @@ def read(run: Run, account: Account, folder: str, wanted: Filter, cursor: Cursor
             found = _Visit(run, client, wanted).read(folder, cursor)
         except imaplib.IMAP4.error as error:
             raise _explained(error, account, folder) from None
-        with suppress(imaplib.IMAP4.error, httpcore.NetworkError, httpcore.TimeoutException, TimeoutError):
+        with suppress(imaplib.IMAP4.error, *fetch.NETWORK_ERRORS):
             client.logout()
         return found
 
@@ -81,13 +80,15 @@ def _log_in(client: "_Client", account: Account) -> None:
 
 def _explained(error: Exception, account: Account, folder: str) -> NoAnswer:
     said = f"{account.host} answered: {error}"
-    if _BUSY.search(str(error)):
-        return NoAnswer("rate_limited", said)
-    if isinstance(error, imaplib.IMAP4.abort) or isinstance(error.__context__, imaplib.IMAP4.abort):
-        return NoAnswer("connect", said)
-    if _DOWN.search(str(error)):
-        return NoAnswer("server_error", said)
-    if isinstance(error, imapclient.exceptions.LoginError):
+    is_login = isinstance(error, imapclient.exceptions.LoginError)
+    if not (is_login and _MAY_BE_THE_PASSWORD.search(str(error))):
+        if _BUSY.search(str(error)):
+            return NoAnswer("rate_limited", said)
+        if isinstance(error, imaplib.IMAP4.abort) or isinstance(error.__context__, imaplib.IMAP4.abort):
+            return NoAnswer("connect", said)
+        if _DOWN.search(str(error)):
+            return NoAnswer("server_error", said)
+    if is_login:
         command = set_command(account.secret, account.host)
         return NoAnswer("forbidden", f"{said}. Turn IMAP on, and store an app password with {command}")
     if str(error).startswith("select failed"):
@@ -177,23 +178,23 @@ def _mark(item: Item) -> str:
 class _Wire(io.RawIOBase):
     """Each command has a request's time and a response's size."""
 
-    def __init__(self, run: Run, stream: httpcore.NetworkStream, host: str) -> None:
+    def __init__(self, run: Run, stream: fetch.Stream, host: str) -> None:
         self.run, self.stream, self.host = run, stream, host
         self._received = 0
 
     def send(self, data: Any) -> None:
         self._received = 0
-        connections.deadline.set(self.run.request_deadline())
-        self.stream.write(data)
+        fetch.deadline.set(self.run.request_deadline())
+        self.stream.sendall(data)
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self.stream.read(len(buffer))
+        data = self.stream.recv(len(buffer))
         self._received += len(data)
         if self._received > limits.RESPONSE_BYTES:
-            raise too_large(f"The response from {self.host}", limits.RESPONSE_BYTES, "Watch a smaller folder")
+            raise fetch.too_large(self.host, limits.RESPONSE_BYTES)
         buffer[: len(data)] = data
         return len(data)
 
@@ -206,7 +207,7 @@ class _Protocol(imaplib.IMAP4):
         super().__init__()
 
     def open(self, *_: Any, **__: Any) -> None:
-        self.sock = self._wire.stream.get_extra_info("socket")
+        self.sock = self._wire.stream.info("socket")
 
     def read(self, size: int) -> bytes:
         return self._reader.read(min(size, limits.RESPONSE_BYTES + 1))

@@ -1,0 +1,172 @@
+"""One HTTP request and its answer. Redirects and cookies are the caller's."""
+
+import base64
+import re
+import ssl
+import time
+from collections.abc import Iterator, Mapping
+from contextvars import ContextVar
+from functools import lru_cache
+from typing import Any
+
+import httpcore
+import httpx
+from socksio import SOCKSError
+
+from hexclaw_mcp.fetch import sockets
+from hexclaw_mcp.fetch.failures import NETWORK_ERRORS, NoAnswer, explain
+from hexclaw_mcp.fetch.heads import read_head
+from hexclaw_mcp.fetch.proxies import proxy_for
+from hexclaw_mcp.fetch.trust import Trust
+from hexclaw_mcp.hosts import DEFAULT_PORTS
+
+_KEPT_ALIVE = 8
+_KEEP_ALIVE_S = 5
+_REQUEST_LINE = re.compile(rb"[A-Z]+ \S+ HTTP/1\.1\r\n")
+# httpcore loads certificates unless it is given a context. Each connection takes its own from a Trust.
+_UNUSED_CONTEXT = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+_was_reused: ContextVar[bool] = ContextVar("was_reused")
+
+
+class Fetcher(httpx.BaseTransport):
+    """Raises NoAnswer. `timeout_s` starts now, and covers all of this fetcher's requests, bodies included."""
+
+    def __init__(
+        self, variables: Mapping[str, str], timeout_s: float, public_only: bool = False, trust: Trust | None = None
+    ) -> None:
+        self.may_have_arrived = False
+        """Whether a request other than a GET has begun to leave, so that sending it again could repeat it."""
+        self._variables = variables
+        self._deadline = time.monotonic() + timeout_s
+        self._public_only = public_only
+        self._trust = trust or Trust.of(variables)
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        sockets.deadline.set(self._deadline)
+        url = request.url
+        name = url.raw_host.decode().removesuffix(".")
+        host = f"[{name}]" if ":" in name else name
+        host += "" if url.port in (None, DEFAULT_PORTS[url.scheme]) else f":{url.port}"
+        try:
+            response = self._send(request, host)
+        except NETWORK_ERRORS as error:
+            raise explain(error, host) from None
+        except SOCKSError:
+            raise NoAnswer("offline", "This machine is offline: its proxy does not answer in SOCKS5") from None
+        except httpcore.LocalProtocolError:
+            # Its own words would quote the header or the URL, with any secret in it.
+            raise httpx.LocalProtocolError(f"The request to {host} holds a character that HTTP forbids") from None
+        body = _Body(response, host)
+        return httpx.Response(
+            response.status, headers=response.headers, stream=body, request=request, extensions={"host": host}
+        )
+
+    def _send(self, request: httpx.Request, host: str) -> httpcore.Response:
+        url = request.url
+        if proxy := proxy_for(url.scheme, host, self._variables):
+            sockets.check_proxied(host, self._public_only)
+        # Public-only requests have their own pool, or they could reuse a connection to a private address.
+        route = (proxy, self._public_only and not proxy, self._trust)
+        headers = request.headers.raw
+        if url.userinfo and "authorization" not in request.headers:
+            headers.append((b"Authorization", b"Basic " + base64.b64encode(f"{url.username}:{url.password}".encode())))
+        core = httpcore.Request(
+            request.method,
+            httpcore.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path),
+            headers=headers,
+            content=request.read(),
+            extensions={} if request.method == "GET" else {"trace": self._trace},
+        )
+        # A kept connection may have gone stale. A GET can be sent again; for a POST it would look like a lost reply.
+        if request.method == "GET":
+            _was_reused.set(True)
+            try:
+                return _shared_pool(*route).handle_request(core)
+            except (httpcore.ReadError, httpcore.RemoteProtocolError):
+                if not _was_reused.get():
+                    raise
+        return _pool(*route, kept_alive=0).handle_request(core)
+
+    def _trace(self, event: str, details: dict[str, Any]) -> None:
+        if event.endswith("send_request_body.started") and details["request"].method != b"CONNECT":
+            self.may_have_arrived = True
+
+
+def _pool(proxy: str | None, public_only: bool, trust: Trust, kept_alive: int = _KEPT_ALIVE) -> httpcore.ConnectionPool:
+    return httpcore.ConnectionPool(
+        ssl_context=_UNUSED_CONTEXT,
+        proxy=_parsed_proxy(proxy) if proxy else None,
+        max_connections=None,
+        max_keepalive_connections=kept_alive,
+        keepalive_expiry=_KEEP_ALIVE_S,
+        network_backend=_Backend(bool(proxy), public_only, trust),
+    )
+
+
+_shared_pool = lru_cache(maxsize=8)(_pool)
+
+
+def _parsed_proxy(url: str) -> httpcore.Proxy:
+    try:
+        proxy = httpx.Proxy(url)
+    except (ValueError, httpx.InvalidURL):
+        raise NoAnswer("offline", "The proxy setting is not an http, https or socks5 URL") from None
+    context = _UNUSED_CONTEXT if proxy.url.scheme == "https" else None
+    return httpcore.Proxy(str(proxy.url), auth=proxy.raw_auth, ssl_context=context)
+
+
+class _Body(httpx.SyncByteStream):
+    def __init__(self, response: httpcore.Response, host: str) -> None:
+        self._response, self._host = response, host
+
+    def __iter__(self) -> Iterator[bytes]:
+        try:
+            yield from self._response.iter_stream()
+        except NETWORK_ERRORS as error:
+            raise explain(error, self._host) from None
+
+    def close(self) -> None:
+        self._response.close()
+
+
+class _Backend(httpcore.NetworkBackend):
+    def __init__(self, to_proxy: bool, public_only: bool, trust: Trust) -> None:
+        self._to_proxy, self._public_only, self._trust = to_proxy, public_only, trust
+
+    def connect_tcp(self, host: str, port: int, *_: Any, **__: Any) -> httpcore.NetworkStream:
+        _was_reused.set(False)
+        try:
+            return _Connection(sockets.connect(host, port, self._public_only), self._trust)
+        except (httpcore.ConnectError, httpcore.ConnectTimeout, OSError):
+            if not self._to_proxy:
+                raise
+            raise NoAnswer("offline", f"This machine is offline: its proxy {host}:{port} does not answer") from None
+
+
+class _Connection(httpcore.NetworkStream):
+    def __init__(self, stream: sockets.Stream, trust: Trust) -> None:
+        self._stream, self._trust = stream, trust
+        self._awaits_head = False
+
+    def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        # A SOCKS greeting is written here too, and its answer has no head.
+        self._awaits_head = self._awaits_head or bool(_REQUEST_LINE.match(buffer))
+        self._stream.sendall(buffer)
+
+    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        if not self._awaits_head:
+            return self._stream.recv(max_bytes)
+        self._awaits_head = False
+        return read_head(self._stream.recv)
+
+    def start_tls(
+        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
+    ) -> httpcore.NetworkStream:
+        self._stream.start_tls(self._trust, server_hostname, http=True)
+        return self
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def get_extra_info(self, info: str) -> Any:
+        return self._stream.info(info)
