@@ -93,6 +93,8 @@ class RunRequest:
     trace: bool = False
     strict: bool = False
     """Whether the script is newly written, so that `emit` can refuse keys that mean nothing."""
+    given_up: frozenset[str] = frozenset()
+    """The sources that the run may do without if the script no longer fits them."""
     fresh: bool = False
     """Whether to download every page, even one that its server calls unchanged."""
     resting: dict[str, float] = field(default_factory=dict)

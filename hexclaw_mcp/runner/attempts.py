@@ -4,7 +4,7 @@ import json
 
 from hexclaw_mcp import vault
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.limits import DAY
+from hexclaw_mcp.limits import DAY, FAILURES_BEFORE_REPAIR
 from hexclaw_mcp.models import Job, Run
 from hexclaw_mcp.outcomes import PASSING, Mode, Outcome, RunRequest
 from hexclaw_mcp.store import jobs, recordings, sources
@@ -17,6 +17,9 @@ MOST_CRASHES = 5
 def snapshot(home: Home, job: Job, mode: Mode = "live", run: Run | None = None) -> RunRequest:
     spec, version = job.spec, jobs.version(home.db, job)
     by_hand = run is None or run.origin == "manual"
+    previous = recordings.load(home.db, job.good_run)
+    # Once repair has had its turn, one source must not hold up the others for good.
+    given_up = previous if job.failures > FAILURES_BEFORE_REPAIR else sources.failing(home.db, job.id)
     return RunRequest(
         script=version.script,
         now=home.now(),
@@ -29,7 +32,8 @@ def snapshot(home: Home, job: Job, mode: Mode = "live", run: Run | None = None) 
         memory=jobs.memory(home.db, job.id),
         expected=version.expected,
         trigger=trigger_of(run),
-        previous=recordings.load(home.db, job.good_run),
+        previous=previous,
+        given_up=frozenset(source.url for source in given_up),
         fresh=by_hand,
         resting={} if by_hand else sources.resting(home.db, home.now()),
     )

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
-from hexclaw_mcp.sandbox import recordings
+from hexclaw_mcp.sandbox import recordings, sources
 from hexclaw_mcp.sandbox.emitted import check_written_results
 from hexclaw_mcp.sandbox.failures import Failure, Held
 from hexclaw_mcp.sandbox.interpreter import Interpreter
@@ -18,14 +18,19 @@ _ERROR_CHARACTERS = 2000
 
 def execute(request: RunRequest, variables: dict[str, str], ask_to_post: Callable[[], None]) -> Outcome:
     run = Run(request, variables, ask_to_post)
-    outcome = _evaluated(run)
-    while (
-        not run.outcome.posted and time.monotonic() < run.deadline and (fewer := run.portion.smaller(request, outcome))
-    ):
-        earlier, run = run, Run(request, variables, ask_to_post)
-        run.portion, run.started, run.deadline = fewer, earlier.started, earlier.deadline
+    outcome = first = _evaluated(run)
+    without_a_source = False
+    while not run.outcome.posted and time.monotonic() < run.deadline:
+        if fewer := run.portion.smaller(request, outcome):
+            run = run.again(fewer.size)
+        elif page := sources.culprit(run, outcome):
+            run = run.again(run.portion.size)
+            run.session.withhold(page, f"Its answer could not be read: {outcome.error}")
+            without_a_source = True
+        else:
+            break
         outcome = _evaluated(run)
-    return outcome
+    return first if without_a_source and not outcome.failed_sources else outcome
 
 
 def _evaluated(run: Run) -> Outcome:
@@ -47,7 +52,7 @@ def _evaluated(run: Run) -> Outcome:
     outcome.redirected_to, outcome.refused = run.session.redirected_to, run.session.refused
     outcome.resting = run.session.resting
     outcome.found, outcome.empty = frozenset(run.lookups.found), run.lookups.empty
-    if outcome.status == "success":
+    if outcome.status == "success" and not outcome.failed_sources:
         mark_if_quiet(request, outcome, run.called)
     outcome.duration_ms = run.elapsed_ms
     return outcome
@@ -65,7 +70,7 @@ def _succeeded(run: Run) -> Outcome:
     keeps = outcome.documents or run.memory != run.request.memory
     if keeps and any(recordings.outage(page.exchange) for page in run.session.pages) and not run.reads_statuses:
         raise Refusal('the script kept what it got without looking at the status. Check `resp["status"]`')
-    outcome.memory = _changed_memory(run)
+    outcome.memory, outcome.failed_sources = _changed_memory(run), sources.failed_sources(run)
     outcome.new_items, outcome.held_back = run.portion.taken + run.portion.left, run.portion.left
     return outcome
 

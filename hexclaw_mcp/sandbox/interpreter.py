@@ -149,6 +149,8 @@ class Interpreter:
         arguments = builtin.bind(name, args, kwargs)
         builtin.check(name, arguments)
         self._run.called.add(name)
+        if name in REQUESTS:
+            self._run.asked_for.add(arguments["url"].strip())
         result = None
         try:
             result = builtin.function(self._run, *args, **kwargs)

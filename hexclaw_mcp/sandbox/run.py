@@ -28,9 +28,21 @@ class Run:
         self.outcome = Outcome("success")
         self.emitted = False
         self.called: set[str] = set()
+        self.asked_for: set[str] = set()
+        """The URLs that the script itself has requested."""
+        self.unreadable: Page | None = None
+        """A page that is not in the format that the script took it for."""
         self.log_bytes = 0
         self.memory: Memory = dict(request.memory)
         self._memory_bytes = sum(map(_size, self.memory.items()))
+
+    def again(self, portion_size: int | None) -> "Run":
+        """The same run from its start, in the time that is left. What it has fetched is not fetched again."""
+        run = Run(self.request, {}, self.ask_to_post)
+        run.started, run.deadline, run.portion = self.started, self.deadline, Portion(portion_size)
+        run.session = self.session
+        run.session.rewind()
+        return run
 
     @property
     def elapsed_ms(self) -> float:

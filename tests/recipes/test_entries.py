@@ -71,16 +71,21 @@ def test_what_is_excluded_is_left_out(site, start, told, exclusion, kept):
 
 
 @pytest.mark.parametrize("fault", [Reply("", 503), Reply("", 404), "<html>Domain for sale</html>", stories(1)[:90]])
-def test_one_of_five_feeds_down_blocks_none_and_is_told_once(site, start, told, fault):
+def test_one_of_five_feeds_down_blocks_none_and_is_told_once(world, chat, site, start, told, fault):
     for n in range(5):
         site[f"/{n}"] = stories(n)
-    start("Watch " + ", ".join(site.url(f"/{n}") for n in range(5)))
+    job = start("Watch " + ", ".join(site.url(f"/{n}") for n in range(5)))
     site["/0"], site["/4"] = fault, stories(14, 4)
     assert told(2).splitlines()[::2] == ["Story 14"]
-    assert f"3 times in a row: {site.url('/0')}" in told()
-    assert told(5) == ""
+    assert [line.partition(": ")[0] for line in chat.job(job)["failing_sources"]] == [site.url("/0")]
+    world.wait(30 * 3600)
+    assert [(message["kind"], site.url("/0") in message["content"]) for message in chat.inbox()] == [("alert", True)]
     site["/0"] = stories(10, 0)
-    assert told().splitlines()[::2] == ["Story 10"]
+    world.wait(3600)
+    result, recovery = chat.inbox()
+    assert result["content"].splitlines()[::2] == ["Story 10"]
+    assert "reads these sources again" in recovery["title"]
+    assert chat.job(job)["failing_sources"] == []
 
 
 def test_a_feed_that_is_down_at_creation_brings_no_flood(site, start, told):

@@ -66,23 +66,19 @@ $sources
 }
 $report
 def run():
-    fresh, faults, warnings = [], [], []
+    fresh, faults = [], []
     for url, entries in SOURCES.items():
         resp = http_get(url, timeout_s = 20)
         found = entries(resp["body"]) if resp["status"] == 200 else None
-        failures = state_get("failures of " + url, 0) + 1 if found == None else 0
-        state_set("failures of " + url, failures)
-        if not failures:
+        if found != None:
             fresh += only_new(found, key = "id", scope = url)
             continue
         why = «no entries found|找不到条目» if resp["status"] == 200 else resp["error"] or "HTTP %d" % resp["status"]
         faults.append("%s: %s" % (url, why))
-        print(faults[-1])
-        if failures % 100 == 3:
-            warnings.append(«Failed %d times in a row: %s|已连续 %d 次读取失败：%s» % (failures, faults[-1]))
+        source_failed(url, why)
     if len(faults) == len(SOURCES):
         return {"status": "error", "error": "; ".join(faults)}
-    return report(fresh, warnings)
+    return report(fresh)
 
 emit(run())
 """
@@ -90,9 +86,9 @@ _REPORT = """
 $helpers
 $tell
 
-def report(fresh, warnings = []):
+def report(fresh):
 ${steps}\
-    lines = [describe(e) for e in fresh] + warnings
+    lines = [describe(e) for e in fresh]
     return tell($title, "\\n\\n".join(lines)) if lines else {"status": "success"}
 """
 _SUMMARY = """\

@@ -8,6 +8,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin
 
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.sandbox import sources
 from hexclaw_mcp.sandbox.builtins import articles, clock, markup, memory, results, text, web
 from hexclaw_mcp.sandbox.builtins.connectors import feishu, github, mail, yuque
 
@@ -99,6 +100,7 @@ BUILTINS = {
     "kb_collect": Builtin(articles.kb_collect, traced=True),
     "wake_agent": Builtin(results.wake_agent, traced=True),
     "emit": Builtin(results.emit, traced=True),
+    "source_failed": Builtin(sources.source_failed),
     "print": Builtin(results.log),
 }
 

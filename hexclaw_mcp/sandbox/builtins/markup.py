@@ -30,6 +30,7 @@ def feed_parse(run: Run, text: str, allow_empty: bool = False) -> list[dict[str,
     try:
         entries = feeds.parse_feed(text, page.exchange.final_url if page else "")
     except Refusal as refusal:
+        run.unreadable = page
         raise Refusal(f"{refusal}{origin(page)}") from None
     if page:
         run.lookups.keep(page, entries)

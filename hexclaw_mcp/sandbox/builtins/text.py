@@ -23,8 +23,9 @@ def json_decode(run: Run, text: str) -> Any:
     try:
         value = json.loads(text.removeprefix("\ufeff"), strict=False, parse_constant=lambda _: None)
     except ValueError as error:
+        run.unreadable = run.page_of(text)
         raise Refusal(
-            f"json_decode: not JSON ({error}). It starts {text[:80]!r}{origin(run.page_of(text))}. "
+            f"json_decode: not JSON ({error}). It starts {text[:80]!r}{origin(run.unreadable)}. "
             "Check the status, and that the URL gives JSON"
         ) from None
     if _SURROGATE_ESCAPE.search(text):

@@ -26,3 +26,14 @@ CREATE TABLE failing_sources (
 
 -- The hosts that have asked, with Retry-After, to be left alone.
 CREATE TABLE resting_hosts (host TEXT PRIMARY KEY, since REAL NOT NULL, until REAL NOT NULL) WITHOUT ROWID;
+
+-- The recipe for several sources put a failing one into its news.
+UPDATE versions SET script = replace(replace(script,
+'        if failures % 100 == 3:
+            warnings.append("Failed %d times in a row: %s" % (failures, faults[-1]))
+', '        source_failed(url, why)
+'),
+'        if failures % 100 == 3:
+            warnings.append("已连续 %d 次读取失败：%s" % (failures, faults[-1]))
+', '        source_failed(url, why)
+') WHERE instr(script, 'if failures % 100 == 3:');
