@@ -3,6 +3,7 @@
 import click
 
 from hexclaw_mcp.cli.output import print_text
+from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.installing import SERVER, clients
 from hexclaw_mcp.installing.services import service_for
@@ -10,11 +11,25 @@ from hexclaw_mcp.installing.services import service_for
 
 @click.command()
 @click.argument("client", type=click.Choice(list(clients.CLIENTS), case_sensitive=False))
-def install(client: str) -> None:
-    """Add the server to a client's config. All else in the file is kept."""
+@click.option("--no-service", is_flag=True, help="Do not start the runner at login.")
+@click.pass_obj
+def install(home: Home, client: str, no_service: bool) -> None:
+    """Add the server to a client's config, and start the runner at login. All else in the file is kept."""
     chosen = clients.CLIENTS[client]
     chosen.install()
     print_text(f"Added {SERVER} to {chosen.config()}. Restart {chosen.title} to use it.")
+    login = service_for(home.path)
+    if not no_service:
+        try:
+            login.install()
+        except (Refusal, OSError) as error:
+            print_text(f"The login service could not be set up. {error}")
+    if login.is_installed:
+        print_text(f"The runner starts at login, so jobs go on after a reboot: {login.file}")
+        print_text("`hexclaw-mcp service remove` undoes that.")
+    else:
+        print_text("Jobs go on after the chat closes, but after a reboot none runs until you open a chat.")
+        print_text("`hexclaw-mcp service install` starts the runner at login.")
 
 
 @click.group()

@@ -17,6 +17,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from hexclaw_mcp.atomic import replacing
+from hexclaw_mcp.children import NO_WINDOW
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.installing import own_command
 
@@ -144,8 +145,9 @@ class TaskScheduler(Service):
     def definition(self) -> bytes:
         """By default a task would not run on battery, and would be ended after three days."""
         user = escape("\\".join(filter(None, (os.environ.get("USERDOMAIN"), getpass.getuser()))))
-        without_window = Path(sys.executable).with_name("pythonw.exe")
-        arguments = subprocess.list2cmdline(["-P", "-m", "hexclaw_mcp", "--home", str(self.home), "runner"])
+        # A packaged app sees redirected folders, and the Task Scheduler only the real ones.
+        without_window, home = Path(sys.executable).resolve().with_name("pythonw.exe"), self.home.resolve()
+        arguments = subprocess.list2cmdline(["-P", "-m", "hexclaw_mcp", "--home", str(home), "runner"])
         return f"""\
 <?xml version="1.0" encoding="UTF-16"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
@@ -180,9 +182,22 @@ def service_for(home: Path, platform: str = sys.platform) -> Service:
     return kinds.get(platform, Systemd)(home)
 
 
+def _session() -> dict[str, str]:
+    """A chat client starts us without the variable by which systemctl finds the user's manager."""
+    return {"XDG_RUNTIME_DIR": f"/run/user/{os.getuid()}"} if sys.platform == "linux" else {}
+
+
 def _manage(*command: str) -> None:
     try:
-        done = subprocess.run(command, capture_output=True, errors="replace", timeout=_MANAGER_TIMEOUT_S)
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            errors="replace",
+            env=_session() | os.environ,
+            timeout=_MANAGER_TIMEOUT_S,
+            creationflags=NO_WINDOW,
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
         said = str(error)
     else:

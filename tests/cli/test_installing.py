@@ -15,31 +15,20 @@ from mcp import StdioServerParameters
 from hexclaw_mcp import __version__
 from hexclaw_mcp.installing.clients import CLIENTS
 from hexclaw_mcp.installing.services import service_for
+from tests.managers import stand_in
 from tests.scripts import HELLO
 from tests.world import chat_with
 
 ROOT = Path(__file__).parents[2]
+ANALYZE = shutil.which("systemd-analyze")
 AWKWARD = 'my "100%" $HOME & 家'
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The paths and the stand-in programs are Linux's")
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def managers(tmp_path, monkeypatch):
-    """Stand-ins for the service managers, alone on the PATH. Gives the file in which they note their calls."""
-    folder, calls = tmp_path / "bin", tmp_path / "calls"
-    folder.mkdir()
-    for name in ("systemctl", "launchctl", "schtasks"):
-        (folder / name).write_text(f"""#!/bin/sh
-PATH=/usr/bin:/bin
-echo {name} "$@" >> {calls}
-[ -z "$FAIL" ] || {{ echo "$FAIL" >&2; exit 1; }}
-wants=~/.config/systemd/user/default.target.wants
-case $2 in enable) mkdir -p $wants; ln -sf ../$3 $wants;; disable) rm $wants/$4;; esac
-""")
-        (folder / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(folder))
-    return calls
+    return stand_in(tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize(
@@ -68,9 +57,9 @@ def test_all_else_in_the_file_is_kept(cli, user):
     real.write_bytes(b"\xef\xbb\xbf" + json.dumps(others, indent="\t").replace("\n", "\r\n").encode())
     real.chmod(0o640)
     (user / ".claude.json").symlink_to(real)
-    cli("install", "claude-code")
+    cli("install", "claude-code", "--no-service")
     once = real.read_bytes()
-    cli("install", "claude-code")
+    cli("install", "claude-code", "--no-service")
     after = json.loads(once.decode())
     assert after["mcpServers"].pop("hexclaw")["env"]["A"] == others["mcpServers"].pop("hexclaw")["env"]["A"]
     assert after == others and real.read_bytes() == once
@@ -111,16 +100,30 @@ def test_a_job_warns_of_a_reboot_until_the_service_is_installed(cli, chat, manag
     assert "No service" in cli("service", "remove").stdout
 
 
+def test_installing_for_a_client_starts_the_runner_at_login_unless_told_not_to(cli, home, managers):
+    assert "after a reboot none runs" in cli("install", "cursor", "--no-service").stdout
+    assert not managers.exists()
+    assert "The runner starts at login" in cli("install", "cursor").stdout
+    assert service_for(home.path).is_installed
+
+
+@pytest.mark.parametrize("system", [{"FAIL": "No bus"}, {"PATH": "/nowhere"}])
+def test_without_a_service_manager_the_client_is_installed_and_the_cost_is_said(cli, home, system):
+    said = cli("install", "cursor", **system).stdout
+    assert "could not be set up" in said and "after a reboot none runs" in said
+    assert CLIENTS["cursor"].entry() and not service_for(home.path).file.exists()
+
+
 def test_a_service_that_the_system_refuses_is_not_left_behind(cli, home, managers):
     assert "No bus" in cli("service", "install", code=1, FAIL="No bus").stderr
     assert not service_for(home.path).file.exists()
 
 
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="systemd is not installed")
+@pytest.mark.skipif(not ANALYZE, reason="systemd is not installed")
 def test_systemd_accepts_the_unit(tmp_path):
     unit = tmp_path / "test.service"
     unit.write_bytes(service_for(tmp_path / AWKWARD).definition())
-    verdict = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
+    verdict = subprocess.run([ANALYZE, "verify", unit], capture_output=True, text=True)
     assert verdict.returncode == 0 and "test.service" not in verdict.stderr
 
 
