@@ -8,13 +8,14 @@ from tests.site import Reply
 
 READ_ONLY = {
     "list_jobs", "show_script", "inspect_job", "try_script", "inspect_url", "search_kb", "read_kb", "wake_agent_read",
+    "read_guide",
 }  # fmt: skip
 
 
-def test_the_tools_fit_in_twelve_kilobytes_of_context(chat):
+def test_the_tools_fit_in_fourteen_kilobytes_of_context(chat):
     tools = chat.tools()
     assert {tool.name for tool in tools} == set(sections("tools"))
-    assert len(json.dumps([[tool.name, tool.description, tool.input_schema] for tool in tools])) <= 12_000
+    assert len(json.dumps([[tool.name, tool.description, tool.input_schema] for tool in tools])) <= 14_000
 
 
 def test_the_hints_say_which_tools_only_read_and_which_destroy(chat):

@@ -32,7 +32,7 @@ class Toolbox:
     def inspect_url(self, url: str) -> object:
         page = self.page(url)
         if not page.exchange.status:
-            raise Refusal(f"Cannot read {page.url}: {page.error}")
+            raise Refusal(page.complaint)
         return str(survey.outline_of(self.sandbox, page))
 
     def search_kb(self, query: str = "", since: str = "") -> object:

@@ -3,12 +3,12 @@
 from typing import Literal
 
 from hexclaw_mcp import delivery, vault
+from hexclaw_mcp.app import login
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
 from hexclaw_mcp.app.views import JobView, RunView, View, run_view
 from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.installing.services import service_for
 from hexclaw_mcp.models import Spec
 from hexclaw_mcp.schedules.triggers import WEBHOOK
 from hexclaw_mcp.secret_names import set_command
@@ -19,17 +19,13 @@ Status = Literal[
     "active", "paused", "done", "listed", "deleted", "ran",
 ]  # fmt: skip
 
-_STOPS_AT_REBOOT = {
-    "en": "It stops at a reboot until a chat starts it again. `hexclaw-mcp service install` starts it at login.",
-    "zh": "重启电脑后它会停止，直到再次打开对话。运行 `hexclaw-mcp service install` 可在登录时自动启动。",
-}
-
 
 class Answer(View):
     status: Status
     job: JobView | None = None
     trial: RunView | None = None
     script: str | None = None
+    sources: list[str] | None = None
     guide: str | None = None
     pages: list[PageOutline] | None = None
     questions: list[str] | None = None
@@ -43,8 +39,8 @@ def about_job(app: App, status: Status, job_id: str, trial_id: int | None = None
     job = jobs.find(db, job_id)
     trial = runs.get(db, trial_id) if trial_id else None
     notes = lacks(app.home, job.spec)
-    if status == "active" and not service_for(app.home.path).is_installed:
-        notes.append(_STOPS_AT_REBOOT[job.spec.language])
+    if status == "active" and (stop := login.stops(app)):
+        notes.append(login.WARNINGS[stop][job.spec.language])
     return Answer(
         status=status,
         job=view_of(app, job),

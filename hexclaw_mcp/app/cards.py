@@ -4,10 +4,10 @@ from hashlib import sha256
 from typing import Literal
 
 from hexclaw_mcp import delivery
-from hexclaw_mcp.app import lifecycle
+from hexclaw_mcp.app import lifecycle, login
 from hexclaw_mcp.app.answers import Answer, about_job
 from hexclaw_mcp.app.context import App
-from hexclaw_mcp.app.listing import view_of
+from hexclaw_mcp.app.listing import troubles, view_of
 from hexclaw_mcp.app.views import JobView, SpecView, View
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.language import language_of
@@ -29,6 +29,8 @@ class Card(Answer):
     targets: list[str]
     fingerprint: str | None
     """Stands for the job's terms and script as they are shown here."""
+    stops: login.Stop | None
+    troubles: list[str]
 
 
 class Question(View):
@@ -40,7 +42,10 @@ class Question(View):
 
 def as_card(app: App, answer: Answer) -> Card:
     fingerprint = _fingerprint(answer.job) if answer.job else None
-    return Card(**dict(answer), targets=delivery.target_names(app.home), fingerprint=fingerprint)
+    targets = delivery.target_names(app.home)
+    return Card(
+        **dict(answer), targets=targets, fingerprint=fingerprint, stops=login.stops(app), troubles=troubles(app)
+    )
 
 
 def card_of(app: App, job: str) -> Card:

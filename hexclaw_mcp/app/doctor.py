@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from hexclaw_mcp import environment, vault
+from hexclaw_mcp.app import App, listing, login
 from hexclaw_mcp.app.answers import lacks
 from hexclaw_mcp.delivery import targets
 from hexclaw_mcp.errors import Refusal
@@ -17,6 +18,7 @@ from hexclaw_mcp.installing.clients import CLIENTS, Client
 from hexclaw_mcp.installing.services import service_for
 from hexclaw_mcp.limits import MIB, MINUTE
 from hexclaw_mcp.models import Job
+from hexclaw_mcp.runner import distress
 from hexclaw_mcp.runner.control import Control, has_work
 from hexclaw_mcp.store import integrity, jobs
 from hexclaw_mcp.zones import minute
@@ -67,6 +69,13 @@ def _database(home: Home) -> Iterator[Finding]:
     yield "ok", f"{home.db.path}, {home.db.path.stat().st_size / MIB:,.1f} MiB.", ""
     if (free := shutil.disk_usage(home.path).free) < _LOW_DISK_BYTES:
         yield "warning", f"Only {free // MIB} MiB of the disk is free.", "Make room, or runs cannot be recorded."
+
+
+def _home(home: Home) -> Iterator[Finding]:
+    for trouble in listing.troubles(App(home)):
+        is_past = trouble != distress.trouble(home)
+        fix = "Run `hexclaw-mcp inbox`, which clears this." if is_past else f"See {home.path / 'runner.log'}."
+        yield "warning" if is_past else "fault", trouble, fix
 
 
 def _time_zone(home: Home) -> Iterator[Finding]:
@@ -199,7 +208,9 @@ def _client(home: Home, name: str, client: Client) -> Finding | None:
 
 def _service(home: Home) -> Iterator[Finding]:
     service, install = service_for(home.path), "Run `hexclaw-mcp service install`."
-    if not service.is_installed:
+    if (stop := login.stops(App(home))) == "with_chat":
+        yield "warning", "Jobs stop when the chat's app that started the runner closes.", install
+    elif stop:
         yield "warning", "After a reboot no job runs until a chat or a command starts the runner.", install
     elif service.file.read_bytes() != service.definition():
         yield "warning", f"{service.file} was edited, or starts another installation.", install
@@ -213,7 +224,8 @@ _BASICS: Checks = {
     "settings": (_settings, "Correct or remove that setting in {config}."),
     "database": (
         _database,
-        "Run `hexclaw-mcp stop`. Restore {home}/hexclaw.db, or move it aside and import an export.",
+        "Close your chats, run `hexclaw-mcp stop`, and copy {home} somewhere safe. Then restore hexclaw.db from a "
+        "backup. Without one, try `hexclaw-mcp export FILE`, move hexclaw.db* aside, and `hexclaw-mcp import FILE`.",
     ),
 }
 _ON_BASICS: Checks = {
@@ -226,6 +238,7 @@ _ON_BASICS: Checks = {
     "jobs": (_jobs, "Run `hexclaw-mcp jobs`."),
 }
 _APART: Checks = {
+    "home": (_home, "Check that {home} can be read and written."),
     "clients": (_clients, "Run `hexclaw-mcp install` again."),
     "service": (_service, "Run `hexclaw-mcp service install`."),
 }

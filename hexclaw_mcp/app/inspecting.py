@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from hexclaw_mcp import delivery, vault
+from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
 from hexclaw_mcp.app.views import JobView, RunView, View, run_view
@@ -17,6 +18,7 @@ from hexclaw_mcp.models import Author, Job, Run
 from hexclaw_mcp.outcomes import Exchange
 from hexclaw_mcp.secret_names import SECRET_MARK
 from hexclaw_mcp.store import decisions, jobs, recordings, repairs, runs
+from hexclaw_mcp.urls import urls_in
 from hexclaw_mcp.zones import iso
 
 PAGES_OUTLINED = 3
@@ -61,6 +63,7 @@ class VersionView(View):
 
 class ScriptView(View):
     script: str
+    sources: list[str]
     version: int
     versions: list[VersionView]
     diff: str
@@ -132,12 +135,26 @@ def show_script(app: App, reference: str, number: int | None = None) -> ScriptVi
     )
     return ScriptView(
         script=shown.script,
+        sources=urls_in(shown.script),
         version=shown.version,
         versions=[
             VersionView(version=v.version, author=v.author, reason=v.reason, time=iso(v.created_at, job.spec.timezone))
             for v in versions
         ],
         diff="\n".join(lines),
+    )
+
+
+def with_current_script(app: App, reference: str, answer: Answer) -> Answer:
+    """Whoever is asked to write an edit gets the script that the job has, and its pages as they last were."""
+    if answer.status != "needs_script":
+        return answer
+    job, pages = jobs.find(app.home.db, reference), answer.pages or []
+    script = ((job.pending and job.pending.edition) or jobs.version(app.home.db, job)).script
+    recording = recordings.load(app.home.db, job.good_run) if job.good_run else ()
+    others = [exchange for exchange in recording if exchange.url not in {page.url for page in pages}]
+    return answer.model_copy(
+        update={"script": script, "sources": urls_in(script), "pages": [*pages, *_outlines(app, others)]}
     )
 
 
@@ -155,5 +172,5 @@ def fetch_page(app: App, url: str) -> survey.Page:
 def inspect_url(app: App, url: str, find: str = "") -> PageOutline:
     page = fetch_page(app, url)
     if not page.exchange.status:
-        raise Refusal(f"Cannot read {page.url}: {page.error}. Check the URL, or try later.")
+        raise Refusal(page.complaint)
     return survey.outline_of(app.sandbox, page, find)

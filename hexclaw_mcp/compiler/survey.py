@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.outcomes import Exchange, RunRequest, Secret
+from hexclaw_mcp.prompts import as_data
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.secret_names import SECRET_MARK
 
@@ -27,6 +28,11 @@ class Page:
         status = self.exchange.status
         return self.exchange.error or ("" if 200 <= status < 300 else f"HTTP {status}")
 
+    @property
+    def complaint(self) -> str:
+        """The error may quote the server."""
+        return f"Cannot read {self.url}. Check the URL, or try later.\n{as_data(self.error)}"
+
 
 def literal(text: str) -> str:
     """Starlark for a text, in which each `{secret:NAME}` becomes a call of `secret`."""
@@ -43,7 +49,7 @@ def fetch(sandbox: Sandbox, url: str, hosts: Sequence[str] | None = None, secret
     granted = (host_of(url),) if hosts is None else tuple(hosts)
     outcome = sandbox.run(RunRequest(script, now=0, mode="dry", hosts=granted, secrets=tuple(secrets)))
     if not outcome.recording:
-        raise Refusal(f"Cannot fetch {url}: {outcome.error}")
+        raise Refusal(f"Cannot fetch {url}.\n{as_data(outcome.error)}")
     return Page(url, outcome.recording[-1])
 
 
@@ -86,7 +92,7 @@ def _outline(page: Page, find: str) -> PageOutline:
 def article_of(sandbox: Sandbox, page: Page) -> tuple[str, str]:
     """A page's title, and its article without the navigation."""
     if page.error:
-        raise Refusal(f"Cannot read {page.url}: {page.error}. Check the URL, or try later.")
+        raise Refusal(page.complaint)
     return sandbox.call(_article, page.exchange, timeout_s=20)
 
 
@@ -97,5 +103,7 @@ def _article(exchange: Exchange) -> tuple[str, str]:
     if "html" in media_type:
         return title_of(body), article_text(body)
     if not re.search("text/|json|xml", media_type):
-        raise Refusal(f"The URL holds {media_type}, not text. Download it, then run `hexclaw-mcp kb add FILE`.")
+        raise Refusal(
+            f"The URL holds no text. Download it, then run `hexclaw-mcp kb add FILE`. Its type:\n{as_data(media_type)}"
+        )
     return "", body

@@ -9,6 +9,7 @@ from hexclaw_mcp.app.watching import watching_runner
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.prompts import prompt
 from hexclaw_mcp.server import card, consent, job_tools, knowledge_tools, wake_tools
+from hexclaw_mcp.server.hosts import text_for_the_model
 from hexclaw_mcp.server.registry import Registry
 from hexclaw_mcp.server.saved_prompts import ServerWithSavedPrompts
 
@@ -28,6 +29,7 @@ def assemble(app: App) -> MCPServer:
         tools=registry.tools,
         extensions=[] if app.wake_id else [card.extension()],
         lifespan=lambda _: watching_runner(app),
+        middleware=[text_for_the_model],
         log_level="WARNING",
     )
 

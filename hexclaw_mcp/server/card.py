@@ -7,6 +7,8 @@ from hexclaw_mcp.assets import card_html
 
 URI = "ui://hexclaw/card.html"
 TOOL_META = {"ui": {"resourceUri": URI}}
+BUTTON_META = {"ui": {"visibility": ["app"]}}
+FIELDS = "hexclaw/fields"
 
 
 def extension() -> Apps:

@@ -1,5 +1,6 @@
 """confirm_job, which asks the person itself where the host can ask."""
 
+import os
 from functools import partial
 from threading import Timer
 from typing import Annotated, Any
@@ -17,6 +18,7 @@ from hexclaw_mcp.app.cards import Card, No, Question
 from hexclaw_mcp.prompts import sections
 from hexclaw_mcp.server import text
 from hexclaw_mcp.server.registry import Registry, as_tool_errors
+from hexclaw_mcp.strings import lines
 
 # From this version on, a question ends the call, and the client calls again with the answer.
 ASKS_BY_RETRY = "2026-07-28"
@@ -63,7 +65,14 @@ def register(app: App, registry: Registry) -> None:
             return cards.confirm(app, asked.job_id, asked.fingerprint)
         how: No = "declined" if isinstance(said, Consent) else said
         cards.decline(app, asked, how)
-        return cards.card_of(app, asked.job_id).model_copy(update={"note": sections("card")[how]})
+        note = lines(sections("card")[how], how != "declined" and _other_ways(app, asked.job_id))
+        return cards.card_of(app, asked.job_id).model_copy(update={"note": note})
+
+
+def _other_ways(app: App, job_id: str) -> str:
+    """Some hosts cancel every question, as `claude -p` does. The user's terminal may not know this server's home."""
+    command = f'hexclaw-mcp --home "{app.home.path}"' if os.environ.get("HEXCLAW_HOME") else "hexclaw-mcp"
+    return sections("card")["other_ways"].format(command=command, job=job_id)
 
 
 def _can_ask(ctx: Context) -> bool:

@@ -10,18 +10,18 @@ import anyio.from_thread
 from mcp.server.mcpserver import Context
 
 from hexclaw_mcp import delivery
-from hexclaw_mcp.app import App, inspecting, lifecycle, listing, running
+from hexclaw_mcp.app import App, inspecting, lifecycle, listing, login, running
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.cards import Card, as_card
 from hexclaw_mcp.app.inspecting import Inspection, ScriptView
-from hexclaw_mcp.app.listing import JobList
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.models import JobMode, Runtime
+from hexclaw_mcp.prompts import prompt
 from hexclaw_mcp.server import card, text
 from hexclaw_mcp.server.registry import Registry
-from hexclaw_mcp.server.results import Inbox, Ran
+from hexclaw_mcp.server.results import GuideText, Inbox, Jobs, Ran
 
 
 def register(app: App, registry: Registry) -> None:
@@ -82,11 +82,16 @@ def _register_changes(app: App, registry: Registry) -> None:
         from hexclaw_mcp.app import updating
 
         request = Request.model_validate(locals())
-        return as_card(app, updating.update_job(app, job, request, paused, version, _progress(ctx)))
+        answer = updating.update_job(app, job, request, paused, version, _progress(ctx))
+        return as_card(app, inspecting.with_current_script(app, job, answer))
 
     @registry.tool(text.answer, destructive=True, idempotent=True)
     def delete_job(job: str) -> Answer:
         return lifecycle.delete_job(app, job)
+
+    @registry.tool(text.login, idempotent=True, meta=card.BUTTON_META)
+    def start_at_login(on: bool = True) -> login.Login:
+        return login.start_at_login(app, on)
 
 
 def _register_runs(app: App, registry: Registry) -> None:
@@ -107,13 +112,17 @@ def _register_runs(app: App, registry: Registry) -> None:
 
 def _register_views(app: App, registry: Registry) -> None:
     @registry.tool(text.job_list, read_only=True)
-    def list_jobs(query: str | None = None, cursor: str | None = None) -> JobList:
+    def list_jobs(query: str | None = None, cursor: str | None = None) -> Jobs:
         app.revive_runner()
-        return listing.list_jobs(app, query, cursor)
+        return Jobs(**dict(listing.list_jobs(app, query, cursor)), stops=login.stops(app))
 
     @registry.tool(text.script, read_only=True)
     def show_script(job: str, version: int | None = None) -> ScriptView:
         return inspecting.show_script(app, job, version)
+
+    @registry.tool(text.guide, read_only=True)
+    def read_guide() -> GuideText:
+        return GuideText(guide=prompt("guide"))
 
     @registry.tool(text.inspection, read_only=True)
     def inspect_job(job: str, run: int | None = None, limit: int = 10) -> Inspection:

@@ -1,5 +1,7 @@
 """A tool's result is an object, so a single value or a list gets a name."""
 
+from hexclaw_mcp.app.listing import JobList
+from hexclaw_mcp.app.login import Stop
 from hexclaw_mcp.app.views import RunView, View
 from hexclaw_mcp.app.wake_ups import WakeUpView
 from hexclaw_mcp.delivery import InboxMessage
@@ -9,6 +11,10 @@ class Ran(View):
     run: RunView
 
 
+class Jobs(JobList):
+    stops: Stop | None
+
+
 class Inbox(View):
     messages: list[InboxMessage]
     unread: int
@@ -16,6 +22,10 @@ class Inbox(View):
 
 class Stored(View):
     id: int
+
+
+class GuideText(View):
+    guide: str
 
 
 class Claimed(View):

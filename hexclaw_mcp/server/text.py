@@ -7,15 +7,17 @@ from collections.abc import Iterable
 
 from hexclaw_mcp.agent.folders import FilePage
 from hexclaw_mcp.app.answers import Answer
+from hexclaw_mcp.app.cards import Card
 from hexclaw_mcp.app.inspecting import Inspection, ScriptView
 from hexclaw_mcp.app.knowledge import Found
-from hexclaw_mcp.app.listing import JobList
+from hexclaw_mcp.app.login import WARNINGS, Login
 from hexclaw_mcp.app.persona import EntryView
 from hexclaw_mcp.app.views import JobView, RunView, SpecView
 from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.kb import DocumentPage
-from hexclaw_mcp.prompts import as_data
-from hexclaw_mcp.server.results import Claimed, Inbox, Ran, Stored
+from hexclaw_mcp.limits import PAGE_CHARS
+from hexclaw_mcp.prompts import as_data, prompt
+from hexclaw_mcp.server.results import Claimed, GuideText, Inbox, Jobs, Ran, Stored
 from hexclaw_mcp.strings import lines, paragraphs
 
 _SERVED_BY = {
@@ -41,7 +43,7 @@ def answer(result: Answer) -> str:
         case "needs_info":
             return lines("needs_info: nothing was stored. Ask the user, then call again.", *result.questions or ())
         case "needs_script":
-            return lines("needs_script: nothing was stored yet.", result.guide, *map(page, result.pages or ()))
+            return _needs_script(result)
         case "compiling":
             return "compiling: this is taking a while. Make the same call again to join it."
         case "listed":
@@ -55,13 +57,31 @@ def answer(result: Answer) -> str:
     if result.status != "draft":
         return lines(f"{result.status}: {_job(job)}", result.trial and f"Trial: {_run(result.trial)}", result.note)
     held = job.pending
+    shown = f', fingerprint="{result.fingerprint}"' if isinstance(result, Card) else ""
     return lines(
         f"draft: job {job.id} ({job.name}), {_UNDERSTOOD[job.source]}",
         held and f"The old job runs until this update is confirmed. It adds: {'; '.join(held.adds)}.",
         _terms(held or job),
         result.trial and f"Trial: {_run(result.trial)}",
-        result.note or f'Show this to the user. If they agree, call confirm_job(job="{job.id}").',
+        result.note or f'Show this to the user. If they agree, call confirm_job(job="{job.id}"{shown}).',
     )
+
+
+def _needs_script(result: Answer) -> str:
+    task, pages = result.guide or "", result.pages or []
+    if is_unread := pages and all(each.error for each in pages):  # More likely a wrong address than a job to write.
+        task = task.replace(prompt("guide"), prompt("guide_left_out"))
+    return lines(
+        "needs_script: nothing was stored yet.",
+        is_unread and "No page could be read. Check the address with the user before you write anything.",
+        task,
+        result.script and lines(prompt("note_edit"), _source(result.script, result.sources or [])),
+        *map(page, pages),
+    )
+
+
+def _source(script: str, sources: list[str]) -> str:
+    return as_data(lines(f"```python\n{script.rstrip()}\n```", sources and f"Sources: {' '.join(sources)}"))
 
 
 def _terms(spec: SpecView) -> str:
@@ -84,6 +104,7 @@ def _trouble(job: JobView) -> str:
     return lines(
         job.last_error
         and f"Failing since {job.failing_since or 'just now'}:\n{as_data(_abridged(job.last_error, 500))}",
+        job.failing_sources and f"Failing sources:\n{as_data(_abridged(lines(*job.failing_sources), 1000))}",
         job.last_delivery_error and f"Delivery is failing:\n{as_data(_abridged(job.last_delivery_error, 300))}",
         job.pending and f"An update waits for confirm_job. It adds: {'; '.join(job.pending.adds) or 'nothing'}.",
     )
@@ -98,13 +119,23 @@ def _jobs(jobs: Iterable[JobView]) -> str:
     return lines(*map(row, jobs)) or "No jobs. Make one with create_job."
 
 
-def job_list(result: JobList) -> str:
+def job_list(result: Jobs) -> str:
     return lines(
         _jobs(result.jobs),
+        result.stops == "with_chat" and WARNINGS["with_chat"]["en"],
         result.next_cursor and f'More: list_jobs(cursor="{result.next_cursor}")',
-        f"Runner: {'running' if result.runner.running else 'not running'}. Targets: {', '.join(result.targets)}. "
+        f"Runner: {'running' if result.runner.running else 'not running'}, "
+        f"{'does not start' if result.stops else 'starts'} at login. Targets: {', '.join(result.targets)}. "
         f"Secrets: {', '.join(result.secrets) or 'none'}. Unread: {result.unread}. Wake-ups: {result.wake_ups}.",
     )
+
+
+def login(result: Login) -> str:
+    return WARNINGS[result.stops]["en"] if result.stops else "Jobs start at login."
+
+
+def guide(result: GuideText) -> str:
+    return result.guide
 
 
 def ran(result: Ran) -> str:
@@ -115,27 +146,31 @@ def _run(run: RunView, most: int = 6000) -> str:
     head = f"run {run.id}: {run.status}" if run.id else run.status
     if run.status == "skipped":
         return f"{head}, {run.count} tick(s) from {run.scheduled_for} ({run.reason})"
-    silent = " (nothing to deliver)" if run.status == "success" and not run.content else ""
+    remark = "nothing to deliver" if run.status == "success" and not run.content else run.cause
+    head += f" ({remark})" if remark else ""
     logs = _abridged(lines(*(f"log: {line}" for line in run.logs)), most // 2)
     said = lines(
         _abridged(run.title or "", 300), _abridged(run.content or "", most), _abridged(run.error or "", most), logs
     )
     note = f"It will be tried again at {run.retry_at}." if run.retry_at else _RUN_NOTES.get(run.status, "")
-    return lines(f"{head}{silent} at {run.started_at[:19]}. {note}".strip(), said and as_data(said))
+    return lines(f"{head} at {run.started_at[:19]}. {note}".strip(), said and as_data(said))
 
 
 def inspection(result: Inspection) -> str:
-    def sent(delivery: object) -> str:
-        return ", ".join(f"{name} {value}" for name, value in vars(delivery).items() if value and name != "title")
+    def sent(delivery: object, unsaid: tuple[str, ...] = ("title", "script")) -> str:
+        return ", ".join(f"{name} {value}" for name, value in vars(delivery).items() if value and name not in unsaid)
 
     return lines(
         _job(result.job),
         f"Request: {result.job.prompt}",
+        f"Alerts go to: {', '.join(result.job.alert_to)}. Timeout: {result.job.timeout_s} s.",
+        result.job.pending and result.job.pending.script and f"The update:\n{_source(result.job.pending.script, [])}",
         "Runs, newest first:" if result.runs else "No runs yet.",
         *(_run(run, 200) for run in result.runs),
         result.deliveries and "Deliveries:\n" + as_data(lines(*map(sent, result.deliveries))),
         result.repairs and "Repairs:\n" + as_data(lines(*map(sent, result.repairs))),
-        result.run and f"In detail, {_run(result.run)}",
+        result.decisions and "Decisions:\n" + as_data(lines(*map(sent, result.decisions))),
+        result.run and f"In detail, {_run(result.run, PAGE_CHARS)}",
         result.pages and lines("The pages in that run:", *map(page, result.pages)),
         result.last_good_pages
         and lines(f"The pages when it last worked (run {result.last_good_run}):", *map(page, result.last_good_pages)),
@@ -144,8 +179,8 @@ def inspection(result: Inspection) -> str:
 
 def script(result: ScriptView) -> str:
     return lines(
-        f"Version {result.version}:\n```python\n{result.script.rstrip()}\n```",
-        result.diff and f"```diff\n{result.diff}\n```",
+        f"Version {result.version}:\n{_source(result.script, result.sources)}",
+        result.diff and as_data(f"```diff\n{result.diff}\n```"),
         *(f"version {v.version} by {v.author}, {v.time[:19]}: {v.reason}" for v in result.versions[-20:]),
     )
 
@@ -181,7 +216,12 @@ def _attachable(entries: list[EntryView]) -> str:
 
 
 def document(result: DocumentPage) -> str:
-    return lines(as_data(lines(result.title, result.source, result.content)), _more(result.next_offset))
+    return lines(
+        f"Document {result.id}, {result.created_at[:19]}{f', from job {result.job}' if result.job else ''}",
+        as_data(lines(result.title, result.source, result.tags and f"Tags: {', '.join(result.tags)}", result.content)),
+        result.earlier_versions and f"Earlier versions: {', '.join(map(str, result.earlier_versions))}",
+        _more(result.next_offset),
+    )
 
 
 def deleted_document(result: DocumentPage) -> str:

@@ -6,7 +6,20 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from hexclaw_mcp import delivery, kb, library
-from hexclaw_mcp.app import App, cards, creating, inspecting, knowledge, lifecycle, overview, persona, running, updating
+from hexclaw_mcp.app import (
+    App,
+    cards,
+    creating,
+    inspecting,
+    knowledge,
+    lifecycle,
+    listing,
+    login,
+    overview,
+    persona,
+    running,
+    updating,
+)
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.library import Kind
@@ -24,6 +37,13 @@ class Actions:
 
     def waiting(self) -> object:
         return overview.waiting(self.app)
+
+    def condition(self) -> object:
+        """It answers even when the database does not."""
+        return {"troubles": listing.troubles(self.app), "stops": login.stops(self.app)}
+
+    def start_at_login(self, on: bool) -> object:
+        return login.start_at_login(self.app, on)
 
     def board(self, size: Size, query: str = "") -> object:
         return overview.board(self.app, query, size)

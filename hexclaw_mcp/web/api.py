@@ -14,7 +14,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from hexclaw_mcp import limits
-from hexclaw_mcp.app import App, overview
+from hexclaw_mcp.app import App, listing, login, overview
 from hexclaw_mcp.compiler.progress import Progress, Stage, unheard
 from hexclaw_mcp.errors import Refusal, database_trouble
 from hexclaw_mcp.web.actions import Actions
@@ -50,8 +50,10 @@ def _perform(app: App, name: str, body: bytes, progress: Progress) -> tuple[int,
         return 400, {"error": f"Bad request. {faults}."}
     except Refusal as refusal:
         return 400, {"error": str(refusal)}
-    except sqlite3.OperationalError as error:
+    except sqlite3.Error as error:
         return 503, {"error": database_trouble(error)}
+    except OSError as error:
+        return 503, {"error": str(error)}
 
 
 def _streamed(perform: Perform) -> Response:
@@ -73,10 +75,18 @@ async def _changes(app: App) -> AsyncIterator[ServerSentEvent]:
     """An event at once, and one whenever there may be something new to show."""
     seen = None
     while True:
-        if (revision := overview.revision(app)) != seen:
+        if (revision := _revision(app)) != seen:
             seen = revision
             yield _event("change", None)
         await anyio.sleep(LOOK_EVERY_S)
+
+
+def _revision(app: App) -> object:
+    """A database that fails is news for the page, and must not end its connection."""
+    try:
+        return overview.revision(app), listing.troubles(app), login.stops(app)
+    except (Refusal, sqlite3.Error, OSError) as error:
+        return str(error), listing.troubles(app)
 
 
 def _event(name: str, data: object) -> ServerSentEvent:

@@ -33,7 +33,7 @@ def route(app: App) -> Route:
         except webhooks.Rejected as rejected:
             later = _LATER if rejected.status == HTTPStatus.TOO_MANY_REQUESTS else None
             return JSONResponse({"error": str(rejected)}, rejected.status, later)
-        except (Refusal, sqlite3.OperationalError):
+        except (Refusal, sqlite3.Error):
             return JSONResponse({"error": "It cannot be taken now."}, HTTPStatus.SERVICE_UNAVAILABLE, _LATER)
         answer = {"run": run_id, "duplicate": run_id is None}
         return JSONResponse(answer, HTTPStatus.ACCEPTED, background=BackgroundTask(wake_runner))

@@ -71,3 +71,17 @@ def test_a_saved_variable_is_named_and_can_be_forgotten_even_without_the_key(cli
     assert "not saved" in cli("doctor", "--forget", "TYPO", code=1).stderr
     said = cli("doctor", "--forget", "https_proxy").stdout
     assert "HTTPS_PROXY" not in said and "HEXCLAW_TIMEZONE" in said
+
+
+def test_a_trouble_that_holds_up_every_job_is_a_fault(cli, home):
+    (home.path / "runner.trouble").write_text("Jobs and messages are held up.")
+    assert "held up" in faults(cli)["home"]
+
+
+def test_a_runner_that_was_down_for_long_is_a_warning(cli, clock):
+    cli.start(HELLO)
+    clock.advance(3 * 86400)
+    [check] = [
+        check for check in json.loads(cli("doctor", "--json", code=5).stdout)["checks"] if check["name"] == "home"
+    ]
+    assert check["status"] == "warning" and "No job ran for 3 days" in check["detail"]

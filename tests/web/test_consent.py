@@ -68,6 +68,11 @@ def test_anything_but_yes_leaves_a_draft_and_is_logged(confirm, chat, draft, per
     assert decisions(chat, draft) == [f"declined {logged}: send to chat; send to kb"]
 
 
+def test_a_host_that_cancels_the_question_is_told_how_else_to_confirm(confirm, draft):
+    assert f"`hexclaw-mcp confirm {draft}`" in confirm(draft, saying("cancel")).content[0].text
+    assert "hexclaw-mcp" not in confirm(draft, saying("decline")).content[0].text
+
+
 def test_silence_leaves_a_draft_and_is_logged(world, confirm, chat, draft):
     def away(_):
         eventually(partial(decisions, chat, draft))

@@ -9,6 +9,7 @@ let hostCan = {};
 let toolArguments = {};
 
 const shownCard = new Card({
+  standsAlone: true,
   call: async (name, request) => answerIn(await askHost("tools/call", { name, arguments: request })),
   changed({ job, status }) {
     if (!hostCan.updateModelContext) return;
@@ -30,7 +31,7 @@ function forAgent(name, values) {
 
 function answerIn(result) {
   if (result.isError) throw new Error(result.content[0].text.replace(/^Error executing tool \w+: /, ""));
-  return result.structuredContent;
+  return result.structuredContent ?? result._meta["hexclaw/fields"];
 }
 
 function follow(context) {

@@ -1,0 +1,49 @@
+"""Which fields of a result may hold what others wrote. A program needs them verbatim, so they are named, not fenced."""
+
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
+from hexclaw_mcp.agent.folders import FilePage
+from hexclaw_mcp.app.answers import Answer
+from hexclaw_mcp.app.inspecting import DecisionView, Inspection, RepairView, ScriptView
+from hexclaw_mcp.app.views import JobView, PendingView, RunView
+from hexclaw_mcp.app.wake_ups import WakeUpView
+from hexclaw_mcp.compiler.survey import PageOutline
+from hexclaw_mcp.delivery import DeliveryView, InboxMessage
+from hexclaw_mcp.kb import DocumentPage, Hit
+
+# A script is among them, since a page can steer the model that writes or repairs it.
+_FIELDS: dict[type, set[str]] = {
+    Answer: {"script", "pages", "sources"},
+    DecisionView: {"detail"},
+    DeliveryView: {"title", "error"},
+    DocumentPage: {"title", "source", "content"},
+    FilePage: {"path", "content"},
+    Hit: {"title", "source", "snippet"},
+    InboxMessage: {"title", "content"},
+    Inspection: {"pages", "last_good_pages"},
+    JobView: {"last_error", "last_delivery_error", "failing_sources"},
+    PageOutline: {"final_url", "error", "title", "feeds", "outline"},
+    PendingView: {"script"},
+    RepairView: {"detail", "script"},
+    RunView: {"title", "content", "error", "logs"},
+    ScriptView: {"script", "diff", "sources"},
+    WakeUpView: {"context", "files"},
+}
+
+
+def untrusted_fields(result: object) -> list[str]:
+    """The paths of those that are not empty, such as `trial.content` and `messages[].title`."""
+    return list(dict.fromkeys(_paths(result, "")))
+
+
+def _paths(value: object, path: str) -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _paths(item, f"{path}[]")
+    elif isinstance(value, BaseModel | PageOutline):
+        marked = {name for kind in type(value).__mro__ for name in _FIELDS.get(kind, ())}
+        for name, field in vars(value).items():
+            inner = f"{path}.{name}".lstrip(".")
+            yield from [inner] if field and name in marked else _paths(field, inner)
