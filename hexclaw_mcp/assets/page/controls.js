@@ -13,8 +13,9 @@ const dryRuns = new Map();
 export const isBlocked = (job) => job.after.length > 0 && !job.failing_since;
 
 export function jobPill(job) {
-  const isTroubled = job.last_error && !job.pending && job.status === "active";
-  return pill(isTroubled ? (isBlocked(job) ? "blocked" : "failing") : statusOf(job));
+  if (job.pending || job.status !== "active") return pill(statusOf(job));
+  if (job.last_error) return pill(isBlocked(job) ? "blocked" : "failing");
+  return pill(job.failing_sources.length ? "partial" : "active");
 }
 
 export function controls(job, { bare }) {

@@ -2,7 +2,7 @@ import { cardView } from "../shared/card-view.js";
 import { Card } from "../shared/card.js";
 import { h } from "../shared/dom.js";
 import { formatNumber, formatTime, t } from "../shared/language.js";
-import { copyable, notice } from "../shared/parts.js";
+import { copyable, failingSources, notice } from "../shared/parts.js";
 import { call } from "./api.js";
 import { controls, dryRunResult, isBlocked, jobPill } from "./controls.js";
 import { graphView } from "./graph.js";
@@ -51,6 +51,7 @@ export class JobScreen {
         controls(job, { bare: false }),
       ),
       job.last_error && errorNotice(job),
+      failingSources(job),
       job.last_delivery_error && notice("warn", h("strong", t("deliveryFailing")), h("p", job.last_delivery_error)),
       dryRunResult(job),
       figures(job),

@@ -1,10 +1,12 @@
-import { h } from "../shared/dom.js";
+import { h, redraw } from "../shared/dom.js";
 import { formatNumber, formatTime, t } from "../shared/language.js";
+import { loginSwitch } from "../shared/login.js";
 import { call } from "./api.js";
 import { Composer } from "./composer.js";
 import { controls, dryRunResult, isBlocked, jobPill } from "./controls.js";
 import { graphView } from "./graph.js";
 import { emptyState, heading, moment, PAGE_SIZE, searchBox, showMore } from "./layout.js";
+import { attempt, session } from "./session.js";
 
 const STRIP_RUNS = 20;
 
@@ -18,12 +20,21 @@ export class JobsScreen {
     this.board = { ...(await call("board", { query, size })), query };
   }
 
+  async startAtLogin(on) {
+    this.isSwitching = true;
+    redraw();
+    await attempt(() => call("start_at_login", { on }));
+    this.isSwitching = false;
+    redraw();
+  }
+
   view() {
     const { jobs, strips, next_cursor, graph, query } = this.board;
     const isFirstVisit = !jobs.length && !query;
     return [
       heading(t("jobs"), !isFirstVisit && searchBox(this, t("findJob"))),
       this.composer.view(),
+      loginSwitch(session.condition.stops, (on) => this.startAtLogin(on), this.isSwitching),
       jobs.length > 0 &&
         h(
           "ul.panel",
@@ -45,8 +56,8 @@ export function nextRun({ status, next_runs, after, webhook_url }) {
 
 function jobRow(job, runs) {
   const href = `#/jobs/${job.id}`;
-  const trouble = (label, error) =>
-    error && h(`p.trouble.${label === "blocked" ? label : "bad"}`, h("strong", t(label)), " ", error);
+  const trouble = (tone, words, error) =>
+    error && h(`p.trouble.${tone}`, h("strong", words), " ", error);
   return h(
     "li.job",
     { key: job.id },
@@ -55,8 +66,9 @@ function jobRow(job, runs) {
     h(".figure", h("p.caption", t("nextRun")), nextRun(job)),
     h(".figure", h("p.caption", t("tokens")), formatNumber(job.tokens)),
     controls(job, { bare: true }),
-    trouble(isBlocked(job) ? "blocked" : "runError", job.last_error),
-    trouble("deliveryError", job.last_delivery_error),
+    isBlocked(job) ? trouble("blocked", t("blocked"), job.last_error) : trouble("bad", t("runError"), job.last_error),
+    trouble("partial", t("sourcesFailing", job.failing_sources.length), job.failing_sources.join(" · ")),
+    trouble("bad", t("deliveryError"), job.last_delivery_error),
     dryRunResult(job),
   );
 }

@@ -10,6 +10,7 @@ export const session = {
   loaded: false,
   fault: "",
   waiting: null,
+  condition: { troubles: [] },
   locked: false,
   offline: false,
   toast: null,
@@ -35,6 +36,7 @@ export function refresh() {
 async function load(screen) {
   let outcome = { loaded: true, fault: "", locked: false };
   try {
+    session.condition = await call("condition");
     [session.waiting] = await Promise.all([call("waiting"), screen.load()]);
   } catch (error) {
     outcome = { fault: error.message, locked: error instanceof Locked };

@@ -1,7 +1,7 @@
 import { h, redraw } from "../shared/dom.js";
 import { icon } from "../shared/icons.js";
 import { formatNumber, isChinese, setLocale, t } from "../shared/language.js";
-import { button, notice } from "../shared/parts.js";
+import { button, notice, troubleBanner } from "../shared/parts.js";
 import { emptyState } from "./layout.js";
 import { sectionAt, SECTIONS } from "./sections.js";
 import { session, toast } from "./session.js";
@@ -26,8 +26,9 @@ export function shell() {
 }
 
 function content() {
-  const { screen, loaded, offline, fault } = session;
+  const { screen, loaded, offline, fault, condition } = session;
   return [
+    !offline && troubleBanner(condition.troubles),
     (offline || fault) && notice(offline ? "warn" : "bad", offline ? t("offline") : fault),
     loaded && h(".screen", { key: screen }, screen.view()),
   ];

@@ -78,6 +78,7 @@ export const PAGE_WORDS = {
   "skipped.runner_stopped": ["{0} missed while the runner was stopped", "调度器未运行，错过 {0} 次"],
   "skipped.overlap": ["{0} missed while an earlier run went on", "上一次运行未结束，错过 {0} 次"],
   "status.failing": ["Failing", "故障"],
+  "status.partial": ["Partly failing", "部分故障"],
   "status.blocked": ["Held up", "受阻"],
   "status.alert": ["Alert", "告警"],
   "status.pending": ["Queued", "排队中"],

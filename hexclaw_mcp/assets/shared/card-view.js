@@ -1,22 +1,29 @@
 import { h } from "./dom.js";
 import { editor } from "./editor.js";
 import { t } from "./language.js";
-import { button, notice, pill, runOutput, stageList, statusOf } from "./parts.js";
+import { loginSwitch } from "./login.js";
+import { button, failingSources, notice, pill, runOutput, stageList, statusOf, troubleBanner } from "./parts.js";
 import { editable, termRows } from "./terms.js";
 
 export function cardView(card) {
   const { answer, job, open, busy } = card;
   const isDeleted = answer?.status === "deleted";
+  const { standsAlone } = card.host;
+  // The login switch says this line, and does what its command does.
+  const note = answer?.note?.replace(/^.*`hexclaw-mcp service install`.*$/m, "").trim();
   return h(
     "section.card",
     { "aria-busy": busy && "true" },
+    standsAlone && troubleBanner(card.troubles),
     job && cardHeading(card, isDeleted),
     job && (isDeleted ? h("p.muted", t("deletedNote")) : termRows(card)),
+    standsAlone && job && !isDeleted && failingSources(job),
     answer?.jobs && listedJobs(answer.jobs),
     answer?.run && h(".stack", h("div", pill(answer.run.status)), runOutput(answer.run)),
     open && openRequest(card),
     busy && (card.stages.length > 0 || !job) && stageList(card.stages),
-    answer?.note && answer.status !== "draft" && notice("info", answer.note),
+    note && answer.status !== "draft" && notice("info", note),
+    standsAlone && job && !isDeleted && loginSwitch(answer.stops, (on) => card.startAtLogin(on), busy),
     card.error && notice("bad", card.error),
     answer?.status === "draft" && !open && decision(card),
   );

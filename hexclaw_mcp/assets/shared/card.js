@@ -7,6 +7,7 @@ import { t } from "./language.js";
  *   changed(answer)                 hears of each change to the job
  *   askAgent(tool, arguments)       optional; true if an agent took on the script
  *   discards                        whether it can call `discard`, which is no tool
+ *   standsAlone                     whether it must show the home's troubles and the login switch itself
  */
 export class Card {
   /** The latest answer that showed the job. */
@@ -17,6 +18,7 @@ export class Card {
   busy = false;
   stages = [];
   error = "";
+  troubles = [];
 
   constructor(host) {
     this.host = host;
@@ -27,6 +29,7 @@ export class Card {
   }
 
   receive(answer, request) {
+    this.troubles = answer.troubles;
     if (["needs_info", "needs_script", "compiling"].includes(answer.status)) {
       this.open = { status: answer.status, questions: answer.questions, request };
     } else {
@@ -72,6 +75,12 @@ export class Card {
 
   discard() {
     return this.#decide("discard");
+  }
+
+  startAtLogin(on) {
+    return this.#attempt(async () => {
+      this.answer.stops = (await this.host.call("start_at_login", { on })).stops;
+    });
   }
 
   #decide(tool) {

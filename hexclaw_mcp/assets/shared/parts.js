@@ -30,6 +30,13 @@ export function notice(tone, ...content) {
   );
 }
 
+const paragraphsOf = (lines) => lines.map((line) => h("p", line));
+
+export const troubleBanner = (troubles) => troubles.length > 0 && notice("bad", paragraphsOf(troubles));
+
+export const failingSources = ({ failing_sources: sources }) =>
+  sources.length > 0 && notice("warn", h("strong", t("sourcesFailing", sources.length)), paragraphsOf(sources));
+
 /** A host may keep the clipboard from a card. The text is selected too, ready for the keyboard. */
 export function copyable(text) {
   const copy = async (event) => {

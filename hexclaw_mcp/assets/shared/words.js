@@ -103,5 +103,14 @@ export const WORDS = {
     "描述已保存，但脚本没有变，任务的行为也不会变。可以在这里修改脚本。",
   ],
   tryScript: ["Try this script", "试运行脚本"],
+  sourcesFailing: ["Cannot read {0} of its sources.", "{0} 个来源读取失败。"],
+  "stops.at_reboot": [
+    "After this computer restarts, no job runs until you open a chat.",
+    "电脑重启后，任务要等你打开对话才会继续。",
+  ],
+  "stops.with_chat": ["Jobs stop whenever your chat app is closed.", "对话应用一关闭，任务就会停止。"],
+  startAtLogin: ["Start at login", "登录时启动"],
+  startsAtLogin: ["Jobs start at login, so they go on after a restart.", "任务会在登录时启动，重启后照常运行。"],
+  turnOff: ["Turn off", "停用"],
   cancelled: ["The request was cancelled.", "请求已取消。"],
 };
