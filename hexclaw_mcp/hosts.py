@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
 
@@ -19,6 +20,7 @@ _PROXY_MAPPED = ip_network("198.18.0.0/15")
 _NAT64 = ip_network("64:ff9b::/96")
 
 
+@lru_cache(maxsize=1024)
 def host_of(url: str) -> str:
     """A URL's host: lower case, IDNA, and with its port unless that is the scheme's own."""
     try:
@@ -99,6 +101,7 @@ def is_link_local(address: str) -> bool:
     return parsed is not None and parsed.is_link_local
 
 
+@lru_cache(maxsize=1024)
 def _address(text: str) -> IPv4Address | IPv6Address | None:
     """An IPv6 address that only wraps an IPv4 one is judged as that one."""
     try:

@@ -20,35 +20,36 @@ _GZIP_MARK = b"\x1f\x8b"
 
 def read(response: httpx.Response, limit: int) -> bytes:
     """Reads and closes a response of the Fetcher. Raises NoAnswer if it is cut, damaged or longer than `limit`."""
-    host, body = response.extensions["host"], bytearray()
+    host, chunks, size = response.extensions["host"], [], 0
     with closing(response):
         for chunk in response.stream:  # type: ignore[union-attr]
-            body += chunk
-            if len(body) > limit:
+            chunks.append(chunk)
+            if (size := size + len(chunk)) > limit:
                 raise too_large(host, limit)
+    body = b"".join(chunks)
     for coding in reversed(response.headers.get_list("content-encoding", split_commas=True)):
         # A browser ignores a coding that it does not know, such as `UTF-8` or `none`.
         if body and (unpack := _UNPACKERS.get(coding.lower())):
             try:
-                body = unpack(body, limit + 1)
+                body = bytes(unpack(body, limit + 1))
             except (EOFError, ValueError) as error:
                 raise NoAnswer("connect", f"The {coding} response from {host} is damaged: {error}") from None
             if len(body) > limit:
                 raise too_large(host, limit)
-    return bytes(body)
+    return body
 
 
-def _gzip(packed: bytearray, most: int) -> bytearray:
+def _gzip(packed: bytes, most: int) -> bytearray:
     return _members(packed, most, lambda: zlib.decompressobj(16 + zlib.MAX_WBITS), zlib.error, _GZIP_MARK)
 
 
-def _deflate(packed: bytearray, most: int) -> bytearray:
+def _deflate(packed: bytes, most: int) -> bytearray:
     """Some servers leave out zlib's header."""
     has_header = packed[0] % 16 == zlib.DEFLATED and int.from_bytes(packed[:2]) % 31 == 0
     return _members(packed, most, lambda: zlib.decompressobj(zlib.MAX_WBITS * (1 if has_header else -1)), zlib.error)
 
 
-def _zstd(packed: bytearray, most: int) -> bytearray:
+def _zstd(packed: bytes, most: int) -> bytearray:
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
@@ -57,10 +58,10 @@ def _zstd(packed: bytearray, most: int) -> bytearray:
     return _members(packed, most, zstd.ZstdDecompressor, zstd.ZstdError, b"")
 
 
-def _brotli(packed: bytearray, most: int) -> bytearray:
+def _brotli(packed: bytes, most: int) -> bytearray:
     import brotli
 
-    unpacker, body, given = brotli.Decompressor(), bytearray(), bytes(packed)
+    unpacker, body, given = brotli.Decompressor(), bytearray(), packed
     try:
         while len(body) < most and not unpacker.is_finished():
             if not (piece := unpacker.process(given, output_buffer_limit=limits.MIB)) and not unpacker.is_finished():
@@ -73,7 +74,7 @@ def _brotli(packed: bytearray, most: int) -> bytearray:
 
 
 def _members(
-    packed: bytearray, most: int, new: Callable[[], Any], damage: type[Exception], mark: bytes | None = None
+    packed: bytes, most: int, new: Callable[[], Any], damage: type[Exception], mark: bytes | None = None
 ) -> bytearray:
     """Up to `most` bytes of streams that follow each other. Another one begins with `mark`; all else is ignored."""
     body, position, unpacker = bytearray(), 0, new()

@@ -53,7 +53,7 @@ def _system_settings() -> tuple[dict[str, str], list[str]]:
 
 def _with_subdomains(no_proxy: str) -> list[str]:
     """In NO_PROXY a name stands for itself and all under it, with or without a leading dot."""
-    entries = [entry.lstrip(".") for entry in re.findall(r"[^\s,;]+", no_proxy)]
+    entries = [name for entry in re.findall(r"[^\s,;]+", no_proxy) if (name := entry.strip("./"))]
     return entries + [f"*.{entry}" for entry in entries]
 
 

@@ -6,7 +6,7 @@ import time
 import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import urljoin
 
 import httpx
@@ -35,6 +35,9 @@ _CREDENTIALS = {"authorization", "cookie", "host"}
 _WALLS = {"bot_check": "a bot check", "login_wall": "a login wall"}
 # Feishu trades an app's secret for these, which open all that the secret does.
 _DERIVED_TOKEN = re.compile(rb'"((?:tenant|app)_access_token)"\s*:\s*"([\w.-]+)"')
+
+# A job asks for the same URLs run after run, and parsing one is a tenth of a request's work.
+_parsed = lru_cache(maxsize=1024)(httpx.URL)
 
 
 @dataclass(frozen=True)
@@ -212,7 +215,7 @@ class Session:
     ) -> _Reply:
         fetcher = fetch.Fetcher(self._variables, deadline - time.monotonic(), host not in self._run.hosts)
         try:
-            url = httpx.URL(fill_url(hop.url, secrets))
+            url = httpx.URL(fill_url(hop.url, secrets)) if secrets else _parsed(hop.url)
             headers = self._headers(hop, url, secrets) | conditions
             kind = hop.headers.get("content-type", "")
             body = fill(hop.body, secrets, in_json if "json" in kind else in_url if "urlencoded" in kind else str)
@@ -228,8 +231,7 @@ class Session:
         return self._read(response, host)
 
     def _headers(self, hop: Request, url: httpx.URL, secrets: list[Secret]) -> dict[str, str]:
-        headers = {"host": url.netloc.decode(), **_BROWSER}
-        headers |= {name: fill(value, secrets) for name, value in hop.headers.items() if name not in _OURS}
+        headers = _BROWSER | {name: fill(value, secrets) for name, value in hop.headers.items() if name not in _OURS}
         if self._cookies and (cookie := httpx.Request("GET", url, cookies=self._cookies).headers.get("cookie")):
             # Cookies are shared among ports and subdomains, and secrets are not.
             cookie = scrub(cookie, set(self._run.secrets) - set(secrets))

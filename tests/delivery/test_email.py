@@ -1,5 +1,6 @@
 import socket
 import ssl
+import time
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
 from ipaddress import ip_address
@@ -11,8 +12,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from hexclaw_mcp.delivery import deliveries_of
+from hexclaw_mcp.delivery import deliveries_of, network
 from tests.delivery.conftest import add_target
+from tests.fetch.servers import Server
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:aiosmtpd", "ignore:Requiring AUTH")
 
@@ -115,3 +117,26 @@ def test_a_server_with_an_untrusted_certificate_gets_no_password(home, mail_serv
     send()
     assert mailbox.logins == []
     assert "certificate" in deliveries_of(home, "j1")[0].error
+
+
+@pytest.mark.parametrize("tls", ["starttls", "implicit"])
+def test_a_computer_with_a_chinese_name_sends_mail(home, mail_server, send, monkeypatch, tls):
+    mail_server(tls)
+    monkeypatch.setattr(socket, "getfqdn", lambda *_: "小明的电脑.local")
+    send()
+    assert deliveries_of(home, "j1")[0].status == "sent"
+
+
+def test_a_mail_server_that_greets_for_ever_is_cut_off(home, send, monkeypatch):
+    class Endless(Server):
+        def talk(self, connection):
+            while True:
+                connection.sendall(b"220-wait\r\n")
+                time.sleep(0.02)
+
+    monkeypatch.setattr(network, "DEADLINE_S", 0.3)
+    with Endless() as server:
+        add_target(home, "team", "email", host="127.0.0.1", port=server.port, to="a@example.com")
+        send()
+    [delivery] = deliveries_of(home, "j1")
+    assert (delivery.status, "timed out" in delivery.error) == ("pending", True)

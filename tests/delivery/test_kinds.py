@@ -93,6 +93,7 @@ def test_a_fetched_title_pings_nobody(site, service, send, kind):
         ("webhook", Reply("", 302, {"Location": "/login"}), "failed", "HTTP 302"),
         ("feishu", Reply({"code": 9499, "msg": "too many request"}, 400), "pending", "too many request"),
         ("feishu", Reply({"code": 11232, "msg": "frequency limited"}, 400), "pending", "frequency limited"),
+        ("feishu", {"code": 11233, "msg": "create message chat trigger rate limit"}, "pending", "11233"),
         ("wecom", {"errcode": 45009, "errmsg": "api freq out of limit"}, "pending", "45009"),
         ("dingtalk", {"errcode": 130101, "errmsg": "send too fast"}, "pending", "send too fast"),
         ("feishu", "<html>Sign in to the Wi-Fi</html>", "unknown", "Sign in"),
