@@ -15,6 +15,7 @@ import shlex
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -182,7 +183,6 @@ def check_chat(claude, model, site, installation, folder, show):
     waits = {"MCP_CONNECTION_NONBLOCKING": "false"}
     subprocess.run(words, stdin=subprocess.DEVNULL, cwd=folder, env=os.environ | waits, timeout=900, check=True)
     check(model.finished, "the conversation reaches its end")
-    (Path.home() / ".claude.json").unlink()
 
     offered = {tool["name"].removeprefix(PREFIX) for tool in model.tools}
     check(offered == set(sections("tools")) - ONLY_FOR_THE_CARD, "the model is offered every tool but the card's")
@@ -207,9 +207,9 @@ def unattended_work():
     return "Stored the digest."
 
 
-def check_agent_command(model, installation):
-    """With the manual's own setting, and a Claude Code that has never been told of this server."""
-    (installation.path / "config.toml").write_text(blocks(page("agent-mode"), "toml")[0])
+def check_agent_command(model, installation, setting):
+    installation.path.mkdir()
+    (installation.path / "config.toml").write_text(setting)
     model.play(unattended_work())
     with installation.connect(PATH=os.environ["PATH"]) as chat:
         chat.ingest_kb(title="Bridge", content="The harbour bridge closes in March.")
@@ -251,14 +251,14 @@ def main():
         folder, model = Path(scratch), ScriptedModel(api)
         log_in(options.claude, folder, api.url(""))
         subprocess.run([options.claude, "--version"], check=True)
-        attended, unattended = Installation(folder / "chat"), Installation(folder / "agent")
-        try:
-            check_chat(options.claude, model, site, attended, folder, options.show)
-            unattended.cli("jobs")
-            check_agent_command(model, unattended)
-        finally:
-            attended.close()
-            unattended.close()
+        documented = blocks(page("agent-mode"), "toml")[0]
+        with closing(Installation(folder / "first")) as installation:
+            check_agent_command(model, installation, documented)
+        with closing(Installation(folder / "chat")) as installation:
+            check_chat(options.claude, model, site, installation, folder, options.show)
+        # By now Claude Code has a server of our name, for another home. This user also allows a tool of their own.
+        with closing(Installation(folder / "second")) as installation:
+            check_agent_command(model, installation, documented.replace('"-p"', '"-p", "--allowedTools", "WebSearch"'))
     print(*(f"FAILED: {claim}" for claim in faults), f"{len(faults)} faults.", sep="\n")
     sys.exit(bool(faults))
 
