@@ -16,6 +16,7 @@ from tests.site import Reply
 PLANTED = "PLANTED"
 FENCE = re.compile(r"<(untrusted-data-\w+)>\n.*?\n</\1>", re.DOTALL)
 GUIDE = "# Writing a job's script"
+TWO_SOURCES = 'source_failed("https://example.com/feed", "PLANTED outage")\nemit({"status": "success"})'
 
 
 def hostile(*numbers):
@@ -44,7 +45,7 @@ def test_every_tool_marks_what_a_page_wrote_and_carries_the_notices(chat, site, 
     site["/"] = hostile(2, 3, 4)
     chat.run_job(job=gated)
     chat.run_job(job=chat.start(prompt="Summarize my day"))
-    chat.run_job(job=chat.start(HELLO, name="Two"))
+    chat.run_job(job=chat.start(TWO_SOURCES, name="Two"))
     script = watcher(url).replace('"HTTP %d" % resp["status"]', 'resp["body"]')
     job = call("create_job", prompt="Watch it hourly", script=script)["job"]["id"]
     call("confirm_job", job=job)
@@ -66,6 +67,7 @@ def test_every_tool_marks_what_a_page_wrote_and_carries_the_notices(chat, site, 
     call("wake_agent_finish", wake_id=wake_up["id"], status="success", content=PLANTED)
 
     assert set(results) == {tool.name for tool in chat.tools()} - {"start_at_login"}
+    assert "PLANTED outage" in results["list_jobs"][0].text
     for tool, result in ((tool, result) for tool, several in results.items() for result in several):
         assert PLANTED not in FENCE.sub("", result.text), tool
         assert not paths_to("</untrusted-data-", result), tool
@@ -114,9 +116,10 @@ def test_an_agent_that_must_write_an_edit_gets_the_jobs_script_and_pages(chat, s
     assert chat.show_script(job=job)["sources"] == [site.url("/news")]
 
 
-def test_no_call_outlasts_the_limit(chat, site, monkeypatch):
+def test_no_call_outlasts_the_limit(world, chat, site, monkeypatch):
     assert registry.LONGEST_WORK_S + registry.LONGEST_NOTICES_S < 45
     monkeypatch.setattr(registry, "LONGEST_WORK_S", 0.2)
+    world.app.patience_s = 0.1
     answers = threading.Event()
     site["/"] = lambda _: answers.wait(60) and news(1)
     assert "may still take effect" in chat.refusal("inspect_url", url=site.url())

@@ -1,7 +1,7 @@
 """Turn a plain function into a tool: its description, its honest hints, and a result that stands alone as text."""
 
 import sqlite3
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial, wraps
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.mcpserver.tools import Tool
 from mcp.server.mcpserver.utilities.func_metadata import UntitledJsonSchema
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
-from pydantic import TypeAdapter
+from pydantic import InstanceOf, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from hexclaw_mcp import limits
@@ -38,21 +38,21 @@ _BESIDE_THE_FIELDS = {
 
 
 class _Tool(Tool):
-    notices: Callable[[], Awaitable[list[str]]] | None = None
+    app: InstanceOf[App] | None = None
 
     async def run(self, arguments: dict[str, Any], *args: Any, **options: Any) -> Any:
-        assert self.notices
+        assert self.app
         try:
             self._check_names(arguments)
-            with anyio.move_on_after(LONGEST_WORK_S) as waiting:
+            with anyio.move_on_after(max(LONGEST_WORK_S, self.app.patience_s)) as waiting:
                 result = await super().run(arguments, *args, **options)
             if waiting.cancelled_caught:
                 raise ToolError(_STILL_AT_WORK)
         except ToolError as error:
-            error.args = (_with_notices(str(error), await self.notices()),)
+            error.args = (_with_notices(str(error), await _notices(self.app)),)
             raise
         if isinstance(result, CallToolResult):
-            notices, (said,) = await self.notices(), result.content
+            notices, (said,) = await _notices(self.app), result.content
             assert isinstance(said, TextContent)
             said.text = _with_notices(said.text, notices)
             result.structured_content["notices"] = notices
@@ -105,19 +105,20 @@ class Registry:
                 call, description=description, annotations=hints, meta=meta, structured_output=False
             )
             assert isinstance(tool, _Tool)
-            tool.notices = self._notices
+            tool.app = self._app
             tool.parameters = _compact(tool.parameters)
             tool.fn_metadata.output_schema = _schema_of(function.__annotations__["return"])
             self.tools.append(tool)
 
         return add
 
-    async def _notices(self) -> list[str]:
-        """An unattended agent could act on none of them."""
-        if not self._app.wake_id:
-            with anyio.move_on_after(LONGEST_NOTICES_S):
-                return await anyio.to_thread.run_sync(listing.notices, self._app, abandon_on_cancel=True)
-        return []
+
+async def _notices(app: App) -> list[str]:
+    """An unattended agent could act on none of them."""
+    if not app.wake_id:
+        with anyio.move_on_after(LONGEST_NOTICES_S):
+            return await anyio.to_thread.run_sync(listing.notices, app, abandon_on_cancel=True)
+    return []
 
 
 def _with_notices(text: str, notices: list[str]) -> str:

@@ -8,11 +8,11 @@ from mcp.types import Implementation
 from hexclaw_mcp.installing.services import service_for
 from tests.managers import stand_in
 from tests.scripts import HELLO
-from tests.test_results import damage_the_jobs_table
+from tests.test_results import TWO_SOURCES, damage_the_jobs_table
 from tests.web.host import Host
-from tests.web.test_page import MARKUP, press
+from tests.web.test_page import MARKUP, follow, press
 
-LANGUAGES = [("en-US", "Start at login", "Turn off"), ("zh-CN", "登录时启动", "停用")]
+LANGUAGES = [("en-US", "Start at login", "Turn off"), ("zh-CN", "登录时启动", "取消自启")]
 
 
 @pytest.fixture
@@ -67,6 +67,17 @@ def test_an_open_page_tells_of_a_damaged_database(served, new_tab, home, chat, e
     expect(page.get_by_role("alert")).to_contain_text("malformed")
     (home.path / "runner.trouble").write_text("Jobs are held up.")
     expect(page.get_by_role("alert").first).to_have_text("Jobs are held up.")
+
+
+def test_a_job_with_a_failing_source_does_not_look_healthy(served, new_tab, chat, expect):
+    chat.run_job(job=chat.start(TWO_SOURCES, name="Two"))
+    page = new_tab()
+    page.goto(served.page_url)
+    expect(page.locator(".job .pill")).to_have_text("Partly failing")
+    expect(page.locator(".job")).to_contain_text("https://example.com/feed: PLANTED outage")
+    follow(page, "Two")
+    expect(page.locator(".heading .pill")).to_have_text("Partly failing")
+    expect(page.locator(".notice")).to_contain_text("PLANTED outage")
 
 
 def test_the_card_works_in_a_host_that_is_sent_the_text_alone(world, new_tab, expect):

@@ -111,6 +111,6 @@ export const WORDS = {
   "stops.with_chat": ["Jobs stop whenever your chat app is closed.", "对话应用一关闭，任务就会停止。"],
   startAtLogin: ["Start at login", "登录时启动"],
   startsAtLogin: ["Jobs start at login, so they go on after a restart.", "任务会在登录时启动，重启后照常运行。"],
-  turnOff: ["Turn off", "停用"],
+  turnOff: ["Turn off", "取消自启"],
   cancelled: ["The request was cancelled.", "请求已取消。"],
 };
