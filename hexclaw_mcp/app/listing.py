@@ -89,7 +89,3 @@ def notices(app: App) -> list[str]:
         if alerts := delivery.unread_count(home, "alert"):
             found.append(f"{alerts} unread alert(s): call read_inbox")
     return found
-
-
-def waiting_line(app: App) -> str:
-    return "; ".join(notices(app))
