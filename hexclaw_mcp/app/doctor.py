@@ -125,12 +125,15 @@ def _look_up(model: str, access: dict[str, str]) -> tuple[Status, str]:
     """Asks the server about the model, which is free."""
     import anthropic
 
+    from hexclaw_mcp.fetch.sdk import http_client
+
     key, token, base_url = map(access.get, environment.MODEL_ACCESS)
     try:
         with anthropic.Anthropic(
             api_key=key or (None if token else "none"),
             auth_token=token,
             base_url=base_url,
+            http_client=http_client(),
             max_retries=0,
             timeout=_MODEL_TIMEOUT_S,
         ) as client:

@@ -87,8 +87,12 @@ class Model:
     def _send(self, request: dict[str, Any]) -> "Message":
         import anthropic
 
+        from hexclaw_mcp.fetch.sdk import http_client
+
         timeout_s = max(request["max_tokens"] * _SECONDS_PER_TOKEN, _LEAST_TIMEOUT_S)
-        with anthropic.Anthropic(max_retries=_RETRIES, timeout=timeout_s, **self._credentials()) as client:
+        with anthropic.Anthropic(
+            max_retries=_RETRIES, timeout=timeout_s, **self._credentials(), http_client=http_client()
+        ) as client:
             endpoint = (str(client.base_url), self.name)
             # The SDK has no such argument: local servers honour it, and current Claude models answer 400.
             temperature = {} if endpoint in _refuses_temperature else {"temperature": 0}

@@ -181,3 +181,11 @@ def test_an_unattended_agent_gets_only_its_own_wake_ups_tools(installation, site
     assert other_site.requests == []
     refused = installation.cli("secret", "list", HEXCLAW_WAKE_ID=mine)
     assert (refused.returncode, "unattended" in refused.stderr) == (1, True)
+
+
+def test_a_model_on_this_machine_is_not_asked_through_the_proxy(world, chat, model, other_site, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", other_site.url(""))
+    model.will(says("My day"))
+    chat.start(prompt="Summarize my day")
+    world.wait(HOUR)
+    assert ([message["content"] for message in chat.inbox()], other_site.requests) == (["My day"], [])
