@@ -123,7 +123,6 @@ class Job:
     failures: int
     breakages: int
     failing_since: float | None
-    alerted_at: float | None
     woke_at: float | None
     last_error: str | None
     last_success_at: float | None

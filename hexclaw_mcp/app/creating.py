@@ -12,7 +12,9 @@ from hexclaw_mcp.compiler import slash
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress, unheard
 from hexclaw_mcp.errors import NeedsInfo, Refusal
+from hexclaw_mcp.home import Home
 from hexclaw_mcp.limits import MINUTE
+from hexclaw_mcp.models import Job
 from hexclaw_mcp.runner import changes
 from hexclaw_mcp.store import jobs
 
@@ -40,7 +42,7 @@ def _create(
     app: App, cleaned: Cleaned, digest: str, key: str | None, by_slash: bool, progress: Progress
 ) -> Answer | NeedsScript:
     home, db = app.home, app.home.db
-    made_before = partial(jobs.made_by_request, db, digest, home.now() - SAME_REQUEST_S, key)
+    made_before = partial(_made_before, home, digest, key, home.now())
     if not (job := made_before()):
         draft = drafting.draft(app, cleaned, progress)
         if isinstance(draft, NeedsScript):
@@ -56,6 +58,17 @@ def _create(
                 changes.install(home, job_id, change.edition)
                 job = jobs.find(db, job_id)
     return about_job(app, job.status, job.id, job.good_run if job.status == "draft" else None)
+
+
+def _made_before(home: Home, digest: str, key: str | None, now: float) -> Job | None:
+    """A request is a repeat only while the job that it made is unedited, and is still to run."""
+    if key:
+        return jobs.with_idempotency_key(home.db, key)
+    for job in jobs.made_by_request(home.db, digest, now - SAME_REQUEST_S):
+        ticks = job.spec.ticks
+        if job.status in ("draft", "active") and not (ticks.once and ticks.next_after(now) is None):
+            return job
+    return None
 
 
 def _manage(app: App, command: slash.Manage) -> Answer:

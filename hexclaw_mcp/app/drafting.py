@@ -1,10 +1,10 @@
 """From a request to a proved change, for a new job and an edited one alike. Nothing is stored until `save`."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from hexclaw_mcp.app.answers import Answer
-from hexclaw_mcp.app.carrying import old_news
 from hexclaw_mcp.app.cleaned import Cleaned
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.planning import plan
@@ -15,6 +15,7 @@ from hexclaw_mcp.errors import NeedsInfo
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Author, Change, Job, Source, Spec
 from hexclaw_mcp.runner import graph
+from hexclaw_mcp.sandbox import merged
 from hexclaw_mcp.store import jobs, recordings, runs
 from hexclaw_mcp.urls import urls_in
 
@@ -27,6 +28,12 @@ class Draft:
     spec: Spec
     compiled: Compiled | None = None
     """None if the script and its hosts stay as they are."""
+
+    @property
+    def recipe_words(self) -> set[str]:
+        """What its recipe does, and with which filters. Feeds and other lists are read by one recipe."""
+        recipe = self.compiled.recipe.recipe if self.compiled and self.compiled.recipe else ""
+        return set(re.sub(r"(?:JSON )?list|feed", "entries", recipe).replace(",", " ").split())
 
     def save(self, home: Home, job_id: str, reason: str) -> tuple[Change, int | None]:
         """Store the trial, the tokens and what was lifted; give the change and the trial's id."""
@@ -48,9 +55,14 @@ class Draft:
 
 
 def draft(
-    app: App, cleaned: Cleaned, progress: Progress, job: Job | None = None, base: Change | None = None
+    app: App,
+    cleaned: Cleaned,
+    progress: Progress,
+    job: Job | None = None,
+    base: Change | None = None,
+    rewrite: bool = False,
 ) -> Draft | NeedsScript:
-    """An edit of `job` starts from `base`."""
+    """An edit of `job` starts from `base`. With `rewrite`, its script is written anew though the words are the same."""
     home, request, old = app.home, cleaned.request, base.spec if base else None
     progress("analyzing", "reading the request")
     if request.prompt or request.script:
@@ -59,9 +71,12 @@ def draft(
     if request.schedule:
         graph.check(home, job.id if job else None, planned.spec)
     prover = Prover.for_job(home, app.sandbox, planned.spec, job, cleaned.secrets)
+    # The first sights of an update that waits stand, so what is published meanwhile is news.
+    waiting = base.edition.memory if base and base.edition else {}
+    prover = replace(prover, memory=merged(prover.memory, waiting))
     if request.script:
         compiled: Compiled | NeedsScript = Compiled(_prove(prover, request.script, progress), "caller")
-    elif not (job and base) or _outdates_script(base.spec, planned.spec):
+    elif rewrite or not (job and base) or _outdates_script(base.spec, planned.spec):
         compiled = compile_request(prover, planned.task, progress)
     elif planned.spec.extra_hosts != base.spec.extra_hosts:
         current = base.edition or jobs.version(home.db, job)
@@ -71,8 +86,8 @@ def draft(
         return Draft(cleaned, planned.spec)
     if isinstance(compiled, NeedsScript):
         return compiled
-    if job and job.has_own_memory:
-        compiled = replace(compiled, proof=compiled.proof.remembering(old_news(prover, job, compiled.proof)))
+    if waiting:
+        compiled = replace(compiled, proof=replace(compiled.proof, memory=merged(waiting, compiled.proof.memory)))
     spec = compiled.proof.spec.but(source=_SOURCES[compiled.author])
     return Draft(cleaned, spec, compiled)
 

@@ -22,7 +22,7 @@ def to_confirm(job: Job) -> list[str]:
     if not job.pending:
         return []
     # Only the repair of a script that posts is held without adding anything.
-    return permissions.additions(job.spec, job.pending.spec) or ["send POST requests from a repaired script"]
+    return permissions.asked_by(job.pending, job.spec) or ["send POST requests from a repaired script"]
 
 
 def confirm_job(app: App, reference: str, check: Callable[[Job], None] = lambda job: None) -> Answer:

@@ -1,20 +1,24 @@
 """Change a job: at once, or once the person has confirmed what the change adds."""
 
+from dataclasses import replace
 from functools import partial
 
 from hexclaw_mcp import permissions
-from hexclaw_mcp.app import drafting
+from hexclaw_mcp.app import drafting, sources
 from hexclaw_mcp.app.answers import Answer, wake_and_answer
 from hexclaw_mcp.app.cleaned import Cleaned, clean
 from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.drafting import Draft
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress, unheard
 from hexclaw_mcp.errors import NeedsInfo, Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.models import Change, Job
+from hexclaw_mcp.models import Change, Job, Spec
 from hexclaw_mcp.runner import changes, repairing
+from hexclaw_mcp.sandbox.scopes import Handover
 from hexclaw_mcp.store import jobs
+from hexclaw_mcp.urls import urls_in
 
 
 def update_job(
@@ -50,7 +54,7 @@ def _update(
 ) -> Answer | NeedsScript:
     home, db = app.home, app.home.db
     base = _base(home, before, cleaned.request)
-    draft = drafting.draft(app, cleaned, progress, before, base)
+    draft = _draft(app, cleaned, progress, before, base)
     if isinstance(draft, NeedsScript):
         return draft
     progress("persisting", "saving the update")
@@ -61,11 +65,16 @@ def _update(
         change, trial = draft.save(home, job.id, f"rolled back to version {version}" if version else "edited")
         if change.edition and version:
             change.edition.author = "rollback"
+            if not cleaned.request.prompt:
+                change.spec = _with_request_of(jobs.spec_of_version(db, job, version), change.spec)
         elif change.edition and change.edition.script == jobs.version(db, job).script:
             change.edition = None
         elif base.edition and (not change.edition or change.edition.script == base.edition.script):
             change.edition = base.edition
         change.paused = base.paused if paused is None else paused
+        change.drops = _drops(home, job, change, is_chosen=not (cleaned.request.prompt or base.drops))
+        if change.edition or change.spec != job.spec:
+            jobs.note_edited(db, job.id)
         if base.spec != job.spec or base.edition:
             jobs.update(db, job.id, pending=None)
         waits = _apply_or_hold(home, job, change)
@@ -78,13 +87,57 @@ def _base(home: Home, job: Job, request: Request) -> Change:
     return waiting or Change(spec=job.spec)
 
 
+def _draft(app: App, cleaned: Cleaned, progress: Progress, job: Job, base: Change) -> Draft | NeedsScript:
+    """A request such as "also watch URL" adds to the job's own, where that can do what both ask for."""
+    request, old = cleaned.request, base.spec
+
+    def drafted(prompt: str | None) -> Draft | NeedsScript:
+        reworded = replace(cleaned, request=request.model_copy(update={"prompt": prompt}))
+        return drafting.draft(app, reworded, progress, job, base)
+
+    if not (added := sources.addition(old.prompt, request.prompt or "")):
+        return drafted(request.prompt)
+    if request.script or old.mode == "agent" or old.source == "ai":
+        return drafted(f"{old.prompt}\n{request.prompt}")
+    alone = drafted(f"watch {added}" if urls_in(added) == [added] else added)
+    if isinstance(alone, NeedsScript) or not alone.recipe_words or old.source == "provided":
+        return alone
+    # It takes the time and the targets that the addition names.
+    prompt = sources.with_urls(old.prompt, urls_in(added))
+    terms = base.model_copy(update={"spec": alone.spec.but(prompt=prompt, mode=old.mode)})
+    both = drafting.draft(app, replace(cleaned, request=Request()), progress, job, terms, rewrite=True)
+    if isinstance(both, Draft) and alone.recipe_words <= both.recipe_words:
+        return both
+    return alone
+
+
+def _with_request_of(then: Spec | None, now: Spec) -> Spec:
+    """A script goes back together with the words that it was written for."""
+    return now.but(prompt=then.prompt, source=then.source) if then and then.mode == now.mode else now
+
+
+def _drops(home: Home, job: Job, change: Change, is_chosen: bool) -> tuple[str, ...]:
+    """A source that has moved is not dropped.
+
+    Nor, where the caller chose the script, is one that it swaps for another, or any if it reads nothing at all.
+    """
+    script = jobs.version(home.db, job).script
+    had = sources.sources_of(job.spec, script)
+    has = sources.sources_of(change.spec, change.edition.script if change.edition else script)
+    gone = tuple(source for source in had if source not in has)
+    if is_chosen:
+        return gone if has and len(has) < len(had) else ()
+    handover = Handover.of(change.edition.memory if change.edition else {})
+    return gone if len(gone) > len({*handover.found_again, *handover.same_page.values()}) else ()
+
+
 def _apply_or_hold(home: Home, job: Job, change: Change) -> bool:
     """True if the change waits for confirmation."""
     repairing.give_way(home, job, change)
     if job.status == "draft":
         if change.edition and not job.has_own_memory:
             jobs.forget(home.db, job.id)
-    elif permissions.additions(job.spec, change.spec):
+    elif permissions.asked_by(change, job.spec):
         jobs.update(home.db, job.id, pending=change.model_dump_json())
         return True
     changes.apply(home, job, change)

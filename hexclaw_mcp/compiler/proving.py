@@ -4,12 +4,13 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
 from hexclaw_mcp import vault
+from hexclaw_mcp.compiler.edits import Edit, worth_keeping
 from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Author, Edition, Job, Spec
 from hexclaw_mcp.outcomes import PASSING, Memory, Needs, Outcome, RunRequest, Secret
 from hexclaw_mcp.prompts import as_data
-from hexclaw_mcp.sandbox import Sandbox, seen_in
+from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.schedules.triggers import WEBHOOK
 from hexclaw_mcp.secret_names import set_command
 from hexclaw_mcp.store import jobs
@@ -32,7 +33,7 @@ class Proof:
         return Edition(script=self.script, author=author, reason=reason, expected=self.trial.found, memory=self.memory)
 
     def remembering(self, more: Memory) -> "Proof":
-        return replace(self, memory=self.memory | more)
+        return replace(self, memory=more | self.memory)
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,9 @@ class Prover:
     confirmed_secrets: tuple[str, ...] = ()
     unsaved_secrets: tuple[Secret, ...] = ()
     """Lifted out of this request, and stored only if it compiles."""
+    edit: Edit | None = None
+    stored_scripts: frozenset[str] | None = None
+    """Any other script is newly written, and is held to stricter rules. None for a repair, which never is."""
 
     @classmethod
     def for_job(
@@ -55,9 +59,11 @@ class Prover:
         job: Job | None,
         unsaved_secrets: tuple[Secret, ...] = (),
     ) -> "Prover":
-        memory = jobs.memory(home.db, job.id) if job and job.has_own_memory else {}
+        edit = Edit(home, job) if job and job.has_own_memory else None
+        memory = jobs.memory(home.db, edit.job.id) if edit else {}
+        stored = frozenset(version.script for version in jobs.versions(home.db, job.id)) if job else frozenset()
         confirmed = job.spec.secrets if job and job.status != "draft" else ()
-        return cls(home, sandbox, spec, memory, confirmed, unsaved_secrets)
+        return cls(home, sandbox, spec, memory, confirmed, unsaved_secrets, edit, stored)
 
     def prove(self, script: str) -> Proof:
         return self.tried(script, self.validated(script))
@@ -92,14 +98,17 @@ class Prover:
 
     def tried(self, script: str, spec: Spec) -> Proof:
         self._require_connector_secrets(script, spec)
-        trial = self.run(self.request(script, spec), spec)
+        request = self.request(script, spec)
+        if self.edit:
+            trial, learned = self.edit.tried(request, lambda each: self.run(each, spec))
+        else:
+            trial = self.run(request, spec)
+            learned = worth_keeping(trial, self.memory)
         if trial.status == "error":
             if spec.schedule == WEBHOOK or spec.after:
                 trial.error += ". In a trial or a manual run, trigger() is None: handle that first"
             raise trial_error(trial)
-        # A first sight is kept, so that nothing published before the first tick is lost.
-        first_sights = {key: seen for key, seen in seen_in(trial.memory).items() if key not in self.memory}
-        return Proof(script, spec.but(hosts=tuple(sorted({*spec.hosts, *trial.redirected_to}))), trial, first_sights)
+        return Proof(script, spec.but(hosts=tuple(sorted({*spec.hosts, *trial.redirected_to}))), trial, learned)
 
     def request(self, script: str, spec: Spec) -> RunRequest:
         secrets = self.secrets(spec.secrets)
@@ -117,6 +126,7 @@ class Prover:
             may_post=spec.posts,
             timeout_s=spec.timeout_s,
             memory=self.memory,
+            strict=self.stored_scripts is not None and script not in self.stored_scripts,
         )
 
     def run(self, request: RunRequest, spec: Spec) -> Outcome:

@@ -7,7 +7,7 @@ from hexclaw_mcp.models import Change, Edition, Job
 from hexclaw_mcp.runner import graph
 from hexclaw_mcp.runner.ticks import first_due
 from hexclaw_mcp.sandbox import merged
-from hexclaw_mcp.store import jobs
+from hexclaw_mcp.store import jobs, repairs
 
 
 def apply(home: Home, job: Job, change: Change) -> None:
@@ -15,6 +15,8 @@ def apply(home: Home, job: Job, change: Change) -> None:
     graph.check(home, job.id, new)
     if change.edition:
         install(home, job.id, change.edition)
+        if new.schedule == old.schedule:
+            repairs.requeue_calls(db, job, home.now())
     if change.edition or new != old:
         jobs.update(db, job.id, name=new.name, spec=new.model_dump_json(), pending=None)
         delivery.retarget(home, job.id, new.deliver + new.alert_to)
@@ -29,6 +31,7 @@ def apply(home: Home, job: Job, change: Change) -> None:
 
 def install(home: Home, job_id: str, edition: Edition) -> int:
     """Make an edition the job's current version."""
+    jobs.keep_spec_with_version(home.db, job_id)
     version = jobs.add_version(home.db, job_id, edition, home.now())
     jobs.remember(home.db, job_id, merged(jobs.memory(home.db, job_id), edition.memory))
     jobs.update(home.db, job_id, breakages=0, recheck_at=None)

@@ -7,7 +7,7 @@ from hexclaw_mcp import allowances, limits, permissions
 from hexclaw_mcp.agent.task import REPAIR_TRIES
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.models import Change, Edition, Job, Run
+from hexclaw_mcp.models import Change, Edition, Job, Run, Spec
 from hexclaw_mcp.outcomes import OUTAGES, Outcome
 from hexclaw_mcp.runner import changes, health, notices
 from hexclaw_mcp.store import jobs, recordings, repairs, runs, wake_ups
@@ -110,7 +110,8 @@ def offer(home: Home, repair: Repair, change: Change, *, proved: bool) -> None:
     else:
         wants = "; ".join(permissions.additions(job.spec, change.spec)) or "send POST requests"
         repairs.update(db, repair.id, status="unconfirmed", detail=f"It would {wants}.")
-        jobs.update(db, job.id, pending=change.model_dump_json(), alerted_at=home.now())
+        jobs.update(db, job.id, pending=change.model_dump_json())
+        health.told_failing(home, job)
         notices.alert(home, job, "confirm_repair", error=job.last_error, wants=wants)
 
 
@@ -167,8 +168,16 @@ def _roll_back(home: Home, job: Job, repair: Repair, error: str) -> None:
     old = jobs.version(home.db, job, repair.broken_version)
     reason = f"rolled back to version {old.version}: the repair failed its first run"
     changes.install(home, job.id, Edition(script=old.script, author="rollback", reason=reason, expected=old.expected))
+    if then := jobs.spec_of_version(home.db, job, old.version):
+        jobs.update(home.db, job.id, spec=_without_grants_since(then, job.spec).model_dump_json())
     _close(home, repair, "rolled_back", error)
     health.alert(home, job, notices.wording(job, "repair_rolled_back"))
+
+
+def _without_grants_since(then: Spec, now: Spec) -> Spec:
+    """What was confirmed for a repair goes with it. The hosts that the person has named meanwhile stay."""
+    hosts = tuple(host for host in now.hosts if host in then.hosts or host in now.extra_hosts)
+    return now.but(hosts=hosts, secrets=then.secrets, posts=then.posts, wakes=then.wakes)
 
 
 def _close(home: Home, repair: Repair, status: Status, detail: str) -> None:

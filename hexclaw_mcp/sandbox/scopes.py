@@ -1,20 +1,29 @@
 """A job's memory: its state, and what `only_new` and the connectors have seen, scope by scope."""
 
 import json
+from dataclasses import asdict, dataclass, field
 from hashlib import blake2b
 from typing import Any
 
 from hexclaw_mcp.outcomes import Memory
+from hexclaw_mcp.urls import urls_in
 
 KEPT = 10_000
+_NAMES_KEPT = 200
 
 # How the keys of a memory start.
 SEEN = "seen:"
+CONNECTOR = f"{SEEN}connector "
 STATE = "state:"
+HANDOVER = "handover"
+
+# In place of an edit's number: for a scope that only an edit's trial has used, and for one that nothing has.
+_ONLY_TRIED = -1
+_UNUSED = -2
 
 
-def fingerprint(identity: str) -> str:
-    return blake2b(identity.encode(), digest_size=8).hexdigest()
+def fingerprint(identity: str, size: int = 8) -> str:
+    return blake2b(identity.encode(), digest_size=size).hexdigest()
 
 
 class Scope:
@@ -23,24 +32,45 @@ class Scope:
         self.first_sight = stored is None
         self.seen: dict[str, None] = dict.fromkeys(memory.get("seen", "").split())
         """Fingerprints, the longest absent first."""
+        self.names: list[str] = memory.get("names", "").split()
+        """Fingerprints of the latest items' titles, by which an edited script knows them under another key."""
+        self.key: str | None = memory.get("key")
+        self.edit: int = memory.get("edit", _UNUSED if self.first_sight else 0)
+        """How often the job had been edited when a run last used this scope."""
         self.down: list[str] = memory.get("down", [])
         """Pages that have been down since first sight. What they hold on their return is not news."""
+        self.portion: int = memory.get("portion", 0)
+        """While it works through a backlog: how many items one run can handle."""
         self.returned: set[str] = set()
-        self.present: dict[str, None] = {}
+        self.present: dict[str, str] = {}
+        """The fingerprint and name of each item that this run has met."""
+        self.owed: set[str] = set()
+        """Those of them that are to stay new."""
         self.kept = True
 
-    def admit(self, mark: str) -> bool:
+    def admit(self, mark: str, name: str = "") -> bool:
         """Note that an item is on the page, and say whether this is the first that we see of it."""
         new = mark not in self.seen and mark not in self.present
-        self.present[mark] = None
+        self.present[mark] = name
         return new
 
     def stored(self) -> str:
-        absent = [mark for mark in self.seen if mark not in self.present]
-        surplus = max(len(absent) - KEPT, 0)
-        # Sorted, so that a page that only shuffles its items changes nothing.
-        seen = " ".join(absent[surplus:] + sorted(self.present))
-        return json.dumps({"seen": seen, "down": [url for url in self.down if url not in self.returned]})
+        present = {mark: name for mark, name in self.present.items() if mark not in self.owed}
+        extras = {
+            "names": _latest(self.names, set(filter(None, present.values())), _NAMES_KEPT),
+            "key": self.key,
+            "edit": 0 if self.edit == _UNUSED else self.edit,
+            "portion": self.portion,
+        }
+        down = [url for url in self.down if url not in self.returned]
+        memory = {"seen": _latest(list(self.seen), set(present), KEPT), "down": down}
+        return json.dumps(memory | {name: value for name, value in extras.items() if value})
+
+
+def _latest(earlier: list[str], present: set[str], most_absent: int) -> str:
+    absent = [mark for mark in earlier if mark not in present]
+    # Sorted, so that a page that only shuffles its items changes nothing.
+    return " ".join(absent[-most_absent:] + sorted(present))
 
 
 class Bookmark(Scope):
@@ -54,21 +84,62 @@ class Bookmark(Scope):
         return json.dumps(json.loads(super().stored()) | {"cursor": self.cursor}, sort_keys=True)
 
 
+@dataclass
+class Handover:
+    """What the latest edit of the script left for the runs that follow it."""
+
+    edit: int = 0
+    """Its number. A job that was never edited has 0."""
+    since: float = 0
+    """When the job last worked before it."""
+    settled_run: int | None = None
+    """The last run before it that left nothing on its pages unsent."""
+    read: list[str] = field(default_factory=list)
+    """Fingerprints of the URLs that the job has named or read."""
+    new_words: list[str] = field(default_factory=list)
+    """Fingerprints of the words that it brought into the script. A URL built with one is a new address."""
+    left: list[str] = field(default_factory=list)
+    """URLs that the script no longer names."""
+    found_again: list[str] = field(default_factory=list)
+    """New addresses at which its trial found items that the job knows."""
+    same_page: dict[str, str] = field(default_factory=dict)
+    """A watched page's old address, and its new one."""
+    rekeyed: list[str] = field(default_factory=list)
+    """The scopes whose old items have new fingerprints."""
+    judged: list[str] = field(default_factory=list)
+    """Names of known items that its trial met. If one has yet another fingerprint later, it has changed."""
+
+    @classmethod
+    def of(cls, memory: Memory) -> "Handover":
+        return cls(**json.loads(memory.get(HANDOVER, "{}")))
+
+    def stored(self) -> Memory:
+        return {HANDOVER: json.dumps(asdict(self))}
+
+
 def state_in(memory: Memory) -> dict[str, Any]:
     """What `state_set` has stored, by the script's own keys."""
     return {key.removeprefix(STATE): json.loads(value) for key, value in memory.items() if key.startswith(STATE)}
 
 
 def seen_in(memory: Memory) -> Memory:
-    """The part of a job's memory that belongs to `only_new`."""
+    """The part of a job's memory that belongs to `only_new` and the connectors."""
     return {key: value for key, value in memory.items() if key.startswith(SEEN)}
 
 
 def merged(own: Memory, learned: Memory) -> Memory:
-    """A job's memory with what a trial learned. Its own state stands, and what either has seen is seen."""
+    """A job's memory with what a trial learned. Its own state and bookmarks stand, and what either has seen is seen."""
     memory = learned | own
-    for key in seen_in(own).keys() & learned.keys():
-        scope = Scope(own[key])
-        scope.present = Scope(learned[key]).seen
-        memory[key] = scope.stored()
-    return memory
+    for key, stored in seen_in(learned).items():
+        if key not in own and HANDOVER in learned:
+            memory[key] = json.dumps(json.loads(stored) | {"edit": _ONLY_TRIED})
+        elif key in own and not key.startswith(CONNECTOR):
+            scope, tried = Scope(own[key]), Scope(stored)
+            both = {"seen": " ".join(scope.seen | tried.seen), "down": [u for u in scope.down if u in tried.down]}
+            memory[key] = json.dumps(json.loads(own[key]) | both)
+    if HANDOVER not in learned:
+        return memory
+    for old, new in Handover.of(learned).same_page.items():
+        moved = (key for key in own if key.startswith(STATE) and old in urls_in(key))
+        memory |= {key.replace(old, new): own[key] for key in moved}
+    return memory | {HANDOVER: learned[HANDOVER]}

@@ -49,10 +49,17 @@ def page(db: Database, query: str = "", offset: int = 0, limit: int = -1) -> lis
     )
 
 
-def made_by_request(db: Database, digest: str, since: float, idempotency_key: str | None) -> Job | None:
-    if idempotency_key:
-        return next(iter(_where(db, "idempotency_key = ?", [idempotency_key])), None)
-    return next(iter(_where(db, "request_digest = ? AND created_at >= ?", [digest, since])), None)
+def with_idempotency_key(db: Database, key: str) -> Job | None:
+    return next(iter(_where(db, "idempotency_key = ?", [key])), None)
+
+
+def made_by_request(db: Database, digest: str, since: float) -> list[Job]:
+    return _where(db, "request_digest = ? AND created_at >= ?", [digest, since])
+
+
+def note_edited(db: Database, job_id: str) -> None:
+    """It is no longer what its request asked for. An imported job has no request."""
+    db.execute("UPDATE jobs SET request_digest = '' WHERE id = ? AND request_digest IS NOT NULL", [job_id])
 
 
 def due(db: Database, now: float) -> list[Job]:
@@ -157,6 +164,20 @@ def version(db: Database, job: Job, number: int | None = None) -> Version:
     if found := versions(db, job.id, number, number):
         return found[0]
     raise Refusal(f"Job {job.name!r} has no version {number}. Its versions are 1 to {job.version}.")
+
+
+def keep_spec_with_version(db: Database, job_id: str) -> None:
+    db.execute(
+        """UPDATE versions SET spec = jobs.spec FROM jobs
+        WHERE jobs.id = ? AND job_id = jobs.id AND versions.version = jobs.version""",
+        [job_id],
+    )
+
+
+def spec_of_version(db: Database, job: Job, number: int) -> Spec | None:
+    """The job's spec when that version was replaced. None for the current one, and for any from an older release."""
+    stored = db.value("SELECT spec FROM versions WHERE job_id = ? AND version = ?", [job.id, number])
+    return Spec.model_validate_json(stored) if stored else None
 
 
 def set_expected(db: Database, job: Job, expected: frozenset[str]) -> None:

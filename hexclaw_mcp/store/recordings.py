@@ -33,11 +33,12 @@ def load(db: Database, run_id: int | None) -> tuple[Exchange, ...]:
 
 
 def trim(db: Database, job_id: str) -> None:
-    """Keep the latest few, and always the last good one."""
+    """Keep the latest few, and always the last good one and the trial of an update that waits."""
     db.execute(
         """DELETE FROM exchanges WHERE job_id = :job
         AND run_id <= (
             SELECT DISTINCT run_id FROM exchanges WHERE job_id = :job ORDER BY run_id DESC LIMIT 1 OFFSET :kept
-        ) AND run_id IS NOT (SELECT good_run FROM jobs WHERE id = :job)""",
+        ) AND run_id IS NOT (SELECT good_run FROM jobs WHERE id = :job)
+        AND run_id IS NOT (SELECT json_extract(pending, '$.edition.trial_run') FROM jobs WHERE id = :job)""",
         {"job": job_id, "kept": limits.RECORDINGS_KEPT},
     )

@@ -66,11 +66,14 @@ def add(db: Database, job: Job, failed_run: int, now: float) -> None:
 
 
 def requeue_calls(db: Database, job: Job, now: float) -> None:
-    """The triggered runs that have failed unposted since the last success. Each keeps its place and its round."""
+    """The triggered runs that have failed unposted since the last that worked. Each keeps its place and its round."""
     db.execute(
         """UPDATE runs SET status = 'running', started_at = :now, attempt_at = :now, attempts = 0, cause = NULL,
-        error = NULL WHERE job_id = :job AND id > :good AND origin = 'trigger' AND status = 'error' AND NOT posted""",
-        {"job": job.id, "good": job.good_run or 0, "now": now},
+        error = NULL WHERE job_id = :job AND origin = 'trigger' AND status = 'error' AND NOT posted AND id > (
+            SELECT coalesce(max(id), 0) FROM runs
+            WHERE job_id = :job AND origin = 'trigger' AND status IN ('success', 'waiting')
+        )""",
+        {"job": job.id, "now": now},
     )
 
 

@@ -145,7 +145,8 @@ def test_a_summary_of_what_is_new_wakes_an_agent_only_when_there_is_some(chat, s
 def test_a_new_prompt_recompiles_and_another_url_brings_no_flood(chat, site, start, told):
     site["/a"], site["/b"] = feed("One"), feed("Go 1", "Rust 1")
     job = start(f"new posts on {site.url('/a')}")
-    assert chat.update_job(job=job, prompt=f"new posts about Go on {site.url('/b')}")["status"] == "updated"
+    assert chat.update_job(job=job, prompt=f"new posts about Go on {site.url('/b')}")["status"] == "draft"
+    chat.confirm_job(job=job)
     site["/b"] = feed("Go 2", "Rust 2", "Go 1", "Rust 1")
     assert told().splitlines()[::2] == ["Go 2"]
     assert chat.show_script(job=job)["script"].count("/b") == 1

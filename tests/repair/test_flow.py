@@ -2,6 +2,7 @@ import threading
 
 import pytest
 
+from hexclaw_mcp import vault
 from tests.model_server import fails, says, writes
 from tests.repair.redesign import DAY, HOUR, NEW, RECHECKS, TELL, mended, page, redesigned, results, script, statuses
 from tests.scripts import HELLO, SILENT
@@ -150,6 +151,27 @@ def test_a_repair_whose_first_run_fails_is_rolled_back(world, chat, site, model,
     assert ["rolled back" in alert["content"] for alert in chat.inbox()] == [True]
     world.wait(DAY)
     assert results(chat) == ["New tram line"]
+
+
+@pytest.mark.parametrize("by", ["its first run", "the person"])
+def test_rolling_back_a_confirmed_repair_takes_its_hosts_and_secrets(
+    home, chat, site, other_site, model, watch, redesign, by
+):
+    job = watch()
+    vault.set_secret(home, "KEY", "key-0123456789", [other_site.host])
+    answers = iter([redesigned(4, 3, 2, 1)] * (1 if by == "its first run" else 2))
+    other_site["/list"] = lambda _: next(answers, "Nothing here")
+    read = f'body = http_get("{other_site.url("/list")}", {{"X-Key": secret("KEY")}})["body"]'
+    model.will(mended(site, first=read))
+    redesign("<p>We have moved.</p>")
+    assert chat.job(job)["pending"]["adds"] == [f"reach {other_site.host}", "use the secret KEY"]
+    chat.confirm_job(job=job)
+    if by == "the person":
+        site["/news"] = page(4, 3, 2, 1)
+        chat.update_job(job=job, version=1)
+        chat.confirm_job(job=job)
+    after = chat.job(job)
+    assert (after["version"], after["hosts"], after["secrets"]) == (3, [site.host], [])
 
 
 def test_an_outage_in_the_first_run_rolls_nothing_back(world, chat, site, model, watch, redesign):

@@ -4,6 +4,8 @@ import json
 from typing import Any
 
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.sandbox.heirs import FUNCTION, Heir, Sighting
+from hexclaw_mcp.sandbox.items import as_text, is_newest_first, name_of, page_texts, pages_down, sources_of
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import STATE, Scope, fingerprint
 
@@ -27,18 +29,39 @@ def only_new(
     """Gives positions, which the prelude turns into items. A key function arrives as {"values": [...]}."""
     if first not in (None, "all", "none"):
         raise Refusal(f'only_new: first is {first!r}. Pass first = "all", or leave it out')
-    memory = run.scope("" if scope is None else str(scope))
-    identities = _identities(items, key)
-    new = [position for position, identity in enumerate(identities) if memory.admit(fingerprint(identity))]
-    if not memory.first_sight:
-        backlog = _backlog(run, memory, {position: items[position] for position in new})
-        return [position for position in new if position not in backlog]
-    trial = run.request.mode == "trial"
-    if first == "all":
+    name, trial = "" if scope is None else str(scope), run.request.mode == "trial"
+    memory, heir = run.scope(name), Heir(run, name, key_name := FUNCTION if isinstance(key, dict) else json.dumps(key))
+    marks = map(fingerprint, _identities(items, key))
+    sightings = [Sighting(item, mark, name_of(item)) for item, mark in zip(items, marks, strict=True)]
+    new = {position: each for position, each in enumerate(sightings) if memory.admit(each.mark, each.name)}
+    memory.key, memory.edit = key_name, heir.edit
+    if memory.first_sight and first == "all":
         memory.kept = not trial
-        return new[:SAMPLE] if trial else new
-    memory.down = sorted(_down(run))
-    return new[:SAMPLE] if trial else []
+        return list(new)[:SAMPLE] if trial else _portion(run, memory, new)
+    if heir.is_due:
+        old = heir.old_news(memory, sightings)
+    elif memory.first_sight:
+        old, memory.down = {each.mark for each in sightings}, sorted(pages_down(run))
+    else:
+        old = _backlog(run, memory, list(new.values()))
+    news = {position: each for position, each in new.items() if each.mark not in old}
+    if trial:  # Nothing is sent, so what it finds stays new.
+        memory.owed.update(each.mark for each in news.values())
+        if memory.first_sight and not news:
+            return list(new)[:SAMPLE]
+    return _portion(run, memory, news)
+
+
+def _portion(run: Run, memory: Scope, news: dict[int, Sighting]) -> list[int]:
+    """As many as this run can handle. The oldest go first, since they are the first to leave a page."""
+    portion, positions = run.portion, list(news)
+    portion.size = portion.size or memory.portion or None
+    if (count := portion.take(len(news))) < len(news):
+        from_end = is_newest_first([each.item for each in news.values()]) is not False
+        positions = positions[len(news) - count :] if from_end else positions[:count]
+        memory.owed.update(news[position].mark for position in news.keys() - set(positions))
+    memory.portion = (portion.size or 0) if memory.owed else 0
+    return positions
 
 
 def _identities(items: list[Any], key: Any) -> list[str]:
@@ -50,10 +73,10 @@ def _identities(items: list[Any], key: Any) -> list[str]:
         fields = key if isinstance(key, list) else [key]
         for field in fields:
             if items and not any(isinstance(item, dict) and field in item for item in items):
-                raise Refusal(f"only_new: no item has the key {field!r}. Name a field of {_text(items[0])[:200]}")
+                raise Refusal(f"only_new: no item has the key {field!r}. Name a field of {as_text(items[0])[:200]}")
         keys = [_pick(item, key) for item in items]
     return [
-        _text(_own_identity(item) if value in (None, "") else value) for item, value in zip(items, keys, strict=True)
+        as_text(_own_identity(item) if value in (None, "") else value) for item, value in zip(items, keys, strict=True)
     ]
 
 
@@ -72,39 +95,16 @@ def _own_identity(item: Any) -> Any:
     return item
 
 
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, sort_keys=True, ensure_ascii=False)
-
-
-def _down(run: Run) -> set[str]:
-    latest = {page.exchange.url: page for page in run.session.pages}
-    return {url for url, page in latest.items() if not page.ok}
-
-
-def _backlog(run: Run, memory: Scope, new: dict[int, Any]) -> set[int]:
-    """The new items that come from a page that was down at first sight, so that this is its first sight."""
+def _backlog(run: Run, memory: Scope, new: list[Sighting]) -> set[str]:
+    """The marks of new items from a page that was down at first sight, so that this is its first sight."""
     up = {page.exchange.url for page in run.session.pages if page.ok}
     back = up.intersection(memory.down)
-    if memory.down and not (back or memory.seen or _down(run)):
+    if memory.down and not (back or memory.seen or pages_down(run)):
         back = up.union(memory.down)  # Its URL has changed since, as one with a date in it does.
     memory.returned |= back
     if not back:
         return set()
-    pages = {page.exchange.url: page.text + run.lookups.text_from(page) for page in run.session.pages if page.ok}
-    sources = {position: _sources(item, pages) for position, item in new.items()}
+    pages = page_texts(run)
+    sources = {each.mark: sources_of(each.item, pages) for each in new}
     # An item that cannot be traced is news, unless the scope has yet to see anything at all.
-    return {position for position, urls in sources.items() if urls <= back and (urls or not memory.seen)}
-
-
-def _sources(item: Any, pages: dict[str, str]) -> set[str]:
-    """The pages that an item may have come from, going by the longest of its texts that any of them holds."""
-    for text in sorted(filter(None, _texts(item)), key=len, reverse=True):
-        if urls := {url for url, page in pages.items() if text in page}:
-            return urls
-    return set()
-
-
-def _texts(value: Any) -> list[str]:
-    if isinstance(value, dict | list):
-        return [text for part in (value.values() if isinstance(value, dict) else value) for text in _texts(part)]
-    return [_text(value)]
+    return {mark for mark, urls in sources.items() if urls <= back and (urls or not memory.seen)}

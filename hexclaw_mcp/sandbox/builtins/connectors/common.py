@@ -1,11 +1,13 @@
 """What all connectors share: their items, their memory and their secrets."""
 
-from typing import TypedDict
+from collections.abc import Callable
+from typing import Any, TypedDict
 
 from hexclaw_mcp.sandbox.builtins.memory import SAMPLE
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.placeholders import placeholder
 from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.scopes import CONNECTOR, Bookmark, Handover
 from hexclaw_mcp.secret_names import set_command
 
 
@@ -16,6 +18,26 @@ class Item(TypedDict):
     author: str
     published: str
     content: str
+
+
+def open_bookmark(run: Run, source: str, is_like: Callable[[str], bool]) -> tuple[Bookmark, dict[str, Bookmark]]:
+    """A source's bookmark and, once after an edit, those of like sources that were read more lately, latest first."""
+    bookmark, edit = run.bookmark(source), Handover.of(run.memory).edit
+    last_used, bookmark.edit = bookmark.edit, edit
+    if not edit or last_used == edit:
+        return bookmark, {}
+    stored = {
+        key.removeprefix(CONNECTOR): value for key, value in run.request.memory.items() if key.startswith(CONNECTOR)
+    }
+    others = [(name, Bookmark(value)) for name, value in stored.items() if is_like(name)]
+    later = [(name, other) for name, other in others if last_used < other.edit < edit]
+    return bookmark, dict(sorted(later, key=lambda pair: -pair[1].edit))
+
+
+def take_over(run: Run, bookmark: Bookmark, other: Bookmark, cursor: dict[str, Any]) -> None:
+    """Go on from where another bookmark is. A trial keeps none of it, since that one may yet move on."""
+    bookmark.cursor, bookmark.seen = cursor, bookmark.seen | other.seen
+    bookmark.kept = run.request.mode != "trial"
 
 
 def sample(run: Run, items: list[Item]) -> list[Item]:

@@ -9,7 +9,7 @@ from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.limits import MINUTE
 from hexclaw_mcp.outcomes import Exchange
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api, Denied
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item, sample
+from hexclaw_mcp.sandbox.builtins.connectors.common import Item, open_bookmark, sample, take_over
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import Bookmark, fingerprint
 from hexclaw_mcp.secret_names import set_command
@@ -31,9 +31,14 @@ def github_new(run: Run, repo: str, kind: str, token: str | None = None, branch:
     if kind not in _QUERIES:
         raise Refusal(f"github_new: kind is {kind!r}. Pass one of {', '.join(map(repr, _QUERIES))}")
     api = _GitHub(run, _api_url(repo), token)
-    bookmark = run.bookmark(f"{api.base.lower()} {kind} {branch or ''}")
+    source = f"{api.base.lower()} {kind} {branch or ''}"
+    bookmark, earlier = open_bookmark(run, source, lambda name: f" {kind} " in name)
+    if earlier:  # It may be the same history under another name: a renamed repository, or a branch.
+        latest = {fingerprint(_item(row)["id"]) for row in _rows(api, Bookmark(None), kind, branch)}
+        if other := next((each for each in earlier.values() if not latest.isdisjoint(each.seen)), None):
+            take_over(run, bookmark, other, {"floor": other.cursor.get("floor", "")})
     first_sight = not bookmark.cursor
-    rows = _commits(api, bookmark, branch) if kind == "commits" else _listed(api, bookmark, kind)
+    rows = _rows(api, bookmark, kind, branch)
     # The list of issues holds the pull requests too.
     items = [_item(row) for row in rows if "pull_request" not in row]
     new = [item for item in items if bookmark.admit(fingerprint(item["id"]))]
@@ -83,6 +88,10 @@ class _GitHub(Api):
             self.postpone("rate_limited", "the hourly rate limit is used up", reset - self.run.request.now)
         if exchange.status == 429 or "retry-after" in headers or "rate limit" in str(body.get("message")):
             self.postpone("rate_limited", "too many requests", MINUTE)
+
+
+def _rows(api: _GitHub, bookmark: Bookmark, kind: str, branch: str | None) -> list[Row]:
+    return _commits(api, bookmark, branch) if kind == "commits" else _listed(api, bookmark, kind)
 
 
 def _listed(api: _GitHub, bookmark: Bookmark, kind: str, **query: str) -> list[Row]:

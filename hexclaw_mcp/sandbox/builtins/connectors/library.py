@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from hexclaw_mcp.sandbox.builtins.connectors.api import Denied
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item, sample
+from hexclaw_mcp.sandbox.builtins.connectors.common import Item, open_bookmark, sample, take_over
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import KEPT, Bookmark, fingerprint
+from hexclaw_mcp.sandbox.scopes import KEPT, Bookmark, Handover, fingerprint
 
 LISTINGS_PER_RUN = 60
 DOCUMENTS_PER_RUN = 50
@@ -19,6 +19,9 @@ class Entry:
     item: Item
     created: float
     edited: float
+
+    def mark(self, edits: bool) -> str:
+        return fingerprint(f"{self.item['id']} {self.edited if edits else ''}")
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,11 @@ class Library:
     read: Callable[[Item], str]
 
     def new(self, run: Run, edits: bool) -> list[Item]:
-        bookmark = run.bookmark(f"{self.name} {'edits' if edits else 'new'}")
+        source = f"{self.name} {'edits' if edits else 'new'}"
+        bookmark, earlier = open_bookmark(run, source, lambda name: name.endswith((" edits", " new")))
+        if other := self._same_place(earlier):
+            since = other.cursor.get("newest", other.cursor.get("first_sight", Handover.of(run.memory).since))
+            take_over(run, bookmark, other, {"first_sight": since})
         if bookmark.cursor:
             items = self._walk(run, bookmark, edits)
         else:
@@ -46,15 +53,28 @@ class Library:
                 item["content"] = self.read(item)
         return items
 
+    def _same_place(self, earlier: dict[str, Bookmark]) -> Bookmark | None:
+        """The one that read these documents before an edit: under another address, or with or without their edits."""
+        top = self.list_folder("").entries if earlier else []
+        marks = {entry.mark(edits) for entry in top for edits in (False, True) if entry.created}
+        for name, other in earlier.items():
+            if name.rpartition(" ")[0] == self.name or not marks.isdisjoint(other.seen):
+                return other
+        return None
+
     def _walk(self, run: Run, bookmark: Bookmark, edits: bool, takes_note: bool = False) -> list[Item]:
-        """Goes on where the last run stopped. Until a first walk is over, only what is dated after its start is new."""
+        """Goes on where the last run stopped. Until a first walk is over, only what is dated after its start is new.
+
+        `newest` is the latest change that a whole walk has met.
+        """
         cursor, last_request = bookmark.cursor, len(run.session.pages) + LISTINGS_PER_RUN
         queue, count = cursor.get("queue") or [""], cursor.get("count", 0)
         found: list[Entry] = []
         while queue and len(run.session.pages) < last_request:
             folder = self._folder(queue[0])
             for entry in folder.entries:
-                mark = fingerprint(f"{entry.item['id']} {entry.edited if edits else ''}")
+                mark = entry.mark(edits)
+                cursor["top"] = max(cursor.get("top", 0), entry.edited)
                 is_news = takes_note or (entry.edited if edits else entry.created) > cursor.get("first_sight", -1)
                 if is_news and mark not in bookmark.seen and not takes_note and len(found) == DOCUMENTS_PER_RUN:
                     cursor.update(queue=queue, count=count)
@@ -64,7 +84,9 @@ class Library:
             queue, count = queue[1:] + folder.folders, count + len(folder.entries)
             if count > KEPT:
                 raise Failure(f"{self.name} is over the limit of {KEPT:,} documents. Watch a part of it", "limit")
-        bookmark.cursor = cursor | {"queue": queue, "count": count} if queue else {"queue": []}
+        bookmark.cursor = (
+            cursor | {"queue": queue, "count": count} if queue else {"queue": [], "newest": cursor.get("top", 0)}
+        )
         return _oldest_first(found)
 
     def _folder(self, name: str) -> Folder:

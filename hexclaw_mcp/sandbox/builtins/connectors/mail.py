@@ -1,11 +1,12 @@
 """New messages of a mail folder, over IMAP. Nothing on the server changes."""
 
 import json
+import re
 from urllib.parse import quote, urlsplit
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.hosts import host_of, is_url
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item, secret_name
+from hexclaw_mcp.sandbox.builtins.connectors.common import Item, open_bookmark, secret_name, take_over
 from hexclaw_mcp.sandbox.placeholders import fill
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Request
@@ -27,7 +28,10 @@ def mail_new(
             f"those. Run {set_command(MAIL_SECRET_PREFIX + name, address)}"
         )
     url = f"imaps://{quote(user, safe='')}@{address}/{quote(folder)}"
-    bookmark = run.bookmark(json.dumps([url, sender, subject]))
+    mailbox = re.compile(rf'\["imaps://{re.escape(quote(user, safe=""))}@[^/]+/{re.escape(quote(folder))}"')
+    bookmark, earlier = open_bookmark(run, json.dumps([url, sender, subject]), lambda name: bool(mailbox.match(name)))
+    if other := next(iter(earlier.values()), None):  # The same folder, with another filter or server's name.
+        take_over(run, bookmark, other, other.cursor)
 
     def converse() -> str:
         account = imap.Account(address, user, fill(password, run.request.secrets), name)
