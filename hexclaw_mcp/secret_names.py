@@ -5,6 +5,12 @@ import re
 SECRET_MARK = re.compile(r"\{secret:([\w.-]+)\}")
 """Stands in a request where a key was pasted."""
 
+PLACEHOLDER = re.compile(r"hexclaw-secret-[a-z0-9-]{1,64}-[0-9a-f]{8}")
+"""Stands for a secret in all that a script sees."""
+
+HASHABLE_PREFIX = "HASHABLE_"
+"""A script may hash the value of a secret named so. Other hashes would let a weak password be guessed."""
+
 MAIL_SECRET_PREFIX = "IMAP_"
 """Only a secret named so opens a mailbox, so to confirm such a secret is to confirm reading mail."""
 

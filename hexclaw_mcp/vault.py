@@ -6,14 +6,16 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.hosts import ANY_PUBLIC, normalise_host
+from hexclaw_mcp.keys import Lifter
 from hexclaw_mcp.outcomes import Secret
 from hexclaw_mcp.secret_names import set_command
 from hexclaw_mcp.store import vault as rows
@@ -32,6 +34,18 @@ def set_secret(home: Home, name: str, value: str, hosts: Iterable[str]) -> None:
     if not spelled:
         raise Refusal(f"Name the host that may receive it: {set_command(name)}.")
     rows.put_secret(home.db, name, spelled, _seal(home, value))
+
+
+def lifter(home: Home, hosts: Collection[str] = (), *, has_run: bool = False) -> Lifter:
+    """One that gives the same key the same name every time, in this home."""
+    return Lifter(partial(fingerprint, home), secret_hosts(home), hosts, has_run)
+
+
+def add_secrets(home: Home, lifted: Iterable[Secret]) -> None:
+    """Stores those that are new. An existing secret is never changed."""
+    for secret in lifted:
+        if secret.name not in secret_hosts(home):
+            set_secret(home, secret.name, secret.value, secret.hosts)
 
 
 def remove_secret(home: Home, name: str) -> None:

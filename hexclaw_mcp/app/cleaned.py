@@ -1,16 +1,13 @@
 """A request with its saved prompt filled in, and its keys and webhook URLs taken out."""
 
-import re
 from dataclasses import dataclass
 
-from hexclaw_mcp import delivery, library, limits
+from hexclaw_mcp import delivery, keys, library, limits, vault
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.models import Job
 from hexclaw_mcp.outcomes import Secret
-from hexclaw_mcp.secret_names import SECRET_MARK, mark_of
-
-_STRING = re.compile(r"""#.*|(?P<prefix>\b[rf])?(?P<quote>"{3}|'{3}|["'])(?:\\.|[^\\])*?(?P=quote)""")
 
 
 @dataclass(frozen=True)
@@ -25,40 +22,31 @@ class Cleaned:
         return tuple(secret for lifted in self.lifted for secret in lifted.secrets)
 
 
-def clean(home: Home, request: Request) -> Cleaned:
+def clean(home: Home, request: Request, job: Job | None = None) -> Cleaned:
+    """`job` is the one that the request would change."""
     sentence = _within_limit(library.expand(home, _within_limit(request.prompt or "")))
     if len((request.script or "").encode(errors="replace")) > limits.SCRIPT_BYTES:
         raise Refusal(f"The script is over the size limit of {limits.SCRIPT_BYTES // limits.KIB} KiB. Shorten it.")
-    prompt = delivery.lift(home, sentence.strip())
-    script_text = request.script or ""
-    for secret in prompt.secrets:
-        script_text = script_text.replace(secret.value, mark_of(secret.name))
-    script = delivery.lift(home, script_text)
-    if script.targets:
+    script = request.script or ""
+    if delivery.lift_targets(home, script).targets:
         raise Refusal(
             "The script holds a chat service's webhook URL. Put that URL in `prompt`, where it becomes a target "
             "with retries, and have the script only emit its result."
         )
+    prompt = delivery.lift_targets(home, sentence.strip())
+    lifter = vault.lifter(home, keys.hosts_in(script) or keys.hosts_in(prompt.text))
+    sentence = lifter.sentence(prompt.text)
+    script = lifter.script(script, (job.spec.runtime if job else request.runtime) == "python3")
     cleaned = {
-        "prompt": prompt.text or None,
-        "name": request.name and delivery.lift(home, request.name).text,
-        "script": _with_secret_calls(script.text) if script_text.strip() else None,
+        "prompt": lifter.again(sentence) or None,
+        "name": request.name and lifter.label(delivery.lift_targets(home, request.name).text),
+        "script": script if script.strip() else None,
     }
-    return Cleaned(request.model_copy(update=cleaned), (prompt, script))
+    lifted = delivery.Lifted(sentence, prompt.targets, tuple(lifter.secrets.values()))
+    return Cleaned(request.model_copy(update=cleaned), (lifted,))
 
 
 def _within_limit(prompt: str) -> str:
     if len(prompt) > limits.PROMPT_CHARS:
         raise Refusal(f"The prompt is over the limit of {limits.PROMPT_CHARS:,} characters. Shorten it.")
     return prompt
-
-
-def _with_secret_calls(script: str) -> str:
-    def rewrite(string: re.Match[str]) -> str:
-        if not string["quote"] or not SECRET_MARK.search(string[0]):
-            return string[0]
-        quote, prefix = string["quote"], string["prefix"] or ""
-        joined = SECRET_MARK.sub(rf'{quote} + secret("\1") + {prefix}{quote}', string[0])
-        return f"({joined.removesuffix(f' + {prefix}{quote * 2}')})"
-
-    return _STRING.sub(rewrite, script) if SECRET_MARK.search(script) else script

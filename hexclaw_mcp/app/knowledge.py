@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hexclaw_mcp import kb
+from hexclaw_mcp import kb, keys
 from hexclaw_mcp.agent import folders
 from hexclaw_mcp.agent.toolbox import Toolbox
 from hexclaw_mcp.app import persona
@@ -49,7 +49,7 @@ def ingest(
         page = Toolbox(app.home, app.sandbox, job, app.wake_id).page(url) if app.wake_id else fetch_page(app, url)
         page_title, content = survey.article_of(app.sandbox, page)
         title, url = title or page_title, page.url
-    return kb.add(app.home, title, content or "", source=source or url or "", tags=tags, **owner)
+    return kb.add(app.home, title, content or "", source=keys.without_keys(source or url or ""), tags=tags, **owner)
 
 
 def ingest_all(

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from hexclaw_mcp.app.cleaned import clean
 from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.app.views import RunView, run_view, unkept_run_view
 from hexclaw_mcp.compiler.proving import Prover
 from hexclaw_mcp.errors import Refusal
@@ -62,7 +64,9 @@ def try_script(
     job = jobs.find(home.db, reference) if reference else None
     blank = Spec(prompt="", name="", schedule="", anchor=0, timezone=home.settings.timezone)
     granted = (*(job.spec.hosts if job else ()), *map(normalise_host, hosts or ()))
-    prover = Prover.for_job(home, app.sandbox, (job.spec if job else blank).but(extra_hosts=granted), job)
+    cleaned = clean(home, Request(script=script), job)
+    script, spec = cleaned.request.script or "", (job.spec if job else blank).but(extra_hosts=granted)
+    prover = Prover.for_job(home, app.sandbox, spec, job, cleaned.secrets)
     recorded = None if replay is None else _recording(app, replay)
 
     def attempt() -> Outcome:

@@ -4,7 +4,7 @@ from hexclaw_mcp.delivery import targets
 from hexclaw_mcp.delivery.courier import Courier
 from hexclaw_mcp.delivery.inbox import InboxMessage, RecentMessage, mark_read, read_inbox, recent_messages, unread_count
 from hexclaw_mcp.delivery.kinds.push import has_desktop
-from hexclaw_mcp.delivery.lifting import Lifted, lift
+from hexclaw_mcp.delivery.lifting import Lifted, lift, lift_targets
 from hexclaw_mcp.delivery.naming import named_in
 from hexclaw_mcp.delivery.outbox import DeliveryView, Message, deliveries_of, post, retarget, trim
 from hexclaw_mcp.delivery.targets import NewTarget, UnknownTarget, resolve, target_names
@@ -22,6 +22,7 @@ __all__ = [
     "deliveries_of",
     "has_desktop",
     "lift",
+    "lift_targets",
     "mark_read",
     "named_in",
     "post",

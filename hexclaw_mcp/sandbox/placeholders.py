@@ -4,11 +4,12 @@ import base64
 import json
 import re
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from urllib.parse import quote
 
 from hexclaw_mcp.outcomes import Secret
+from hexclaw_mcp.secret_names import HASHABLE_PREFIX
 
 _SHORTEST_BASE64 = 6
 
@@ -30,6 +31,36 @@ def fill_url(url: str, secrets: list[Secret]) -> str:
     authority, slash, path = path.partition("/")
     path = fill(path, secrets, lambda value: quote(value, safe="/:@"))
     return scheme + slashes + fill(authority, secrets, in_url) + slash + path + mark + fill(query, secrets, in_url)
+
+
+def for_hashing(text: str, secrets: Iterable[Secret], encode: Callable[[str], str] = str) -> str:
+    """The text as a script would see it if it held its keys in the clear, so that its hash is the same."""
+    return fill(text, (secret for secret in secrets if secret.name.startswith(HASHABLE_PREFIX)), encode)
+
+
+def as_first_seen(identity: str, secrets: Sequence[Secret], is_seen: Callable[[str], bool]) -> str:
+    """An item that was seen with a key in the clear is the same item now that it has the placeholder."""
+    if not secrets:
+        return identity
+    spellings = {for_hashing(identity, secrets, encode) for encode in (str, in_url)} - {identity}
+    return next(filter(is_seen, spellings), identity)
+
+
+def concealed(text: str, secrets: Iterable[Secret]) -> str:
+    """Unlike `scrub`, this can be undone exactly, with `revealed`."""
+    for secret in _plain_and_in_url(secrets):
+        text = text.replace(secret.value, placeholder(secret.name))
+    return text
+
+
+def revealed(text: str, secrets: Iterable[Secret]) -> str:
+    return fill(text, _plain_and_in_url(secrets))
+
+
+def _plain_and_in_url(secrets: Iterable[Secret]) -> list[Secret]:
+    # A value that could be a number or a word of the JSON around it is left alone.
+    secrets = [secret for secret in secrets if not re.fullmatch(r"\d*|\w{,7}", secret.value)]
+    return [*secrets, *(Secret(f"{secret.name} in URL"[-64:], in_url(secret.value), ()) for secret in secrets)]
 
 
 def in_url(value: str) -> str:

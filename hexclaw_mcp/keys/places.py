@@ -1,0 +1,171 @@
+"""Where the keys are in a URL, a sentence or a script."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from hexclaw_mcp.hosts import host_of, is_url
+from hexclaw_mcp.keys import signs
+from hexclaw_mcp.secret_names import SECRET_MARK
+
+_CHARACTER = r"[^\s\"'`<>\\()\u3000-\u303f\u2018-\u201d\uff00-\uffef\u3400-\u9fff]"
+# Greedier than `urls_in`, since a URL cut short would leave part of its key in the text.
+# Chinese is part of a URL only where the URL goes on after it.
+URL = re.compile(
+    rf"(?i:https?)://(?:(?![,;|\]](?i:https?)://){_CHARACTER}|[\u3400-\u9fff]++(?=[&/?]\w)|\(\w*\))+(?<![.,;:!?\]*])"
+)
+_USERINFO = re.compile(r"^\w+://(?:[^/?#:@]*:(?P<password>[^/?#{}]+)|(?P<token>[^/?#:@{}]{16,}))@")
+_BOT_PATH = re.compile(r"/bot(?P<bot_token>\d+:[\w-]{20,})")
+_PARAMETER = re.compile(r"(?<=[?&;#])(?P<name>[\w.-]+)=(?P<value>[^&#]+)")
+_NAMED_SEGMENT = re.compile(r"(?<=/)(?=(?P<name>[A-Za-z_-]+)[/=](?P<value>[\w-]{16,})(?![\w%-]))", re.ASCII)
+_PRIVATE_SEGMENT = re.compile(r"/private-(?P<private>[0-9a-f]{32})/")  # A Google calendar's secret address.
+_WORD = re.compile(r"(?<![\w.-])[\w-][\w.-]{18,}[\w-]", re.ASCII)
+
+_QUOTE = r"""\\?["'`“”‘’「」]"""
+_TOKEN = r"[\w~+/@!$%*#^|-][\w.:~+/@!$%*#^|-]*(?<![.:])=*"
+_NAMED = re.compile(
+    rf"""(?:(?<![\w.-])(?P<name>-{{0,2}}[A-Za-z_][\w.-]{{0,60}}+)|(?P<chinese>[密秘]钥|令牌|密码|口令))
+    (?=(?:{_QUOTE}\]?)?
+        (?:(?P<sign>(?:[ ]*:[ ]*str)?[ ]*[:=：][ ]*|[ ]is:?[ ]|[ ]?[是为][ :：]*)|[ ]|(?(chinese)|(?!)))
+        (?P<quote>[rbf]?{_QUOTE})?(?P<scheme>[A-Za-z-]{{3,20}}[ ](?=[\w+/-]{{6}}))?(?P<value>{_TOKEN}))""",
+    re.ASCII | re.VERBOSE,
+)
+_QUOTED_PASSWORD = re.compile(r"""(?i)(?P<name>password|passwd|pwd)["'\] ]*[:=] *["'](?P<value>\w[^"'\\\n]{5,})["']""")
+_LOGIN = re.compile(
+    r"""(?:(?:(?<!\S)(?:-u|--user)[ ]["']?|(?<=\w)://)[\w.@-]*:
+    |(?i:auth[ ]?=?[ ]?|login)\([ ]?["'][^"'\n]{0,80}["'],[ ]?["'])(?P<password>[^\s"'\\{}@/]{6,}+)(?![/{])""",
+    re.VERBOSE,
+)
+_COOKIES = re.compile(r"""(?i)cookies?["'\] ]{0,3}[:=： ] *["'“]?(?P<all>(?:[\w.-]+=[^\s;"'”\\]*;? ?)+)""", re.ASCII)
+_COOKIE = re.compile(r"(?P<name>[\w.-]+)=(?P<value>[!#-+\--:<-\[\]-z|~]+)(?<!\.)")
+_SESSION = re.compile(r"(?i)sess|sid|auth|token|pass|login")
+_AN_ID = re.compile(r"(?i)(?:\b|_)ids?\W{1,6}$")
+_SHORTEST = 6
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    """What the text calls it."""
+    value: str = field(repr=False)
+    start: int
+    end: int
+    host: str = ""
+    """That of the URL which holds it, if one does."""
+
+
+def keys_in(text: str) -> list[Key]:
+    """In order, and none inside another."""
+    urls = list(URL.finditer(text))
+    found = [key for url in urls for key in keys_in_url(url[0], url.start())]
+    rest = _blanked(SECRET_MARK, _blanked(URL, text))
+    return _apart([*found, *_cookies(rest), *_passwords(rest), *_named(rest), *_unnamed(rest)])
+
+
+def keys_in_url(url: str, offset: int = 0) -> list[Key]:
+    spans = list(_spans_in_url(url))
+    host = host_of(url) if spans and is_url(url) else ""
+    return _apart(
+        [Key(name, unquote(url[start:end]), offset + start, offset + end, host) for name, start, end in spans]
+    )
+
+
+def hosts_in(text: str) -> set[str]:
+    return {host_of(url) for url in URL.findall(text) if is_url(url)}
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda found: "\0" * len(found[0]), text)
+
+
+def _apart(keys: list[Key]) -> list[Key]:
+    """Of keys that overlap, the longest that starts first."""
+    kept: list[Key] = []
+    for key in sorted(keys, key=lambda key: (key.start, -key.end)):
+        if not kept or kept[-1].end <= key.start:
+            kept.append(key)
+    return kept
+
+
+def _spans_in_url(url: str) -> Iterator[tuple[str, int, int]]:
+    for pattern in (_USERINFO, _BOT_PATH, _PRIVATE_SEGMENT):
+        if (found := pattern.search(url)) and found.lastgroup and not re.match(r"%[sd]|\$", found[found.lastgroup]):
+            yield (found.lastgroup, *found.span(found.lastgroup))
+    for found in _PARAMETER.finditer(url):
+        if signs.is_key(found["name"], unquote(found["value"])):
+            yield (found["name"], *found.span("value"))
+    for found in _NAMED_SEGMENT.finditer(url):
+        # In a path, a bare "token" or "session" is mostly the kind of thing that the page is about.
+        if re.search(r"(?i)key$|[a-z_-]token$", found["name"]) and _is_random_key(found["name"], found["value"]):
+            yield (found["name"], *found.span("value"))
+    for found in _WORD.finditer(url):
+        # Images and articles are often addressed by a signed token that is no one's key.
+        if not found[0].startswith("eyJ") and signs.is_issued(found[0]):
+            yield ("key", *found.span())
+
+
+def _is_random_key(name: str, value: str) -> bool:
+    return signs.is_random(value) and signs.is_key(name, value)
+
+
+def _at(found: re.Match[str], name: str, group: str | int = "value") -> Key:
+    return Key(name.lstrip("-"), found[group], *found.span(group))
+
+
+def _cookies(text: str) -> Iterator[Key]:
+    for header in _COOKIES.finditer(text):
+        for cookie in _COOKIE.finditer(text, *header.span("all")):
+            is_session = _SESSION.search(cookie["name"]) and len(cookie["value"]) >= _SHORTEST
+            if is_session or signs.is_random(cookie["value"]):
+                yield _at(cookie, cookie["name"])
+
+
+def _passwords(text: str) -> Iterator[Key]:
+    yield from (_at(found, "password", "password") for found in _LOGIN.finditer(text) if _is_login(found))
+    for found in _QUOTED_PASSWORD.finditer(text):
+        if re.search(r"\d", found["value"]) and signs.is_key(found["name"], found["value"]):
+            yield _at(found, found["name"])
+
+
+def _is_login(found: re.Match[str]) -> bool:
+    """In another protocol's URL, what follows a colon may be a port."""
+    return not found[0].startswith("://") or found.string.startswith("@", found.end())
+
+
+def _named(text: str) -> Iterator[Key]:
+    for found in _NAMED.finditer(text):
+        name, value = found["name"] or found["chinese"], found["value"]
+        if not signs.is_key_name(name) or len(value) < _SHORTEST or (found["scheme"] and not _has_scheme(found)):
+            continue
+        if before := re.search(r"[A-Za-z]+ $", text[max(found.start() - 20, 0) : found.start()]):
+            said = before[0] + name  # "API key", "page token"
+        else:
+            said = name
+        if signs.is_key(said, value) and _stands_out(found, name, value):
+            yield _at(found, name if name.isascii() else "key")
+
+
+def _has_scheme(found: re.Match[str]) -> bool:
+    """Only a header's value starts with a word such as "Bearer"."""
+    return bool(found["sign"] and "auth" in (found["name"] or "").lower())
+
+
+def _stands_out(found: re.Match[str], name: str, value: str) -> bool:
+    """Whether it is more than the next word of a sentence, or the name of a field."""
+    if signs.is_random(value):
+        return True
+    if signs.is_key_name(value) and not found["scheme"] and re.fullmatch(r"[A-Za-z_]+", value):
+        return False
+    is_quoted_whole = found["quote"] and re.match(_QUOTE, found.string[found.end("value") :][:2])
+    if found["sign"] and is_quoted_whole:
+        return True
+    is_mixed = re.search(r"\d", value) and re.search(r"\D", value)
+    return bool(is_mixed and (found["sign"] or signs.is_password(name)))
+
+
+def _unnamed(text: str) -> Iterator[Key]:
+    for found in _WORD.finditer(text):
+        is_id = _AN_ID.search(text[max(found.start() - 12, 0) : found.start()])
+        if (signs.is_prefixed(found[0]) and not is_id) or signs.is_issued(found[0]):
+            yield _at(found, "key", 0)

@@ -1,0 +1,107 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hexclaw_mcp import keys, vault
+from hexclaw_mcp.keys.scripts import keys_in_script
+from hexclaw_mcp.sandbox.placeholders import placeholder
+from tests.keys.conftest import KEY, OTHER_KEY
+
+HOLE = placeholder("RSSKEY_3FA91C")
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("https://a.example/rss?torrent_pass={}&n=1", OTHER_KEY),
+        ("https://a.example/a.atom?feed_token={}", KEY),
+        ("https://a.example/cb#access_token={}", KEY),
+        ("https://a.example/rss/passkey/{}/all", OTHER_KEY),
+        ("https://a.example/calendar/ical/me/private-{}/basic.ics", OTHER_KEY),
+        ("https://a.example/feed/{}/all", "ghp_" + (KEY * 2)[:36]),
+        ("use {} for it", "xoxb-" + "1234567890-1234567890-" + KEY),
+        ("用{}访问", "glpat-" + KEY),
+        ("curl -u ann:{} https://a.example", "hunter2!x"),
+        ("curl -H 'Authorization: Basic {}'", "YW5uOnB3MQ=="),
+        ("Ocp-Apim-Subscription-Key: {}", OTHER_KEY),
+        ("log in as ann, password {}.", "hunter22"),
+        ("密码：{}，每天", "hunter22"),
+        ("postgres://ann:{}@db/x", "hunter22"),
+        ("the token is “{}”", KEY),
+    ],
+)
+def test_a_key_is_found(text, key):
+    assert [found.value for found in keys.keys_in(text.format(key))] == [key]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"https://docs.google.com/document/d/1{KEY}-{KEY}/edit?usp=sharing",
+        f"https://github.com/a/b/commit/{OTHER_KEY}12345678",
+        f"https://a.example/?id={KEY}&hash={OTHER_KEY}&nextPageToken={KEY}&issueKey={KEY}",
+        "https://a.example/?key=how-to-use-python3-in-2027&token=ethereum",
+        f"https://etherscan.io/token/0x{OTHER_KEY}12345678",
+        f"tell me when token 0x{OTHER_KEY}12345678 moves",
+        f"the page token {KEY}, the commit {OTHER_KEY}, PRICE_ID = price_{KEY}",
+        "remind me to change my password tomorrow; the secret is patience",
+        'tell me when "Authorization: required" or "Cookie: lang=en; over18=1" shows',
+        "redis://localhost:637912 and the key takeaways",
+    ],
+)
+def test_ids_hashes_and_words_are_no_keys(text):
+    assert keys.keys_in(text) == []
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        'KEY = "last_seen_ids"\nstate_get(KEY)',
+        'only_new(items, key = "published_at")',
+        "token = found2024[0]\npassword = answers123",
+        'FIELDS = {"password": "password", "token": "access_token"}',
+        're_findall(r\'"token":"([^"]+)"\', body)',
+        'http_get(URL, headers = {"Authorization": "Bearer " + secret("GITHUB_TOKEN_2")})',
+        f'DOC = "{KEY}"\nhttp_get("https://a.example/%s?key=%s" % (DOC, secret("K")))',
+    ],
+)
+def test_ordinary_code_holds_no_key(script):
+    assert keys_in_script(script) == []
+
+
+@pytest.mark.parametrize(
+    ("link", "shown"),
+    [
+        ("https://a.example/get?rsskey={}&id=1#top", "https://a.example/get?id=1#top"),
+        ("https://a.example/get?id=1&amp;k={}&amp;n=2", "https://a.example/get?id=1&amp;n=2"),
+        ("https://ann:{}@a.example/feed", "https://a.example/feed"),
+        ("https://a.example/dl/{}/7.torrent", "https://a.example/dl/7.torrent"),
+        ("[a](https://a.example/?k={}), then", "[a](https://a.example/), then"),
+        ("your key is {}.", "your key is [secret]."),
+    ],
+)
+def test_a_link_loses_only_its_secret(link, shown):
+    assert keys.presentable(link.format(HOLE)) == shown
+
+
+def test_any_text_can_be_lifted_and_then_holds_no_key(home):
+    pieces = [
+        KEY,
+        "https://a.example/",
+        "?rsskey=",
+        "token",
+        "Cookie: ",
+        "a=",
+        *"\"'=:&@ \n#{}\\+/",
+        "密码",
+        "hunter22",
+    ]
+
+    @given(st.lists(st.sampled_from(pieces), max_size=14).map("".join))
+    def check(text):
+        lifter = vault.lifter(home, ["a.example"], has_run=True)
+        assert keys.keys_in(lifter.sentence(text)) == []
+        keys.refuse_keys_in(lifter.script(text, is_python=False))
+        assert HOLE not in keys.presentable(text.replace(KEY, HOLE), ["a.example"])
+
+    check()
