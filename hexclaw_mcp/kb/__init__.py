@@ -1,9 +1,9 @@
 """The knowledge base: keep documents, and find them again."""
 
 from hexclaw_mcp.kb.dates import moment
-from hexclaw_mcp.kb.documents import DocumentPage, add, delete, plain_tags, read, replace_memory, stored_under
+from hexclaw_mcp.kb.documents import DocumentPage, add, delete, plain_tags, read, replace_memory, rewrite, stored_under
 from hexclaw_mcp.kb.hits import Hit, search
-from hexclaw_mcp.kb.index import index_pending
+from hexclaw_mcp.kb.index import index_pending, start_purge
 from hexclaw_mcp.kb.restoring import MovedDocument, restore
 
 __all__ = [
@@ -18,6 +18,8 @@ __all__ = [
     "read",
     "replace_memory",
     "restore",
+    "rewrite",
     "search",
+    "start_purge",
     "stored_under",
 ]

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from pydantic import BaseModel
@@ -11,8 +11,9 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.kb.index import index_slice, settle, start_purge
 from hexclaw_mcp.kb.text import digest_of, passages_of
+from hexclaw_mcp.keys import presentable
 from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB, PAGE_CHARS
-from hexclaw_mcp.store import documents, memories
+from hexclaw_mcp.store import documents, memories, moving
 from hexclaw_mcp.store.database import Database
 from hexclaw_mcp.strings import folded, one_line
 from hexclaw_mcp.zones import iso
@@ -72,6 +73,7 @@ def add(
     It becomes the latest version of whatever has the same source and title, unless `supersede` is false.
     Inside a transaction only its first slice is indexed, and the rest is left to `index_pending`.
     """
+    title, content, source = map(presentable, (title, content, source))
     body = _checked(content if content.strip() else title)
     digest, passages = digest_of(body), list(passages_of(body))
     source = one_line(source)
@@ -171,6 +173,24 @@ def delete(home: Home, id: int) -> None:
     for document_id in doomed:
         settle(home, document_id)
     start_purge(home)
+
+
+def rewrite(home: Home, id: int, change: Callable[[str], str]) -> None:
+    """Change a document's title, source and text in place, in the caller's transaction. The old words are purged."""
+    db = home.db
+    if not (row := documents.describe(db, id)):
+        return
+    old = (row["title"], row["source"], documents.content(db, id, 0, row["chars"]))
+    title, source, content = map(change, old)
+    if (title, source, content) == old:
+        return
+    db.update("documents", id, wanted=0)
+    while index_slice(home, id):
+        pass
+    body = content.encode()
+    documents.rewrite(db, id, digest_of(body), title[:TITLE_CHARS], source, list(passages_of(body)))
+    moving.index_if_latest(db, id)
+    index_slice(home, id)
 
 
 def replace_memory(home: Home, id: int, title: str, content: str) -> int | None:

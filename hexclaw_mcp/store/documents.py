@@ -47,12 +47,28 @@ def copies(db: Database, digest: bytes, title: str, source: str) -> list[int]:
 
 
 def insert(db: Database, digest: bytes, title: str, passages: Sequence[str]) -> int:
-    *starts, chars = accumulate(map(len, passages), initial=0)
     count = len(passages)
-    new = db.insert("documents", digest=digest, title=title, chars=chars, passages=count, wanted=count)
-    ids = range(passage_id(new), passage_id(new, count))
-    db.execute_many("INSERT INTO passages VALUES (?, ?, ?)", zip(ids, starts, passages, strict=True))
+    new = db.insert(
+        "documents", digest=digest, title=title, chars=sum(map(len, passages)), passages=count, wanted=count
+    )
+    _add_passages(db, new, passages)
     return new
+
+
+def _add_passages(db: Database, document_id: int, passages: Sequence[str]) -> None:
+    starts = accumulate(map(len, passages), initial=0)
+    ids = range(passage_id(document_id), passage_id(document_id, len(passages)))
+    db.execute_many("INSERT INTO passages VALUES (?, ?, ?)", zip(ids, starts, passages, strict=False))
+
+
+def rewrite(db: Database, document_id: int, digest: bytes, title: str, source: str, passages: Sequence[str]) -> None:
+    """The document must be out of the index."""
+    db.execute("DELETE FROM passages WHERE id BETWEEN ? AND ?", span(document_id))
+    _add_passages(db, document_id, passages)
+    chars = sum(map(len, passages))
+    db.update("documents", document_id, digest=digest, title=title, chars=chars, passages=len(passages))
+    db.execute("UPDATE filings SET title = ?, source = ? WHERE document_id = ?", [title, source, document_id])
+    db.execute("UPDATE index_state SET purge = 'due'")
 
 
 def file(db: Database, document_id: int, filing: Filing, tags: Iterable[str]) -> list[int]:

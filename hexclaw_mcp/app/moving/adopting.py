@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from hexclaw_mcp import delivery
+from hexclaw_mcp import delivery, vault
 from hexclaw_mcp.app.answers import lacks
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.moving.records import JobRecord, VersionRecord
@@ -18,6 +18,8 @@ from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.hosts import normalise_host
 from hexclaw_mcp.models import Edition, Spec
+from hexclaw_mcp.outcomes import Secret
+from hexclaw_mcp.runner.former_keys import FormerKeys
 from hexclaw_mcp.schedules.triggers import WEBHOOK
 from hexclaw_mcp.secret_names import SECRET_MARK
 from hexclaw_mcp.store import jobs
@@ -33,7 +35,16 @@ class ImportedJob(BaseModel):
     notes: list[str]
 
 
-def adopt(app: App, record: JobRecord) -> ImportedJob | None:
+def lift_keys(home: Home, record: JobRecord) -> tuple[Secret, ...]:
+    """Take out of the record the keys that an earlier release exported in the clear."""
+    former = FormerKeys(home, [record.spec], [version.script for version in record.versions])
+    for version in record.versions:
+        version.script, version.expected = former.script(version.script), frozenset(map(former.text, version.expected))
+    record.spec, record.memory = former.spec(record.spec, record.versions[-1].script), former.memory(record.memory)
+    return former.secrets
+
+
+def adopt(app: App, record: JobRecord, lifted: Iterable[Secret]) -> ImportedJob | None:
     """None if the job is here already."""
     home, db = app.home, app.home.db
     if jobs.get(db, record.id):
@@ -49,6 +60,7 @@ def adopt(app: App, record: JobRecord) -> ImportedJob | None:
     with db.transaction():
         if jobs.get(db, record.id):
             return None
+        vault.add_secrets(home, lifted)
         jobs.add_draft(db, spec, record.created_at, record.id)
         for version in versions:
             jobs.add_version(db, record.id, Edition(**version.model_dump()), version.created_at)

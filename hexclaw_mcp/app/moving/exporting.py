@@ -18,6 +18,7 @@ from hexclaw_mcp.app.moving.records import (
 from hexclaw_mcp.atomic import replacing
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.runner import former_keys
 from hexclaw_mcp.store import documents, jobs, moving
 from hexclaw_mcp.store.database import Database
 
@@ -29,6 +30,7 @@ class Exported(BaseModel):
 
 def export(home: Home, path: Path, progress: Callable[[str], None]) -> Exported:
     _check_replaceable(path)
+    former_keys.upgrade(home)
     counts = Exported()
     with replacing(path) as file, moving.snapshot(home.db):
 

@@ -9,10 +9,12 @@ from pydantic import BaseModel, ValidationError
 
 from hexclaw_mcp import kb
 from hexclaw_mcp.app.context import App
-from hexclaw_mcp.app.moving.adopting import ImportedJob, adopt
+from hexclaw_mcp.app.moving.adopting import ImportedJob, adopt, lift_keys
 from hexclaw_mcp.app.moving.records import LINE_BYTES, RECORD, VERSION, DocumentRecord, JobRecord, header_of
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.limits import KIB, MIB
+from hexclaw_mcp.outcomes import Secret
+from hexclaw_mcp.runner import former_keys
 from hexclaw_mcp.store import moving
 
 # Few commits, yet none long enough to hold up a due job.
@@ -54,6 +56,7 @@ class _Arrival:
         self._app = app
         self._batch: list[kb.MovedDocument] = []
         self._batch_bytes = 0
+        self._keys: set[Secret] = set()
         self._unfinished = "The file was cut short. Export it again; what arrived will not be doubled."
 
     def take(self, number: int, line: bytes) -> bool:
@@ -75,18 +78,30 @@ class _Arrival:
     def _store(self, line: bytes) -> None:
         match RECORD.validate_json(line):
             case JobRecord() as record:
-                if job := adopt(self._app, record):
+                self._keys.update(lifted := lift_keys(self._app.home, record))
+                if record.spec.after:
+                    clean = former_keys.cleaner(self._keys)
+                    record.memory = {key: clean(value) for key, value in record.memory.items()}
+                if job := adopt(self._app, record, lifted):
                     self.report.jobs.append(job)
                 else:
                     self.report.already_here += 1
             case DocumentRecord() as record:
-                filings = [moving.Filing(**dict(filing)) for filing in record.filings]
-                self._batch.append(kb.MovedDocument(record.content, record.tags, filings))
+                self._batch.append(self._without_keys(record))
                 self._batch_bytes += len(line)
                 if self._batch_bytes >= _BATCH_BYTES:
                     self._commit()
             case _:
                 self._unfinished = ""
+
+    def _without_keys(self, record: DocumentRecord) -> kb.MovedDocument:
+        self._keys |= former_keys.secrets_in(f.source for f in record.filings if not (f.job_id and f.versioned))
+        clean = former_keys.cleaner(self._keys)
+        filings = [moving.Filing(**dict(filing)) for filing in record.filings]
+        filings = [
+            f._replace(title=clean(f.title), source=clean(f.source), job_name=clean(f.job_name)) for f in filings
+        ]
+        return kb.MovedDocument(clean(record.content), record.tags, filings)
 
     def _commit(self) -> None:
         restored = kb.restore(self._app.home, self._batch)
