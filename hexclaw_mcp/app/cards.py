@@ -19,9 +19,9 @@ No = Literal["declined", "cancelled", "unanswered"]
 _TERMS = set(SpecView.model_fields) - {"next_runs", "after"}
 _QUESTIONS = {
     ("draft", "en"): "Start the job “{name}”?\nWhen: {when}\nIt will be allowed to:",
-    ("update", "en"): "Apply the update to “{name}”?\nWhen: {when}\nIt will also be allowed to:",
+    ("update", "en"): "Apply the update to “{name}”?\nWhen: {when}\nFrom then on, it will:",
     ("draft", "zh"): "启用任务“{name}”？\n时间：{when}\n它将获得以下权限：",
-    ("update", "zh"): "应用对“{name}”的修改？\n时间：{when}\n它将新增以下权限：",
+    ("update", "zh"): "应用对“{name}”的修改？\n时间：{when}\n它将有以下变化：",
 }
 
 

@@ -60,7 +60,7 @@ def answer(result: Answer) -> str:
     shown = f', fingerprint="{result.fingerprint}"' if isinstance(result, Card) else ""
     return lines(
         f"draft: job {job.id} ({job.name}), {_UNDERSTOOD[job.source]}",
-        held and f"The old job runs until this update is confirmed. It adds: {'; '.join(held.adds)}.",
+        held and f"The old job runs until this update is confirmed. It would then: {'; '.join(held.adds)}.",
         _terms(held or job),
         result.trial and f"Trial: {_run(result.trial)}",
         result.note or f'Show this to the user. If they agree, call confirm_job(job="{job.id}"{shown}).',
@@ -106,7 +106,7 @@ def _trouble(job: JobView) -> str:
         and f"Failing since {job.failing_since or 'just now'}:\n{as_data(_abridged(job.last_error, 500))}",
         job.failing_sources and f"Failing sources:\n{as_data(_abridged(lines(*job.failing_sources), 1000))}",
         job.last_delivery_error and f"Delivery is failing:\n{as_data(_abridged(job.last_delivery_error, 300))}",
-        job.pending and f"An update waits for confirm_job. It adds: {'; '.join(job.pending.adds) or 'nothing'}.",
+        job.pending and f"An update waits for confirm_job. It would: {'; '.join(job.pending.adds) or 'add no right'}.",
     )
 
 

@@ -101,6 +101,14 @@ def test_a_pending_update_marks_what_it_adds(host, chat, site, expect):
     assert chat.job(job)["hosts"] == [site.host]
 
 
+def test_an_update_that_drops_a_source_names_it(host, chat, site, expect):
+    site["/old"] = site["/new"] = news(1, 2, 3, 4, 5)
+    job = chat.start(prompt=f"Tell me what is new on {site.url('/old')}")
+    card = host.show("update_job", job=job, prompt=f"Tell me when {site.url('/new')} changes")
+    expect(card.locator(".notice", has_text="It will stop watching")).to_contain_text(site.url("/old"))
+    assert f"stop watching {site.url('/old')}" in chat.inspect_job(job=job).text
+
+
 def test_an_old_card_cannot_confirm_what_it_does_not_show(host, chat, expect):
     card = host.show("create_job", prompt="Greet me hourly", script=HELLO)
     chat.update_job(job=only_job(chat)["id"], script=HELLO.replace("hello", "bye"))

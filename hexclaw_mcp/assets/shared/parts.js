@@ -30,7 +30,7 @@ export function notice(tone, ...content) {
   );
 }
 
-const paragraphsOf = (lines) => lines.map((line) => h("p", line));
+export const paragraphsOf = (lines) => lines.map((line) => h("p", line));
 
 export const troubleBanner = (troubles) => troubles.length > 0 && notice("bad", paragraphsOf(troubles));
 

@@ -2,7 +2,7 @@
 import { h } from "./dom.js";
 import { editor } from "./editor.js";
 import { formatTime, t } from "./language.js";
-import { button, code, copyable, notice, pill, runOutput, targetName } from "./parts.js";
+import { button, code, copyable, notice, paragraphsOf, pill, runOutput, targetName } from "./parts.js";
 
 const RIGHT =
   /^(reach|use the secret|read the folder|send to|run on webhook calls signed with the secret|run Python script) (.+?)(?: with all your rights: no sandbox)?$/s;
@@ -84,9 +84,11 @@ function rights(terms) {
     terms.deliver.some((name) => right === `send to ${name}`) && !terms.adds?.includes(right);
   // The card has its own, louder words for this one.
   const risks = terms.risks.filter((risk) => !/^(The )?python3 /.test(risk)).map((risk) => h("p", risk));
+  const dropped = (terms.adds ?? []).flatMap((change) => change.match(/^stop watching (.+)/s)?.[1] ?? []);
   const shown = terms.may.filter((right) => !saidAbove(right));
   return [
     h(".chips", shown.length ? shown.map(chip) : h("span.muted", t("onlySends"))),
+    dropped.length > 0 && notice("warn", h("strong", t("stopsWatching")), paragraphsOf(dropped)),
     terms.runtime === "python3" && notice("bad", h("strong", t("unsandboxed")), " ", t("unsandboxedNote")),
     terms.served_by && h("p.muted", t(`servedBy.${terms.served_by}`)),
     risks.length > 0 && notice("warn", risks),
