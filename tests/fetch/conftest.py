@@ -39,7 +39,10 @@ def authority(site, tmp_path, monkeypatch):
     monkeypatch.delenv("SSL_CERT_FILE", raising=False)
     monkeypatch.delenv("SSL_CERT_DIR", raising=False)
     authority, context, path = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), tmp_path / "证书.pem"
-    authority.issue_cert(NAME).configure_cert(context)
     authority.cert_pem.write_to_path(path)
+    # The root is sent too: Wine, unlike Windows, accepts a chain whose root it cannot find.
+    chain = tmp_path / "chain.pem"
+    chain.write_bytes(authority.issue_cert(NAME).private_key_and_cert_chain_pem.bytes() + path.read_bytes())
+    context.load_cert_chain(chain)
     site._server.socket = context.wrap_socket(site._server.socket, server_side=True)
     return str(path)

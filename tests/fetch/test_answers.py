@@ -167,3 +167,20 @@ def test_a_post_whose_answer_is_lost_is_not_sent_again(raw, value):
 def test_a_line_break_in_a_header_is_not_sent(site, run):
     outcome = run('http_get("SITE/", {"X": "a\\r\\nY: hidden"})')
     assert "line breaks" in outcome.error and "hidden" not in outcome.error and not site.requests
+
+
+def test_a_long_running_podcasts_feed_is_read(world, chat, site):
+    def feed(episodes):
+        notes = "<p>This week’s notes 🎧 with a <a href=/x>link</a>.</p>" * 100
+        items = (
+            f"<item><title>Episode {n}</title><guid>{n}</guid><description><![CDATA[{notes}]]></description></item>"
+            for n in range(episodes, 0, -1)
+        )
+        return f"<rss><channel><title>Show</title>{''.join(items)}</channel></rss>"
+
+    site["/"] = feed(2000)
+    assert len(site.pages["/"].encode()) > 11 * limits.MIB
+    chat.start(prompt=f"tell me what is new on {site.url()}")
+    site["/"] = feed(2001)
+    world.wait(limits.HOUR)
+    assert "Episode 2001" in chat.inbox("result")[-1]["content"]
