@@ -25,7 +25,7 @@ def answer(
     """The recorded answer to a request. One that was made several times gets its answers in order."""
 
     def same(exchanges: Sequence[Exchange]) -> list[Exchange]:
-        return [e for e in exchanges if e.url == url and e.method == method and e.request_digest == digest]
+        return [e for e in exchanges if e.url == url and e.method == method and e.request_digest in (digest, "*")]
 
     answers = same(recording)
     return answers[min(len(same(made)), len(answers) - 1)] if answers else None
