@@ -1,6 +1,7 @@
 """The same proxy and certificates for the model's SDK, whose own fork of httpx takes no transport of ours."""
 
 import os
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 import anthropic
@@ -13,13 +14,13 @@ from hexclaw_mcp.fetch.trust import Trust
 from hexclaw_mcp.hosts import host_of
 
 
-def http_client() -> httpx2.Client:
+def http_client(variables: Mapping[str, str] = os.environ) -> httpx2.Client:
     """For `anthropic.Anthropic(http_client=...)`."""
-    url = os.environ.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
+    url = variables.get("ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
     host = host_of(url)
-    proxy = proxy_for(urlsplit(url.strip()).scheme, host, os.environ)
+    proxy = proxy_for(urlsplit(url.strip()).scheme, host, variables)
     try:
-        transport = httpx2.HTTPTransport(proxy=proxy, verify=Trust.of(os.environ).context())
+        transport = httpx2.HTTPTransport(proxy=proxy, verify=Trust.of(variables).context())
     except NoAnswer as reason:
         raise Refusal(str(reason)) from None
     except ValueError:

@@ -51,8 +51,11 @@ class Proxy(Server):
     """Speaks HTTP and SOCKS5, and takes every request to that port of this machine."""
 
     def talk(self, connection):
+        self.tunnel(connection, socks=connection.recv(1, socket.MSG_PEEK) == b"\5")
+
+    def tunnel(self, connection, socks=False):
         first = b""
-        if connection.recv(1, socket.MSG_PEEK) == b"\5":
+        if socks:
             connection.recv(3)
             connection.sendall(b"\5\0")
             asked = connection.recv(300)

@@ -19,6 +19,8 @@ from hexclaw_mcp.fetch.sdk import http_client
 from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.outcomes import RunRequest
 from hexclaw_mcp.sandbox.session import Request, Session
+from tests.fetch.conftest import NAME
+from tests.fetch.servers import Proxy
 
 LETTER = Letter("id", "news", "result", "News", "Hello", datetime(2027, 1, 4, tzinfo=UTC), 0)
 PROXY = "http://proxy:3128"
@@ -125,6 +127,18 @@ def test_every_sender_tunnels_and_still_checks_the_certificate(
     monkeypatch.setenv("SSL_CERT_FILE", authority)
     assert arrives(f"https://{named}") and seen in proxy.seen[-1]
     assert "Proxy-Authorization" not in site.requests[0].headers
+
+
+def test_the_proxy_itself_may_be_behind_tls(site, named, authority, arrives, monkeypatch):
+    class SecureProxy(Proxy):
+        def talk(self, connection):
+            with site._server.socket.context.wrap_socket(connection, server_side=True) as secure:
+                self.tunnel(secure)
+
+    monkeypatch.setenv("SSL_CERT_FILE", authority)
+    with SecureProxy() as proxy:
+        monkeypatch.setenv("HTTPS_PROXY", f"https://{NAME}:{proxy.port}")
+        assert arrives(f"https://{named}") and proxy.seen
 
 
 def test_a_certificate_must_name_its_host(site, authority, arrives, monkeypatch):
