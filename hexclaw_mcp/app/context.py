@@ -7,7 +7,7 @@ from hexclaw_mcp import limits
 from hexclaw_mcp.app.flights import Flights
 from hexclaw_mcp.environment import WAKE_ID
 from hexclaw_mcp.home import Home
-from hexclaw_mcp.runner import distress
+from hexclaw_mcp.runner import distress, former_keys
 from hexclaw_mcp.runner.control import Control, Presence, has_work
 from hexclaw_mcp.sandbox import Sandbox
 
@@ -47,3 +47,4 @@ class App:
         presence = self.runner.presence()
         if not self.wake_id and (presence is None or presence.is_outdated):
             self.wake_runner()
+            former_keys.try_upgrade(self.home)  # With nothing to run, there is no runner to do it.

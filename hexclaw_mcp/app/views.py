@@ -9,6 +9,7 @@ from hexclaw_mcp import permissions
 from hexclaw_mcp.app.risks import risks
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.keys import presentable
 from hexclaw_mcp.models import Job, JobMode, JobStatus, Run, RunStatus, Runtime, SkipReason, Source, Spec
 from hexclaw_mcp.outcomes import Outcome
 from hexclaw_mcp.runner import graph
@@ -165,7 +166,7 @@ def run_view(run: Run, zone: str) -> RunView:
         started_at=iso(run.started_at, zone),
         duration_ms=run.duration_ms,
         title=run.title,
-        content=run.content,
+        content=run.content and presentable(run.content),
         error=run.error,
         cause=run.cause,
         logs=json.loads(run.logs),
@@ -186,7 +187,7 @@ def unkept_run_view(outcome: Outcome | None, started_at: float, zone: str) -> Ru
         started_at=iso(started_at, zone),
         duration_ms=outcome.duration_ms,
         title=outcome.title or None,
-        content=outcome.content or outcome.wake_context or None,
+        content=presentable(outcome.content or outcome.wake_context or "") or None,
         error=outcome.error or None,
         cause=outcome.cause,
         logs=outcome.logs,

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from hexclaw_mcp import limits
 from hexclaw_mcp.delivery.inbox import local_time, trim_inbox
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.keys import presentable
 from hexclaw_mcp.store import deliveries, inbox
 
 
@@ -41,6 +42,7 @@ class DeliveryView(BaseModel, defer_build=True):
 def post(home: Home, message: Message, targets: Sequence[str]) -> None:
     now = home.now()
     columns = vars(message) | {"message_key": os.urandom(12).hex(), "created_at": now}
+    columns |= {"title": presentable(message.title), "content": presentable(message.content)}
     with home.db.transaction():
         for target in dict.fromkeys(targets):
             if target != "chat":

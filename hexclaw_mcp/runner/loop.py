@@ -13,7 +13,7 @@ from hexclaw_mcp.home import SteadyHome
 from hexclaw_mcp.limits import DAY, MINUTE
 from hexclaw_mcp.models import Run
 from hexclaw_mcp.outcomes import Outcome
-from hexclaw_mcp.runner import absence, attempts, commit, notices, ticks
+from hexclaw_mcp.runner import absence, attempts, commit, former_keys, notices, ticks
 from hexclaw_mcp.runner.agents import Agents
 from hexclaw_mcp.runner.background import Background, Commit
 from hexclaw_mcp.runner.distress import Distress
@@ -35,6 +35,7 @@ class Runner:
 
     def __init__(self, home: SteadyHome, sandbox: Sandbox, ring: Callable[[], None]) -> None:
         self._home, self._sandbox, self._ring = home, sandbox, ring
+        former_keys.try_upgrade(home)
         self._background = Background(home, ring)
         self._courier = delivery.Courier(home, ring)
         self._agents = Agents(home, sandbox, self._background)

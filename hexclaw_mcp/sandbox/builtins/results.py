@@ -5,15 +5,26 @@ from typing import Any
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.outcomes import Document
+from hexclaw_mcp.outcomes import Document, Secret
 from hexclaw_mcp.sandbox.emitted import SHAPE, beside_content, check_keys, outside_data
 from hexclaw_mcp.sandbox.failures import Failure, too_large
+from hexclaw_mcp.sandbox.placeholders import scrub
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.strings import lines, paragraphs
 
 
 def trigger(run: Run) -> Any:
-    return run.request.trigger
+    """As in a page, a secret's value has become its placeholder, so a script can still compare the two."""
+    given, secrets = run.request.trigger, run.request.secrets
+    return _scrubbed(given, secrets) if secrets else given
+
+
+def _scrubbed(value: Any, secrets: tuple[Secret, ...]) -> Any:
+    if isinstance(value, dict):
+        return {name: _scrubbed(part, secrets) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_scrubbed(part, secrets) for part in value]
+    return scrub(value, secrets) if isinstance(value, str) else value
 
 
 def emit(run: Run, result: Any) -> None:

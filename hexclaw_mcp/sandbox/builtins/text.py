@@ -13,6 +13,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.pages import values
 from hexclaw_mcp.sandbox.builtins.markup import origin
 from hexclaw_mcp.sandbox.builtins.web import known_encoding
+from hexclaw_mcp.sandbox.placeholders import for_hashing
 from hexclaw_mcp.sandbox.run import Run
 
 _GROUP = re.compile(r"\\.|\$(?:\$|(\d+)|\{(\w+)\})", re.DOTALL)
@@ -81,7 +82,7 @@ def url_encode(run: Run, text: str | int | float | dict[Any, Any], encoding: str
 
 
 def sha256(run: Run, text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+    return hashlib.sha256(for_hashing(text, run.request.secrets).encode()).hexdigest()
 
 
 def diff(run: Run, old: str | None, new: str) -> str:
