@@ -42,7 +42,6 @@ class Board(listing.JobList):
 class Waiting(View):
     runner: listing.RunnerView
     unread: int
-    troubles: list[str]
 
 
 def board(app: App, query: str, size: int) -> Board:
@@ -68,8 +67,7 @@ def _graph(app: App) -> list[Node]:
 
 def waiting(app: App) -> Waiting:
     return Waiting(
-        runner=listing.runner_view(app), unread=delivery.unread_count(app.home), troubles=listing.troubles(app)
-    )
+        runner=listing.runner_view(app), unread=delivery.unread_count(app.home))
 
 
 def history(app: App, reference: str, size: int) -> History:

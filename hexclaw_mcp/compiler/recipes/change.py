@@ -71,7 +71,7 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
     if wanted.rules:
         changes = f'"\\n".join([line for line in {changes}.splitlines() if {wanted.test("line")}])'
     text = render(_SCRIPT, sentence, reader=reader, key=quoted(key), changes=changes)
-    return Script(f"change{''.join(f' in {part}' for part in parts)}{wanted}", text, keeps_baseline=True)
+    return Script(f"change{''.join(f' in {part}' for part in parts)}{wanted}", text)
 
 
 def _selector_of(exchange: Exchange, part: str) -> str:

@@ -51,4 +51,4 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
         return None
     key = quoted(f"last {number.context} {number.label} on ")
     text = render(_SCRIPT, sentence, finder=number.finder, key=key, sign=_SIGNS[move])
-    return Script(f"price {move}", text, keeps_baseline=True)
+    return Script(f"price {move}", text)

@@ -13,6 +13,7 @@ CREATE INDEX alarms_by_job ON alarms (job_id);
 INSERT INTO alarms
 SELECT id, '', iif(alerted_at >= failing_since, 'failing', 'recovered'), alerted_at, alerted_at
 FROM jobs WHERE alerted_at IS NOT NULL;
+ALTER TABLE jobs DROP COLUMN alerted_at;
 
 -- The sources that a job could not read in its last run, though it read others.
 CREATE TABLE failing_sources (
