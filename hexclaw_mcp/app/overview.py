@@ -66,8 +66,7 @@ def _graph(app: App) -> list[Node]:
 
 
 def waiting(app: App) -> Waiting:
-    return Waiting(
-        runner=listing.runner_view(app), unread=delivery.unread_count(app.home))
+    return Waiting(runner=listing.runner_view(app), unread=delivery.unread_count(app.home))
 
 
 def history(app: App, reference: str, size: int) -> History:
