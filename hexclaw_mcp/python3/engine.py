@@ -4,7 +4,6 @@ import ast
 import json
 import os
 import re
-import shutil
 import subprocess
 import time
 from collections.abc import Callable
@@ -17,11 +16,13 @@ from threading import Thread
 from typing import Any
 
 from hexclaw_mcp import limits
-from hexclaw_mcp.children import end_tree, tree_memory
+from hexclaw_mcp.children import Child
 from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.hosts import NETWORK_VARIABLES
 from hexclaw_mcp.outcomes import Outcome, RunRequest
+from hexclaw_mcp.python3.secrets import filled, scrubbed
+from hexclaw_mcp.python3.system import interpreter, zone_variables
 from hexclaw_mcp.sandbox import Sandbox, state_in
 from hexclaw_mcp.sandbox.failures import out_of_memory, out_of_time, too_large
 
@@ -59,7 +60,7 @@ def submit(sandbox: Sandbox, request: RunRequest, before_start: Callable[[], Non
         started = time.monotonic()
         try:
             before_start()
-            outcome = _run(sandbox, request)
+            outcome = scrubbed(_run(sandbox, filled(request)), request)
         except Exception as error:
             outcome = Outcome("error", error=str(error))
         future.set_result(replace(outcome, posted=True, duration_ms=(time.monotonic() - started) * 1000))
@@ -100,30 +101,27 @@ def _interpret(request: RunRequest, output: Path, report: Path) -> None:
     given = {"script": request.script, "state": state, "trigger": request.trigger, "memory_bytes": limits.MEMORY_BYTES}
     environment = {name: value for name, value in os.environ.items() if name.upper() in ALLOWED_VARIABLES}
     with output.open("wb") as printed:
-        if not (python := shutil.which("python3") or shutil.which("python")):
-            raise Refusal("There is no python3 on the PATH. Install one")
-        process = subprocess.Popen(
-            [python, "-X", "utf8", "-u", _HOST, report],
+        process = Child(
+            [interpreter(), "-X", "utf8", "-u", _HOST, report],
             stdin=subprocess.PIPE,
             stdout=printed,
             stderr=printed,
             cwd=output.parent,
-            env=environment | {"TZ": request.zone},
-            start_new_session=True,
+            env=environment | zone_variables(request.zone, request.now),
         )
     with process:
         assert process.stdin
         try:
-            process.stdin.write(json.dumps(given).encode() + b"\n")
-            process.stdin.flush()
+            with process.stdin as stdin:
+                stdin.write(json.dumps(given).encode())
             _watch(process, request.timeout_s, output)
         finally:
-            end_tree(process)
+            process.end()
     if not report.exists():
         raise Refusal(f"The interpreter ended with code {process.returncode} before the script did")
 
 
-def _watch(process: "subprocess.Popen[bytes]", timeout_s: float, output: Path) -> None:
+def _watch(process: Child, timeout_s: float, output: Path) -> None:
     deadline = time.monotonic() + timeout_s
     while True:
         with suppress(subprocess.TimeoutExpired):
@@ -131,7 +129,7 @@ def _watch(process: "subprocess.Popen[bytes]", timeout_s: float, output: Path) -
             return
         if time.monotonic() > deadline:
             raise out_of_time(timeout_s)
-        if tree_memory(process) > limits.MEMORY_BYTES:
+        if process.memory() > limits.MEMORY_BYTES:
             raise out_of_memory()
         if output.stat().st_size > _OUTPUT_BYTES:
             raise too_large("What the script printed", _OUTPUT_BYTES, "Print less")

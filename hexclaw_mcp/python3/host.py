@@ -1,18 +1,14 @@
 """Runs in the system's interpreter, around one script. It may be an old Python, and has none of our packages."""
 
 import json
-import os
-import signal
 import sys
-import threading
 import traceback
 from typing import Any
 
 
 def main(script: str, report: str) -> None:
-    given = json.loads(sys.stdin.readline())
+    given = json.load(sys.stdin)
     _cap_memory(given["memory_bytes"])
-    threading.Thread(target=_end_with_parent, daemon=True).start()
     state, calls, error = given["state"], [], ""
 
     def note(name: str, *arguments: object) -> None:
@@ -48,13 +44,6 @@ def _cap_memory(limit: int) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
-
-
-def _end_with_parent() -> None:
-    os.read(0, 1)
-    if sys.platform != "win32":
-        os.killpg(0, signal.SIGKILL)
-    os._exit(1)
 
 
 if __name__ == "__main__":

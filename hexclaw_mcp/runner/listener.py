@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 
-from hexclaw_mcp.children import NO_WINDOW
+from hexclaw_mcp.children import Child
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.runner import notices
 from hexclaw_mcp.store import jobs
@@ -16,7 +16,7 @@ _REFUSED = 1
 class Listener:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._server: subprocess.Popen[bytes] | None = None
+        self._server: Child | None = None
         self._port = 0
         self._not_before = 0.0
         self._told = False
@@ -36,17 +36,16 @@ class Listener:
     def close(self) -> None:
         if server := self._server:
             self._server = None
-            server.kill()  # A call is committed before it is answered, so there is nothing to wind down.
-            server.communicate()
+            with server:
+                server.end()  # A call is committed before it is answered, so there is nothing to wind down.
 
     def _start(self) -> None:
         self._port = self._home.settings.http_port
-        self._server = subprocess.Popen(
+        self._server = Child(
             [sys.executable, "-P", "-m", "hexclaw_mcp", "--home", str(self._home.path), "serve", "--for-runner"],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            creationflags=NO_WINDOW,
         )
 
     def _tell_once(self) -> None:

@@ -3,11 +3,11 @@
 import pickle
 from typing import IO, Any, Literal
 
-Kind = Literal["task", "post", "result"]
+Kind = Literal["ready", "task", "post", "result"]
 """A worker sends `post` to ask leave for a run's first POST, and is answered in kind."""
 
 Message = tuple[Kind, int, Any]
-"""The number is that of the task."""
+"""The number is that of the task, or in `ready` the worker's pid."""
 
 
 def send(pipe: IO[bytes], message: Message) -> None:

@@ -1,7 +1,7 @@
 """Which worker gets which task, and when a worker is started or stopped.
 
 A few workers serve quick tasks, and each task that proves slow makes room for another. A task has a worker
-to itself until MAX_WORKERS are busy. Past that, tasks join workers that are only waiting for the network,
+to itself until UNSHARED_WORKERS are busy. Past that, tasks join workers that are only waiting for the network,
 since a process for each stuck site would fill the memory. If a shared worker dies, its tasks run again alone.
 """
 
@@ -17,11 +17,12 @@ from typing import Any
 from hexclaw_mcp import limits
 from hexclaw_mcp.sandbox.failures import Failure, out_of_memory, out_of_time
 from hexclaw_mcp.sandbox.messages import Message
-from hexclaw_mcp.sandbox.processes import Launcher, Process
+from hexclaw_mcp.sandbox.processes import Process
 
-MAX_WORKERS = 10
-_TASKS_PER_WORKER = 24
-_QUICK_TASKS = min((os.cpu_count() or 1) + 1, limits.RUNS_PER_ORIGIN)
+UNSHARED_WORKERS = 4
+_MAX_WORKERS = 20
+_TASKS_PER_WORKER = 32
+_QUICK_TASKS = min((os.cpu_count() or 1) + 1, UNSHARED_WORKERS)
 _SLOW_S = 0.03
 _WATCH_S = 0.2
 # A worker keeps its own deadline and reports the line; the kill is for code that cannot be interrupted.
@@ -73,7 +74,6 @@ class Pool:
     def __init__(self, idle_s: float) -> None:
         self._idle_s = idle_s
         self._lock = threading.Lock()
-        self._launcher = Launcher()
         self._workers: dict[Process, _Worker] = {}
         self._queues: dict[_Line, deque[Task]] = {}
         self._running: Counter[str] = Counter()
@@ -91,9 +91,8 @@ class Pool:
 
     def warm(self) -> None:
         with self._lock:
-            while not self._closed and len(self._workers) < _QUICK_TASKS:
-                self._start_worker()
-            for worker in list(self._workers.values())[:_QUICK_TASKS]:
+            if not self._closed:
+                worker = next(iter(self._workers.values()), None) or self._start_worker()
                 worker.idle_since = time.monotonic()
 
     def close(self) -> None:
@@ -104,7 +103,8 @@ class Pool:
             processes = list(self._workers)
         for process in processes:
             process.kill()
-        self._launcher.wait()
+        for process in processes:
+            process.wait()
         for task in queued:
             task.finish(_CLOSED)
 
@@ -127,7 +127,7 @@ class Pool:
 
     def _has_turn(self, line: _Line) -> bool:
         origins, alone = line
-        if alone and sum(worker.is_reserved() for worker in self._workers.values()) >= 2 * MAX_WORKERS:
+        if alone and sum(worker.is_reserved() for worker in self._workers.values()) >= _MAX_WORKERS:
             return False
         return all(self._running[origin] < limits.RUNS_PER_ORIGIN for origin in origins)
 
@@ -136,9 +136,9 @@ class Pool:
         if idle := next((worker for worker in workers if not worker.tasks), None):
             return idle
         waiting = [worker for worker in workers if worker.has_room()]
-        if len(workers) >= MAX_WORKERS and waiting and not task.alone:
-            return min(waiting, key=lambda worker: len(worker.tasks))
-        return self._start_worker() if task.alone or len(workers) < 2 * MAX_WORKERS else None
+        if len(workers) >= UNSHARED_WORKERS and waiting and not task.alone:
+            return min(waiting, key=lambda worker: (worker.process.ready_at is None, len(worker.tasks)))
+        return self._start_worker() if task.alone or len(workers) < _MAX_WORKERS else None
 
     def _assign(self, task: Task, worker: _Worker, now: float) -> None:
         task.started = now
@@ -149,7 +149,7 @@ class Pool:
         worker.process.send(("task", task.number, (task.action, task.args)))
 
     def _start_worker(self) -> _Worker:
-        process = Process(self._launcher, self._on_message, self._on_exit)
+        process = Process(self._on_message, self._on_exit)
         worker = self._workers[process] = _Worker(process, time.monotonic())
         if not self._watching:
             self._watching = True

@@ -1,182 +1,102 @@
-"""Worker processes from the parent's side: starting them, talking to them and seeing them end."""
+"""A worker process from the parent's side: starting it, talking to it and seeing it end.
 
-import os
+Every worker is a new interpreter, on every system. Windows cannot fork, and on macOS a forked process can crash
+when it resolves a name.
+"""
+
 import signal
-import socket
-import struct
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
-from typing import IO, Any
+from subprocess import DEVNULL, PIPE
+from typing import IO
 
-from hexclaw_mcp.children import NO_WINDOW
+from hexclaw_mcp.children import Child
 from hexclaw_mcp.sandbox import messages
 from hexclaw_mcp.sandbox.failures import Failure, out_of_memory
 from hexclaw_mcp.sandbox.messages import Message
 
-NUMBER = struct.Struct("i")
-FORK = 0
-"""The fork server answers FORK and a socket with a pid, and a pid with how that worker ended."""
-
-_ROOT = Path(__file__).parents[2]
-_STACK_OVERFLOW = {-signal.SIGSEGV, -getattr(signal, "SIGBUS", signal.SIGSEGV), 0xC00000FD}
+# httpx would load its command line's libraries, which are a third of a worker's start.
+_PROGRAM = (
+    f"import sys; sys.path.append({str(Path(__file__).parents[2])!r}); sys.modules['httpx._main'] = None; "
+    "from hexclaw_mcp.sandbox.worker import main; main()"
+)
+_STACK_OVERFLOW = {-signal.SIGSEGV, -getattr(signal, "SIGBUS", signal.SIGSEGV), -signal.SIGILL, 0xC00000FD}
 # Rust aborts when an allocation fails. The large numbers are how Windows spells these two deaths.
 _ALLOCATION_FAILED = {-signal.SIGABRT, 0xC0000409}
 
 
-def _python(module: str, **options: Any) -> subprocess.Popen[bytes]:
-    # -P keeps the current directory off the import path.
-    code = f"import sys; sys.path.append({str(_ROOT)!r}); from hexclaw_mcp.sandbox.{module} import main; main()"
-    return subprocess.Popen([sys.executable, "-P", "-c", code], stderr=subprocess.DEVNULL, **options)
-
-
-@dataclass(frozen=True, slots=True)
-class Child:
-    pid: int
-    reader: IO[bytes]
-    writer: IO[bytes]
-    kill: Callable[[], None]
-    reap: Callable[[], int]
-
-
-def spawn() -> Child:
-    """Start a worker from nothing, where there is no fork."""
-    process = _python("worker", stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=NO_WINDOW)
-    assert process.stdin and process.stdout
-    return Child(process.pid, process.stdout, process.stdin, process.kill, process.wait)
-
-
-class _ForkServer:
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._socket, theirs = socket.socketpair()
-        with theirs:
-            self.process = _python("forkserver", stdin=theirs, stdout=subprocess.DEVNULL, start_new_session=True)
-
-    def fork(self) -> Child:
-        ours, theirs = socket.socketpair()
-        with ours, theirs:
-            pid = self._ask(FORK, theirs.fileno())
-            reader, writer = ours.makefile("rb"), ours.makefile("wb")
-        return Child(pid, reader, writer, lambda: os.kill(pid, signal.SIGKILL), lambda: self._ask(pid))
-
-    def _ask(self, number: int, *descriptors: int) -> int:
-        with self._lock:
-            socket.send_fds(self._socket, [NUMBER.pack(number)], descriptors)
-            if not (answer := self._socket.recv(NUMBER.size)):
-                raise ConnectionError("the fork server has ended")
-        return int(NUMBER.unpack(answer)[0])
-
-    def close(self) -> None:
-        self._socket.close()
-        self.process.wait()
-
-
-class Launcher:
-    """Starts workers, and keeps a fork server for just as long as any of them lives."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._server: _ForkServer | None = None
-        self._users: set[threading.Thread] = set()
-
-    def enter(self, user: threading.Thread) -> None:
-        # Without the lock, which is held while a server starts: submitting a run never waits.
-        self._users.add(user)
-
-    def launch(self) -> Child:
-        if not hasattr(os, "fork"):
-            return spawn()
-        with self._lock:
-            if self._server:
-                with suppress(OSError):
-                    return self._server.fork()
-                self._server.close()
-            self._server = _ForkServer()
-            return self._server.fork()
-
-    def leave(self, user: threading.Thread) -> None:
-        with self._lock:
-            if self._server and self._users == {user}:
-                self._server.close()
-                self._server = None
-            self._users.remove(user)
-
-    def wait(self) -> None:
-        for user in self._users.copy() - {threading.current_thread()}:
-            user.join()
-
-
 class Process:
-    """One worker. No method waits for it; the callbacks come on a thread of its own."""
+    """One worker. Only `wait` waits for it; the callbacks come on a thread of its own."""
 
     def __init__(
-        self,
-        launcher: Launcher,
-        on_message: Callable[["Process", Message], None],
-        on_exit: Callable[["Process", Failure], None],
+        self, on_message: Callable[["Process", Message], None], on_exit: Callable[["Process", Failure], None]
     ) -> None:
         self.ready_at: float | None = None
         self.killed = False
         self._child: Child | None = None
+        self._pid: int | None = None
         self._lock = threading.Lock()
         self._outbox: SimpleQueue[Message | None] = SimpleQueue()
         self._on_message = on_message
-        thread = threading.Thread(target=self._live, args=(launcher, on_exit), name="sandbox-read", daemon=True)
-        launcher.enter(thread)
-        thread.start()
+        self._thread = threading.Thread(target=self._live, args=(on_exit,), name="sandbox-read", daemon=True)
+        self._thread.start()
 
     def send(self, message: Message) -> None:
         self._outbox.put(message)
 
     def kill(self) -> None:
-        with self._lock, suppress(OSError):
+        with self._lock:
             self.killed = True
             if self._child:
                 self._child.kill()
+
+    def wait(self) -> None:
+        if self._thread is not threading.current_thread():
+            self._thread.join()
 
     def usage(self) -> tuple[int, float]:
         """Resident bytes, and seconds of CPU so far."""
         import psutil
 
         with suppress(psutil.Error):
-            if child := self._child:
-                process = psutil.Process(child.pid)
+            if pid := self._pid:
+                process = psutil.Process(pid)
                 return process.memory_info().rss, sum(process.cpu_times()[:2])
         return 0, 0
 
-    def _live(self, launcher: Launcher, on_exit: Callable[["Process", Failure], None]) -> None:
+    def _live(self, on_exit: Callable[["Process", Failure], None]) -> None:
         try:
-            failure = _death(self._converse(launcher.launch()))
+            # -P keeps the current directory off the import path.
+            child = Child([sys.executable, "-P", "-c", _PROGRAM], stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+            failure = _death(self._converse(child))
         except Exception as error:
             failure = Failure(
                 f"A sandbox worker failed: {error}. If it happens again, run `hexclaw-mcp doctor`", "crash"
             )
         on_exit(self, failure)
-        launcher.leave(threading.current_thread())
 
     def _converse(self, child: Child) -> int:
+        assert child.stdin and child.stdout
         self._child = child
-        threading.Thread(target=self._write, args=(child.writer,), name="sandbox-write", daemon=True).start()
+        threading.Thread(target=self._write, args=(child.stdin,), name="sandbox-write", daemon=True).start()
         try:
-            # A worker's first byte says that it has started.
-            if not self.killed and child.reader.read(1):
-                self.ready_at = time.monotonic()
-                while message := messages.receive(child.reader):
+            if not self.killed and (ready := messages.receive(child.stdout)):
+                # Not the child's pid, which in a virtual environment on Windows is that of a launcher.
+                self._pid, self.ready_at = ready[1], time.monotonic()
+                while message := messages.receive(child.stdout):
                     self._on_message(self, message)
         finally:
-            self.kill()
             with self._lock:
-                self._child = None  # Once it is reaped, its pid may be another's.
+                self.killed = True
+                self._child = self._pid = None  # Once it is reaped, its pid may be another's.
             self._outbox.put(None)
-            child.reader.close()
-            code = child.reap()
+            code = child.end()
+            child.stdout.close()
         return code
 
     def _write(self, pipe: IO[bytes]) -> None:

@@ -7,15 +7,14 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from typing import IO, Any, NoReturn
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.fetch import Trust
 from hexclaw_mcp.outcomes import Exchange, RunRequest
 from hexclaw_mcp.sandbox import messages
-from hexclaw_mcp.sandbox.connections import tls_context
 from hexclaw_mcp.sandbox.execution import execute
 from hexclaw_mcp.sandbox.failures import Failure, out_of_memory
 from hexclaw_mcp.sandbox.session import Request, Session
@@ -26,27 +25,16 @@ _STACK_BYTES = 4 * limits.MIB
 _OBJECTS_PER_COLLECTION = 20_000
 
 
-def main() -> None:
-    """The entry of a worker that was spawned, not forked: its standard streams are the pipe."""
-    writer = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    serve(sys.stdin.buffer, writer)
-
-
-def warm_up() -> None:
-    """Do once, before forking, what every worker's first run would have to do."""
-    execute(RunRequest('select("<p>", "p")', now=0), {}, lambda: None)
-    with suppress(Refusal):
-        tls_context(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
-
-
-def serve(reader: IO[bytes], writer: IO[bytes]) -> NoReturn:
+def main() -> NoReturn:
+    reader, writer = _take_streams()
+    _limit_resources()
+    _warm_up()
     threading.stack_size(_STACK_BYTES)
+    gc.freeze()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     parent = _Parent(writer)
     threads = ThreadPoolExecutor(sys.maxsize)  # The pool decides how many tasks a worker has.
-    writer.write(b"\0")
-    writer.flush()
+    messages.send(writer, ("ready", os.getpid(), None))
     while message := messages.receive(reader):
         kind, number, value = message
         if kind == "post":
@@ -54,6 +42,34 @@ def serve(reader: IO[bytes], writer: IO[bytes]) -> NoReturn:
         else:
             threads.submit(parent.answer, number, *value)
     os._exit(0)
+
+
+def _take_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """The standard streams are the pipe to the pool. Move it, so that no library reads it or prints into it."""
+    pipe = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for stream in (0, 1):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    return pipe
+
+
+def _limit_resources() -> None:
+    """A script may crash its worker, which must then end at once, with no core file or dialog."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.SetErrorMode(msvcrt.SEM_FAILCRITICALERRORS | msvcrt.SEM_NOGPFAULTERRORBOX)
+    else:
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if sys.platform == "linux":  # Elsewhere the pool's watch is the only cap on memory.
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.MEMORY_BYTES, limits.MEMORY_BYTES))
+
+
+def _warm_up() -> None:
+    """Do now what the first run would have to do."""
+    execute(RunRequest('select("<p>", "p")', now=0), {}, lambda: None)
+    Trust.of(os.environ).warm_up()
 
 
 class _Parent:

@@ -8,11 +8,13 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
+from hexclaw_mcp import limits
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.outcomes import RunRequest
-from hexclaw_mcp.sandbox import Sandbox, pool, processes
+from hexclaw_mcp.sandbox import Sandbox
 from tests.site import Site
+from tests.systems import not_under_wine
 
 OK = 'emit({"status": "success", "data": "ok"})'
 UNINTERRUPTIBLE = "max(range(2000000000))"
@@ -45,7 +47,12 @@ def stuck(sandbox, site, release):
         ('re_findall("(a+)+$", "a" * 50 + "b")', 0.1, "time limit"),
         ('x = "x" * 2000000000', 60, "512 MiB"),
         ('x = format("", "2000000000")', 60, "512 MiB"),
-        ("x = " + "[" * 20_000 + "]" * 20_000, 60, "nesting"),
+        pytest.param(
+            "x = " + "[" * 20_000 + "]" * 20_000,
+            60,
+            "nesting",
+            marks=not_under_wine("When a stack overflows, Wine ends only its thread"),
+        ),
     ],
     ids=range(6),
 )
@@ -76,8 +83,7 @@ def test_a_slow_site_holds_six_workers_and_no_other_job(sandbox, site, run):
     assert {future.result().content for future in futures} == {"ok"}
 
 
-def test_many_slow_sites_share_workers_and_survive_a_neighbours_crash(monkeypatch):
-    monkeypatch.setattr(pool, "MAX_WORKERS", 4)
+def test_many_slow_sites_share_workers_and_survive_a_neighbours_crash():
     release = threading.Event()
     with ExitStack() as stack, Sandbox() as sandbox:
         sites = [stack.enter_context(Site()) for _ in range(10)]
@@ -108,11 +114,24 @@ def test_closing_fails_the_runs_under_way(site):
     assert sandbox.run(RunRequest(OK, 0)).cause == "crash"
 
 
-def test_a_spawned_worker_serves_where_there_is_no_fork(monkeypatch):
-    monkeypatch.setattr(processes.Launcher, "launch", lambda _: processes.spawn())
+def test_a_script_is_stopped_at_the_memory_limit_where_the_system_enforces_none(monkeypatch):
+    """As on macOS and Windows. Only the pool's watch knows the lowered limit."""
+    monkeypatch.setattr(limits, "MEMORY_BYTES", 150 * limits.MIB)
     with Sandbox() as sandbox:
-        assert sandbox.call(print, "not on the pipe") is None
         assert sandbox.run(RunRequest(OK, 0)).content == "ok"
+        outcome = sandbox.run(RunRequest(f'x = "x" * {160 * limits.MIB}\n{UNINTERRUPTIBLE}', 0, timeout_s=30))
+    assert outcome.cause == "limit" and "MiB" in outcome.error
+
+
+def test_one_workers_end_leaves_the_others_at_work(site):
+    release = threading.Event()
+    with Sandbox() as sandbox:
+        future = stuck(sandbox, site, release)
+        eventually(lambda: site.requests)
+        with pytest.raises(Refusal, match="exit code 3"):
+            sandbox.call(os._exit, 3)
+        release.set()
+        assert (future.result().content, len(site.requests)) == ("ok", 1)
 
 
 def test_the_parent_stays_light_and_its_workers_die_with_it(tmp_path):
@@ -131,6 +150,7 @@ sys.stdin.read()
     with subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, text=True, **pipes) as parent:
         assert parent.stdout.readline() == "ok set()\n"
         children = psutil.Process(parent.pid).children(recursive=True)
-        eventually(lambda: children[-1].cpu_times().user > 0.1)
+        started = sum(child.cpu_times().user for child in children)
+        eventually(lambda: sum(child.cpu_times().user for child in children) > started + 0.2)
         parent.kill()
     eventually(lambda: all(map(gone, children)))

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.processes import eventually, has_ended
+from tests.systems import WINDOWS
 
 HOUR = 3600
 
@@ -93,3 +94,21 @@ emit({"status": "success", "data": {"title": str(child.pid), "content": " ".join
 
 def test_bad_syntax_is_refused_with_its_line(chat, python):
     assert "line 2" in chat.refusal("create_job", prompt="x", schedule="@daily", script="x = 1\nif", runtime="python3")
+
+
+@pytest.mark.parametrize(("zone", "offset"), [("Asia/Kolkata", "+0530"), ("America/Lima", "-0500"), ("UTC", "+0000")])
+def test_its_local_time_is_that_of_the_jobs_zone(chat, python, zone, offset):
+    script = """
+from datetime import datetime, timezone
+ahead = datetime.fromtimestamp(1.8e9).replace(tzinfo=timezone.utc) - datetime.fromtimestamp(1.8e9, timezone.utc)
+emit({"status": "success", "data": datetime.now(timezone(ahead)).strftime("%z")})
+"""
+    assert chat.run_job(job=python(script, timezone=zone))["run"]["content"] == offset
+
+
+def test_a_python3_that_only_offers_to_install_one_is_passed_over(chat, python, tmp_path, monkeypatch):
+    stub = tmp_path / ("python3.bat" if WINDOWS else "python3")
+    stub.write_text("@exit 9009" if WINDOWS else "#!/bin/sh\nexit 1")
+    stub.chmod(0o700)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert chat.run_job(job=python('emit({"status": "success", "data": "ran"})'))["run"]["content"] == "ran"

@@ -1,0 +1,19 @@
+"""Which system the tests run on, and marks for what another cannot show."""
+
+import ctypes
+import sys
+
+import pytest
+
+WINDOWS = sys.platform == "win32"
+WINE = WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
+
+only_on_windows = pytest.mark.skipif(not WINDOWS, reason="It is about Windows. .ci/wine runs it.")
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(WINDOWS, reason=reason)
+
+
+def not_under_wine(reason):
+    return pytest.mark.skipif(WINE, reason=reason)
