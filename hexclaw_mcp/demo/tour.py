@@ -12,7 +12,7 @@ from mcp import Client, StdioServerParameters
 from hexclaw_mcp.demo.site import Gazette
 from hexclaw_mcp.errors import Refusal
 
-_PATIENCE_S = 60
+_PATIENCE_S = 120
 
 
 class Tour:
@@ -48,8 +48,7 @@ class Tour:
     async def _tick(self, job: str) -> None:
         self._say("\n2. Once confirmed it runs on schedule, and is silent while nothing is new.")
         await self._call("confirm_job", job=job)
-        seen = await self._until("inspect_job", lambda seen: len(seen["runs"]) > 2, job=job)
-        for run in reversed(seen["runs"][1:]):
+        for run in _finished(await self._until("inspect_job", lambda seen: len(_finished(seen)) >= 2, job=job)):
             self._show(f"{run['scheduled_for']}  {run['status']}  {run['duration_ms']:.0f} ms")
 
     async def _publish(self, step: str, title: str) -> None:
@@ -64,10 +63,11 @@ class Tour:
         self._show((await self._call("search_kb", query=question))["results"][0]["snippet"])
 
     async def _until(self, tool: str, is_ready: Callable[[Any], bool], **arguments: object) -> Any:
-        with anyio.fail_after(_PATIENCE_S):
+        with anyio.move_on_after(_PATIENCE_S):
             while not is_ready(result := await self._call(tool, **arguments)):
-                await anyio.sleep(0.1)
-        return result
+                await anyio.sleep(0.2)
+            return result
+        raise Refusal(f"The demo's job got no further in {_PATIENCE_S} s. Run `hexclaw-mcp doctor`.")
 
     async def _call(self, tool: str, **arguments: object) -> Any:
         result = await self._client.call_tool(tool, arguments)
@@ -77,3 +77,8 @@ class Tour:
 
     def _show(self, text: str) -> None:
         self._say(textwrap.indent(text, "     "))
+
+
+def _finished(inspected: Any) -> list[Any]:
+    """The runs that have ended, oldest first. A slow machine skips some ticks, and those have no duration."""
+    return [run for run in reversed(inspected["runs"]) if run["status"] in ("success", "error")]
