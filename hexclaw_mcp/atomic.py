@@ -2,11 +2,15 @@
 
 import os
 import shutil
+import sys
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
+
+_RETRIES = 30
 
 
 @contextmanager
@@ -23,6 +27,16 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             os.fsync(descriptor)
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path)
+        _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows replaces no file that is open, as it is for a moment to a reader or a virus scanner."""
+    for _ in range(_RETRIES if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(0.1)
+    draft.replace(path)

@@ -1,9 +1,10 @@
 """The data folder: its database and its settings, with the clock that everything reads."""
 
 import os
+import sys
+import threading
 import time
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
 from hexclaw_mcp.errors import Refusal
@@ -12,11 +13,34 @@ from hexclaw_mcp.store.database import Database
 
 Clock = Callable[[], float]
 
+_DATABASE = "hexclaw.db"
+
 
 def default_path() -> Path:
+    return Path(os.environ.get("HEXCLAW_HOME") or _default_paths()[0])
+
+
+def passed_over() -> list[Path]:
+    """Homes with a database that the default one hides. On Windows, a chat and a terminal may each have made one."""
+    if os.environ.get("HEXCLAW_HOME"):
+        return []
+    used, *others = [path for path in _default_paths() if (path / _DATABASE).exists()] or [Path()]
+    # Inside the packaged app, the plain name leads to the redirected folder.
+    return [path for path in others if not (path / _DATABASE).samefile(used / _DATABASE)]
+
+
+def _default_paths() -> list[Path]:
+    """Where the home may be, with the one to use first."""
     from platformdirs import user_data_path
 
-    return Path(os.environ.get("HEXCLAW_HOME") or user_data_path("hexclaw-mcp", appauthor=False))
+    usual = user_data_path("hexclaw-mcp", appauthor=False)
+    if sys.platform != "win32":
+        return [usual]
+    # The packaged Claude Desktop redirects what its servers write to AppData, where a terminal would not find it.
+    # So a new home lies outside AppData. An older one stays in use, by the name that both can see.
+    redirected = sorted(usual.parent.glob(f"Packages/Claude_*/LocalCache/Local/{usual.name}"))
+    paths = [Path.home() / f".{usual.name}", *redirected, usual]
+    return sorted(paths, key=lambda path: (not (path / _DATABASE).exists(), not any(path.glob("*"))))
 
 
 class Home:
@@ -25,12 +49,19 @@ class Home:
         self.config = self.path / "config.toml"
         self.now = clock
         self._settings: tuple[object, Settings] | None = None
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.path.chmod(0o700)
+        self._db: Database | None = None
+        self._opening = threading.Lock()
+        self._make_folder()
 
-    @cached_property
+    @property
     def db(self) -> Database:
-        return Database(self.path / "hexclaw.db")
+        """A new one if the home was deleted meanwhile, since nothing written to the old file would be seen again."""
+        with self._opening:
+            if not (self._db and self._db.is_current):
+                self._make_folder()
+                if not (self._db and self._db.in_transaction):
+                    self._db = Database(self.path / _DATABASE)
+            return self._db
 
     @property
     def settings(self) -> Settings:
@@ -41,13 +72,22 @@ class Home:
             self._settings = (source, read_settings(self.config, overridden))
         return self._settings[1]
 
+    def _make_folder(self) -> None:
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.path.chmod(0o700)
+
 
 class SteadyHome(Home):
     """For the runner: a typo in config.toml leaves the last good settings in force."""
 
     def __init__(self, home: Home) -> None:
         super().__init__(home.path, home.now)
-        self.db = home.db
+        self._first_db = home.db
+
+    @property
+    def db(self) -> Database:
+        """The runner ends with its home, and makes no new one."""
+        return self._first_db
 
     @property
     def settings(self) -> Settings:

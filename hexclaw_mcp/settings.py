@@ -1,6 +1,8 @@
 """config.toml, and the HEXCLAW_<KEY> variables that override it."""
 
+import re
 import shlex
+import sys
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,7 +17,12 @@ from hexclaw_mcp.zones import machine_zone, zone_named
 def _as_arguments(command: object) -> object:
     if not isinstance(command, str):
         return command
-    return tomllib.loads(f"_ = {command}")["_"] if command.startswith("[") else shlex.split(command)
+    if command.startswith("["):
+        return tomllib.loads(f"_ = {command}")["_"]
+    if sys.platform == "win32":
+        # There a backslash separates folders, and escapes only a double quote. NUL stands in for it meanwhile.
+        command = re.sub(r'\\(?!")', "\0", command)
+    return [word.replace("\0", "\\") for word in shlex.split(command)]
 
 
 NO_WEBHOOK_PORT = (

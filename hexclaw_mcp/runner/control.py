@@ -1,16 +1,18 @@
 """The runner as others see it: whether it is running, and how to start, wake and stop it."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING
 
 from hexclaw_mcp import __version__, environment
+from hexclaw_mcp.children import NO_WINDOW
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.store import deliveries, jobs, repairs, runs, wake_ups
@@ -18,8 +20,10 @@ from hexclaw_mcp.store import deliveries, jobs, repairs, runs, wake_ups
 if TYPE_CHECKING:
     from filelock import FileLock
 
-_START_S = 10
+_START_S = 20
+_LISTEN_S = 10
 _STOP_S = 30
+_ENDS_WITH_CLIENT = "RUNNER_ENDS_WITH_CLIENT"
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Presence:
     version: str
     doorbell: int
     """A UDP port on loopback. A datagram only makes the runner look at the database sooner."""
+    ends_with_client: bool = field(default_factory=lambda: _ENDS_WITH_CLIENT in os.environ)
+    """Windows kept the runner in the job object of the program that started it, which may end it on closing."""
 
     @property
     def is_outdated(self) -> bool:
@@ -42,16 +48,17 @@ class Control:
         self.stop_request = home.path / "runner.stop"
 
     def lock(self) -> "FileLock":
-        from filelock import FileLock
-
-        return FileLock(self._home.path / "runner.lock")
+        return self._lock_on("runner.lock")
 
     def announce(self, presence: Presence) -> None:
+        # A chat that was opened before an upgrade cannot read a field that it does not know.
+        said = {name: value for name, value in asdict(presence).items() if value is not False}
         with suppress(OSError):  # On a full disk the runner still runs; it just cannot be rung.
-            self._presence.write_text(json.dumps(asdict(presence)))
+            self._presence.write_text(json.dumps(said))
 
     def withdraw(self) -> None:
-        self._presence.unlink(missing_ok=True)
+        with suppress(PermissionError):  # Windows deletes no file that is being read. The next look at the lock will.
+            self._presence.unlink(missing_ok=True)
 
     def is_locked(self) -> bool:
         try:
@@ -75,14 +82,19 @@ class Control:
         elif presence:
             ring(presence.doorbell)
             return
-        self._spawn()
-        if not _wait_until(self._presence.exists, _START_S):
-            raise Refusal("The change is saved, but the runner did not start. Run `hexclaw-mcp runner` to see why.")
+        # One start at a time. A second runner that was still loading would take over from one that is stopped.
+        with suppress(TimeoutError), self._lock_on("runner.starting").acquire(timeout=_START_S):
+            if self.presence():
+                return
+            self._spawn()
+            if _wait_until(self._presence.exists, _START_S):
+                return
+        raise Refusal("The change is saved, but the runner did not start. Run `hexclaw-mcp runner` to see why.")
 
     def await_listener(self) -> None:
         """A webhook's URL should work as soon as it is shown. If it cannot, the runner alerts."""
         if port := environment.runner_settings(self._home).http_port:
-            _wait_until(lambda: _is_listening(port), _START_S)
+            _wait_until(lambda: _is_listening(port), _LISTEN_S)
 
     def stop(self) -> bool:
         """False if none was running."""
@@ -97,21 +109,31 @@ class Control:
             _wait_until(lambda: _has_ended(presence.pid), _STOP_S)
         return True
 
+    def _lock_on(self, name: str) -> "FileLock":
+        from filelock import FileLock
+
+        return FileLock(self._home.path / name)
+
     def _spawn(self) -> None:
-        flags = 0
+        python, variables, folder = sys.executable, environment.bare(self._home), self._home.path.anchor
+        arguments = ["-P", "-m", "hexclaw_mcp.runner"]
         if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        starter = subprocess.Popen(
-            [sys.executable, "-P", "-m", "hexclaw_mcp.runner"],
+            from hexclaw_mcp.children.windows import run_outside_jobs
+
+            # Outside a packaged app, its redirected folders have only their real names.
+            if run_outside_jobs([os.path.realpath(python), *arguments], variables, folder):
+                return
+            variables[_ENDS_WITH_CLIENT] = "1"
+        subprocess.run(
+            [python, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            cwd=self._home.path.anchor,
-            env=environment.bare(self._home),
+            cwd=folder,
+            env=variables,
             start_new_session=True,
-            creationflags=flags,
+            creationflags=NO_WINDOW,
         )
-        starter.wait()
 
 
 def has_work(home: Home) -> bool:
