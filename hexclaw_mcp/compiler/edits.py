@@ -55,6 +55,11 @@ class Edit:
         handover.same_page = _same_page(last_pages, pages)
         return trial, learned | handover.stored()
 
+    def expected(self, script: str) -> frozenset[str]:
+        """The lookups that have always found something, for the job's script or for this one when it last ran."""
+        *earlier, current = jobs.versions(self.home.db, self.job.id)
+        return current.expected.union(*[version.expected for version in earlier if version.script == script][-1:])
+
     def _handover(self, request: RunRequest, last_pages: Sequence[Exchange]) -> Handover:
         job, earlier = self.job, Handover.of(request.memory)
         scripts = [version.script for version in jobs.versions(self.home.db, job.id)]
@@ -76,7 +81,7 @@ class Edit:
 
     def _settled_run(self, memory: Memory, earlier: Handover) -> int | None:
         good = runs.get(self.home.db, self.job.good_run or 0)
-        if not good or any(Scope(stored).portion for stored in seen_in(memory).values()):
+        if not good or any(scope.portion for scope in _in_use(memory)):
             return None
         # The pages of an earlier edit's trial may hold news.
         is_edits_trial = good.origin == "trial" and (earlier.edit or self.job.version > 1)
@@ -90,15 +95,25 @@ class Edit:
             return {}
         replay = run(replace(request, now=then.started_at, memory={}, replay=recording))
         is_whole = all(page.error_kind != "not_recorded" for page in replay.recording)
+        # If the old script missed items that it knew, it was blind to those pages and has left their news unsent.
+        missed = {name for scope in _in_use(request.memory) if scope.is_blank for name in scope.names}
         learned: Memory = {}
         for key, stored in worth_keeping(replay, request.memory).items():
             if key.startswith(STATE):
                 learned |= {key: stored} if is_whole else {}
             elif not key.startswith(CONNECTOR) and ((scope := Scope(stored)).seen or is_whole):
+                if not missed.isdisjoint(scope.names):
+                    continue
                 if key in request.memory:
                     scope.down = Scope(request.memory[key]).down
                 learned[key] = scope.stored()
         return learned
+
+
+def _in_use(memory: Memory) -> list[Scope]:
+    scopes = list(map(Scope, seen_in(memory).values()))
+    latest = max((scope.edit for scope in scopes), default=0)
+    return [scope for scope in scopes if scope.edit == latest]
 
 
 def _rekeyed(own: Memory, learned: Memory) -> list[str]:

@@ -101,6 +101,8 @@ class Prover:
         request = self.request(script, spec)
         if self.edit:
             trial, learned = self.edit.tried(request, lambda each: self.run(each, spec))
+            # A selector that no longer fits must go on failing, or the job would be silent for ever.
+            trial.found |= trial.empty & self.edit.expected(script)
         else:
             trial = self.run(request, spec)
             learned = worth_keeping(trial, self.memory)

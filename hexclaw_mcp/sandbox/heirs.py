@@ -14,7 +14,7 @@ from urllib.parse import urljoin
 
 from hexclaw_mcp.sandbox import items as traits
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import CONNECTOR, SEEN, Handover, Scope, fingerprint, seen_in
+from hexclaw_mcp.sandbox.scopes import CONNECTOR, ONLY_TRIED, SEEN, Handover, Scope, fingerprint, seen_in
 
 FUNCTION = "function"
 """What a scope notes as its key when that is a function."""
@@ -72,7 +72,7 @@ class Heir:
             elif self._before.edit != self.edit:
                 old |= self._known(group, self._later_scopes() + [self._before] * self._is_rekeyed(group))
         unread = self._before.first_sight or self._has_new_key
-        scope.down = sorted({*scope.down, *(u for u in traits.pages_down(self._run) if unread or self._is_new(u))})
+        scope.unread = lambda: {url for url in traits.pages_down(self._run) if unread or self._is_new(url)}
         scope.returned |= self._up
         if self._run.request.mode == "trial":
             self._note_judged(sightings)
@@ -97,7 +97,7 @@ class Heir:
         return [scope for name in others if (scope := Scope(memory[SEEN + name])).edit != self.edit]
 
     def _later_scopes(self) -> list[Scope]:
-        return [scope for scope in self._others if scope.edit > self._before.edit]
+        return [scope for scope in self._others if scope.edit > self._before.edit or scope.edit == ONLY_TRIED]
 
     @property
     def _has_new_key(self) -> bool:
@@ -167,16 +167,15 @@ class Heir:
         known: set[str] = set()
         for scope in scopes:
             names = set(scope.names)
-            named = {each.mark for each in group if each.name in names and counts[each.name] == 1}
-            seen = {each.mark for each in group if each.mark in scope.seen}
-            keyed = seen.copy() if scope is not self._before else set()
-            for each, marks in zip(group, aliases, strict=True):
-                if any(mark in scope.seen and counts[mark] == 1 for mark in marks - {each.mark}):
-                    keyed.add(each.mark)
+            named = [each for each in group if each.name in names]
+            keyed = {
+                each.mark
+                for each, marks in zip(group, aliases, strict=True)
+                if each.mark in scope.seen or any(mark in scope.seen and counts[mark] == 1 for mark in marks)
+            }
             # Ids repeat from site to site, and so does the odd title.
-            by_name = {each.mark for each in group if each.name in names}
-            if not names or len(by_name) >= min(2, len(names)) or by_name & (keyed | seen):
-                known |= seen | keyed | (named if 2 * len(keyed & named) <= len(named) else set())
+            if not names or len(named) >= min(2, len(names)) or any(each.mark in keyed for each in named):
+                known |= keyed | {each.mark for each in named if counts[each.name] == 1}
         judged = set(self._handover.judged) if self._run.request.mode != "trial" else set()
         return known - {each.mark for each in group if each.name in judged and each.mark not in self._before.seen}
 

@@ -1,6 +1,7 @@
 """A job's memory: its state, and what `only_new` and the connectors have seen, scope by scope."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from hashlib import blake2b
 from typing import Any
@@ -18,7 +19,7 @@ STATE = "state:"
 HANDOVER = "handover"
 
 # In place of an edit's number: for a scope that only an edit's trial has used, and for one that nothing has.
-_ONLY_TRIED = -1
+ONLY_TRIED = -1
 _UNUSED = -2
 
 
@@ -39,8 +40,12 @@ class Scope:
         """How often the job had been edited when a run last used this scope."""
         self.down: list[str] = memory.get("down", [])
         """Pages that have been down since first sight. What they hold on their return is not news."""
+        self.unread: Callable[[], set[str]] = set
+        """Gives more of those once the run is over, since a script may ask for them after its last `only_new`."""
         self.portion: int = memory.get("portion", 0)
         """While it works through a backlog: how many items one run can handle."""
+        self.is_blank: bool = memory.get("blank", False)
+        """Whether the last run gave it no items at all."""
         self.returned: set[str] = set()
         self.present: dict[str, str] = {}
         """The fingerprint and name of each item that this run has met."""
@@ -61,8 +66,9 @@ class Scope:
             "key": self.key,
             "edit": 0 if self.edit == _UNUSED else self.edit,
             "portion": self.portion,
+            "blank": self.is_blank,
         }
-        down = [url for url in self.down if url not in self.returned]
+        down = sorted(self.unread().union(self.down) - self.returned)
         memory = {"seen": _latest(list(self.seen), set(present), KEPT), "down": down}
         return json.dumps(memory | {name: value for name, value in extras.items() if value})
 
@@ -132,7 +138,7 @@ def merged(own: Memory, learned: Memory) -> Memory:
     memory = learned | own
     for key, stored in seen_in(learned).items():
         if key not in own and HANDOVER in learned:
-            memory[key] = json.dumps(json.loads(stored) | {"edit": _ONLY_TRIED})
+            memory[key] = json.dumps(json.loads(stored) | {"edit": ONLY_TRIED})
         elif key in own and not key.startswith(CONNECTOR):
             scope, tried = Scope(own[key]), Scope(stored)
             both = {"seen": " ".join(scope.seen | tried.seen), "down": [u for u in scope.down if u in tried.down]}

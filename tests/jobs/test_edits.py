@@ -139,6 +139,23 @@ def test_a_wider_selector_brings_only_what_is_new(chat, site, told):
     assert told() == "Story 2"
 
 
+def test_an_edit_does_not_silence_a_selector_that_no_longer_fits(chat, site):
+    site["/"] = news(1)
+    job = chat.start(script := watcher(site.url()))
+    site["/"] = news(2, 1).replace("h2", "h3")
+    chat.update_job(job=job, script=f"# edited\n{script}")
+    assert chat.run_job(job=job)["run"]["cause"] == "empty"
+
+
+def test_mending_a_script_that_silently_found_nothing_delivers_what_it_missed(chat, site, told):
+    site["/"] = news(1)
+    job = chat.start(script := watcher(site.url()).replace('"h2 a"', '"h2 a", allow_empty = True'))
+    site["/"] = news(2, 1).replace("h2", "h3")
+    assert told() == ""
+    chat.update_job(job=job, script=script.replace("h2", "h3"))
+    assert told() == "Story 2"
+
+
 def test_a_key_that_holds_a_price_still_tells_its_change_after_an_edit(chat, site, told):
     script = f"""
 rows = only_new(json_decode(http_get("{site.url()}")["body"]), key = ["title", "price"])

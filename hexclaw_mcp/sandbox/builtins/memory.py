@@ -34,14 +34,14 @@ def only_new(
     marks = map(fingerprint, _identities(items, key))
     sightings = [Sighting(item, mark, name_of(item)) for item, mark in zip(items, marks, strict=True)]
     new = {position: each for position, each in enumerate(sightings) if memory.admit(each.mark, each.name)}
-    memory.key, memory.edit = key_name, heir.edit
+    memory.key, memory.edit, memory.is_blank = key_name, heir.edit, not memory.present
     if memory.first_sight and first == "all":
         memory.kept = not trial
         return list(new)[:SAMPLE] if trial else _portion(run, memory, new)
     if heir.is_due:
         old = heir.old_news(memory, sightings)
     elif memory.first_sight:
-        old, memory.down = {each.mark for each in sightings}, sorted(pages_down(run))
+        old, memory.unread = {each.mark for each in sightings}, lambda: pages_down(run)
     else:
         old = _backlog(run, memory, list(new.values()))
     news = {position: each for position, each in new.items() if each.mark not in old}

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 
 from hexclaw_mcp.sandbox.builtins.connectors.api import Denied
 from hexclaw_mcp.sandbox.builtins.connectors.common import Item, open_bookmark, sample, take_over
@@ -12,6 +13,7 @@ from hexclaw_mcp.sandbox.scopes import KEPT, Bookmark, Handover, fingerprint
 
 LISTINGS_PER_RUN = 60
 DOCUMENTS_PER_RUN = 50
+_LISTINGS_COMPARED = 5
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,11 @@ class Library:
 
     def _same_place(self, earlier: dict[str, Bookmark]) -> Bookmark | None:
         """The one that read these documents before an edit: under another address, or with or without their edits."""
-        top = self.list_folder("").entries if earlier else []
-        marks = {entry.mark(edits) for entry in top for edits in (False, True) if entry.created}
+        queue, marks = [""] if earlier else [], set[str]()
+        for name in islice(queue, _LISTINGS_COMPARED):
+            folder = self._folder(name)
+            queue += folder.folders
+            marks |= {entry.mark(edits) for entry in folder.entries for edits in (False, True) if entry.created}
         for name, other in earlier.items():
             if name.rpartition(" ")[0] == self.name or not marks.isdisjoint(other.seen):
                 return other
