@@ -37,7 +37,7 @@ def update_job(
             raise Refusal("Pass `script` or `version`, not both.")
         request = request.model_copy(update={"script": jobs.version(app.home.db, job, version).script})
     try:
-        cleaned = clean(app.home, request)
+        cleaned = clean(app.home, request, job)
     except NeedsInfo as doubt:
         return Answer(status="needs_info", questions=doubt.questions)
     work = partial(_update, app, job, cleaned, paused, version)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
-from hexclaw_mcp import vault
+from hexclaw_mcp import keys, vault
 from hexclaw_mcp.compiler.edits import Edit, worth_keeping
 from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.home import Home
@@ -12,7 +12,7 @@ from hexclaw_mcp.outcomes import PASSING, Memory, Needs, Outcome, RunRequest, Se
 from hexclaw_mcp.prompts import as_data
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.schedules.triggers import WEBHOOK
-from hexclaw_mcp.secret_names import set_command
+from hexclaw_mcp.secret_names import SECRET_MARK, set_command
 from hexclaw_mcp.store import jobs
 
 
@@ -72,6 +72,8 @@ class Prover:
         """The job as it would be with this script. Nothing is fetched."""
         is_python = self.spec.runtime == "python3"
         needs = self._python_needs(script) if is_python else self.sandbox.validate(script)
+        if needs.hosts:
+            keys.refuse_keys_in(script)
         return self.spec.but(
             python_digest=sha256(script.encode()).hexdigest()[:16] if is_python else "",
             hosts=tuple(sorted({*needs.hosts, *self.spec.extra_hosts})),
@@ -86,12 +88,12 @@ class Prover:
 
         python3.require_enabled(self.home)
         self.sandbox.call(python3.check_syntax, script)
-        return Needs()
+        return Needs(secrets=tuple(dict.fromkeys(SECRET_MARK.findall(script))))
 
     def _require_connector_secrets(self, script: str, spec: Spec) -> None:
         """A connector says where its secrets go, so the commands that store them can be given whole."""
         missing = set(spec.secrets) - vault.secret_hosts(self.home).keys() - {s.name for s in self.unsaved_secrets}
-        hosts = self.sandbox.validate(script).secret_hosts if missing else {}
+        hosts = self.sandbox.validate(script).secret_hosts if missing and not spec.python_digest else {}
         commands = [set_command(name, host) for name, host in hosts.items() if name in missing]
         if commands:
             raise Refusal(f"This job needs a secret. Run {' and '.join(commands)} in a terminal, then ask again.")

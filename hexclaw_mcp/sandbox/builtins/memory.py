@@ -6,6 +6,7 @@ from typing import Any
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.sandbox.heirs import FUNCTION, Heir, Sighting
 from hexclaw_mcp.sandbox.items import as_text, is_newest_first, name_of, page_texts, pages_down, sources_of
+from hexclaw_mcp.sandbox.placeholders import as_first_seen
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import STATE, Scope, fingerprint
 
@@ -31,7 +32,10 @@ def only_new(
         raise Refusal(f'only_new: first is {first!r}. Pass first = "all", or leave it out')
     name, trial = "" if scope is None else str(scope), run.request.mode == "trial"
     memory, heir = run.scope(name), Heir(run, name, key_name := FUNCTION if isinstance(key, dict) else json.dumps(key))
-    marks = map(fingerprint, _identities(items, key))
+    marks = (
+        fingerprint(as_first_seen(identity, run.request.secrets, lambda text: fingerprint(text) in memory.seen))
+        for identity in _identities(items, key)
+    )
     sightings = [Sighting(item, mark, name_of(item)) for item, mark in zip(items, marks, strict=True)]
     new = {position: each for position, each in enumerate(sightings) if memory.admit(each.mark, each.name)}
     memory.key, memory.edit, memory.is_blank = key_name, heir.edit, not memory.present
