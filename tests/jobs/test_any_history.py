@@ -35,6 +35,12 @@ class History:
         request = self.any_request()
         self.log.append(f"  created: {request}")
         self.job = chat.start(**request, deliver=["chat"])
+        if random.random() < 0.3:
+            self.log.append("  with a memory from the first release")
+            world.home.db.execute(
+                """UPDATE memory SET value = json_remove(value, '$.names', '$.key', '$.cursor.newest')
+                WHERE key NOT LIKE '%imaps://%'"""
+            )
         model.will(lambda _: writes(chat.show_script(job=self.job)["script"].replace(BRITTLE, "")))
 
     def any_request(self, sources=None):
@@ -54,7 +60,7 @@ class History:
     def update(self, **changes):
         """False if it was refused, as during an outage."""
         raw, _ = self.chat.raw("update_job", {"job": self.job, **changes})
-        status = "refused" if raw.is_error else raw.structured_content["status"]
+        status = f"refused ({raw.content[0].text[-200:]!r})" if raw.is_error else raw.structured_content["status"]
         self.log.append(f"  {status}: {changes}")
         return status in ("updated", "draft")
 
@@ -145,7 +151,8 @@ class History:
         self.confirm()
         self.world.wait(2 * HOUR)
         self.check()
-        assert not (lost := self.owed - self.received.keys()), self.story(f"lost: {sorted(lost)}")  # noqa: RUF018
+        lost = self.owed - self.received.keys()
+        assert not lost, self.story(f"lost: {sorted(lost)}")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
