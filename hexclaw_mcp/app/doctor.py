@@ -115,25 +115,25 @@ def _model(home: Home) -> Iterator[Finding]:
     if not access:
         yield "fault", f"{model} is set, but no key.", f"Export ANTHROPIC_API_KEY and {save}; or unset `model`."
         return
-    status, detail = _look_up(model, access)
+    status, detail = _look_up(model, os.environ | saved)
     yield status, detail, "" if status == "ok" else f"Check `model`, or export the right key or base URL and {save}."
     if jobs.count_active(home.db) and not access.keys() <= saved.keys():
         yield "warning", "The runner lacks the key or base URL that this terminal has.", f"From here, {save}."
 
 
-def _look_up(model: str, access: dict[str, str]) -> tuple[Status, str]:
+def _look_up(model: str, variables: dict[str, str]) -> tuple[Status, str]:
     """Asks the server about the model, which is free."""
     import anthropic
 
     from hexclaw_mcp.fetch.sdk import http_client
 
-    key, token, base_url = map(access.get, environment.MODEL_ACCESS)
+    key, token, base_url = (variables.get(name) or None for name in environment.MODEL_ACCESS)
     try:
         with anthropic.Anthropic(
             api_key=key or (None if token else "none"),
             auth_token=token,
             base_url=base_url,
-            http_client=http_client(),
+            http_client=http_client(variables),
             max_retries=0,
             timeout=_MODEL_TIMEOUT_S,
         ) as client:

@@ -102,9 +102,9 @@ def test_a_pending_update_marks_what_it_adds(host, chat, site, expect):
 
 
 def test_an_update_that_drops_a_source_names_it(host, chat, site, expect):
-    site["/old"] = site["/new"] = news(1, 2, 3, 4, 5)
+    site["/old"], site["/new"] = news(1, 2, 3, 4, 5), news(6, 7, 8, 9, 10)
     job = chat.start(prompt=f"Tell me what is new on {site.url('/old')}")
-    card = host.show("update_job", job=job, prompt=f"Tell me when {site.url('/new')} changes")
+    card = host.show("update_job", job=job, prompt=f"Tell me what is new on {site.url('/new')}")
     expect(card.locator(".notice", has_text="It will stop watching")).to_contain_text(site.url("/old"))
     assert f"stop watching {site.url('/old')}" in chat.inspect_job(job=job).text
 
