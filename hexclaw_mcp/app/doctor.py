@@ -13,7 +13,7 @@ from hexclaw_mcp.app import App, listing, login
 from hexclaw_mcp.app.answers import lacks
 from hexclaw_mcp.delivery import targets
 from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.home import Home, passed_over
 from hexclaw_mcp.installing.clients import CLIENTS, Client
 from hexclaw_mcp.installing.services import service_for
 from hexclaw_mcp.limits import MIB, MINUTE
@@ -76,6 +76,9 @@ def _home(home: Home) -> Iterator[Finding]:
         is_past = trouble != distress.trouble(home)
         fix = "Run `hexclaw-mcp inbox`, which clears this." if is_past else f"See {home.path / 'runner.log'}."
         yield "warning" if is_past else "fault", trouble, fix
+    for other in set(passed_over()) - {home.path}:
+        move = f'Move them with `hexclaw-mcp --home "{other}" export FILE` and `hexclaw-mcp import FILE`.'
+        yield "warning", f"{other} holds other jobs, which do not run.", move
 
 
 def _time_zone(home: Home) -> Iterator[Finding]:

@@ -33,7 +33,8 @@ def stops(app: App) -> Stop | None:
     """What would stop every job until someone opens a chat. None with the login service."""
     if service_for(app.home.path).is_installed:
         return None
-    return "at_reboot"
+    presence = app.runner.presence()
+    return "with_chat" if presence and presence.ends_with_client else "at_reboot"
 
 
 def start_at_login(app: App, on: bool) -> Login:

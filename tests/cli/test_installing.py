@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile
@@ -112,6 +113,16 @@ def test_without_a_service_manager_the_client_is_installed_and_the_cost_is_said(
     said = cli("install", "cursor", **system).stdout
     assert "could not be set up" in said and "after a reboot none runs" in said
     assert CLIENTS["cursor"].entry() and not service_for(home.path).file.exists()
+
+
+def test_a_runner_that_is_tied_to_the_chat_is_said_to_be_until_the_service_is_installed(cli, chat, world):
+    tied = replace(world.runner.presence(), ends_with_client=True)
+    world.runner.presence = lambda: tied
+    cli.start(HELLO)
+    assert "Jobs stop when this chat's app closes" in chat.confirm_job(job="news").text
+    assert "Jobs stop when this chat's app closes" in chat.list_jobs().text
+    chat.start_at_login()
+    assert "Jobs stop" not in chat.confirm_job(job="news").text + chat.list_jobs().text
 
 
 def test_a_service_that_the_system_refuses_is_not_left_behind(cli, home, managers):
