@@ -12,7 +12,7 @@ from typing import IO
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.agent.task import Task
-from hexclaw_mcp.children import end_tree
+from hexclaw_mcp.children import Child
 from hexclaw_mcp.environment import MODEL_ACCESS, WAKE_ID
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.installing import SERVER, own_command
@@ -39,21 +39,20 @@ def run_command(command: Sequence[str], task: Task, home: Path, timeout_s: float
             environment["MCP_CONNECTION_NONBLOCKING"] = "false"  # Or its first turn may come before our tools do.
         stdin.write(str(task).encode())
         stdin.seek(0)
-        process = subprocess.Popen(
+        process = Child(
             [program, *command[1:]],
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,
             cwd=workplace,
             env=environment | ours,
-            start_new_session=True,
         )
         try:
             code = process.wait(timeout_s)
         except subprocess.TimeoutExpired:
             raise Refusal(f"agent_command was ended at its limit of {timeout_s:g} s.") from None
         finally:
-            end_tree(process)
+            process.end()
             end_processes(task.wake_id)
         if code != 0:
             raise Refusal(f"agent_command exited with {code}: {(_text(stderr) or _text(stdout))[-500:]}")

@@ -86,18 +86,3 @@ class Child(Popen[bytes]):
                 leader = psutil.Process(self.pid)
                 return [leader, *leader.children(recursive=True)]
         return []
-
-
-def end_tree(process: Popen[bytes]) -> None:
-    import psutil
-
-    with suppress(psutil.Error):
-        if process.poll() is None:
-            leader = psutil.Process(process.pid)
-            for member in [leader, *leader.children(recursive=True)]:
-                with suppress(psutil.Error):
-                    member.kill()
-    if sys.platform != "win32":
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()

@@ -1,8 +1,6 @@
 """Serve the page, and MCP over HTTP. Both commands start the same server."""
 
-import os
 import socket
-import sys
 import threading
 import time
 import webbrowser
@@ -44,9 +42,8 @@ def ui(home: Home, no_open: bool) -> None:
 
 @click.command()
 @click.option("--token", is_flag=True, help="Print the bearer token, and serve nothing.")
-@click.option("--for-runner", is_flag=True, hidden=True)
 @click.pass_obj
-def serve(home: Home, token: bool, for_runner: bool) -> None:
+def serve(home: Home, token: bool) -> None:
     """Serve MCP over streamable HTTP until interrupted."""
 
     def announce(port: Port) -> None:
@@ -56,15 +53,7 @@ def serve(home: Home, token: bool, for_runner: bool) -> None:
     if token:
         click.echo(tokens_of(home).mcp)
         return
-    if for_runner:
-        threading.Thread(target=_end_with_runner, daemon=True).start()
     _serve(home, announce)
-
-
-def _end_with_runner() -> None:
-    """The runner holds our standard input, so that closes when it dies."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
 
 
 def _open(home: Home, url: str) -> None:

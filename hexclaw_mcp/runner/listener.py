@@ -42,8 +42,8 @@ class Listener:
     def _start(self) -> None:
         self._port = self._home.settings.http_port
         self._server = Child(
-            [sys.executable, "-P", "-m", "hexclaw_mcp", "--home", str(self._home.path), "serve", "--for-runner"],
-            stdin=subprocess.PIPE,
+            [sys.executable, "-P", "-m", "hexclaw_mcp", "--home", str(self._home.path), "serve"],
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )

@@ -10,6 +10,7 @@ from tests.model_server import calls, fails, says
 from tests.processes import eventually, is_alive
 from tests.scripts import gate, news
 from tests.site import Reply
+from tests.systems import not_on_windows
 from tests.world import chat_with
 
 HOUR, DAY = 3600, 86400
@@ -35,7 +36,7 @@ def test_the_command_comes_before_the_model_and_gets_the_task_but_not_our_key(wo
     assert model.requests == []
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="The stand-in program starts with #!")
+@not_on_windows("The stand-in program starts with #!")
 def test_claude_code_is_given_this_server_and_allowed_just_the_tools_of_its_wake_up(world, chat, tmp_path):
     (claude := tmp_path / "claude").write_text(f"""#!{sys.executable}
 import json, os, sys

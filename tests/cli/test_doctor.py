@@ -85,3 +85,8 @@ def test_a_runner_that_was_down_for_long_is_a_warning(cli, clock):
         check for check in json.loads(cli("doctor", "--json", code=5).stdout)["checks"] if check["name"] == "home"
     ]
     assert check["status"] == "warning" and "No job ran for 3 days" in check["detail"]
+
+
+def test_a_second_home_that_is_passed_over_is_named(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("hexclaw_mcp.app.doctor.passed_over", lambda: [tmp_path / "other"])
+    assert f"{tmp_path / 'other'} holds other jobs" in cli("doctor").stdout

@@ -6,13 +6,13 @@ from pathlib import Path
 from urllib.request import url2pathname
 
 import httpx
-import pytest
 
 from tests.processes import eventually
+from tests.systems import not_on_windows
 from tests.web.test_http import running
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="The stand-in browser starts with #!, and modes are POSIX's")
+@not_on_windows("The stand-in browser starts with #!, and modes are POSIX's")
 def test_the_browser_is_let_in_by_a_file_that_only_the_owner_can_read(installation, tmp_path, new_tab, expect):
     heard, browser = tmp_path / "heard", tmp_path / "browser"
     browser.write_text(f"#!{sys.executable}\nimport json, sys\njson.dump(sys.argv[1:], open({str(heard)!r}, 'w'))")
