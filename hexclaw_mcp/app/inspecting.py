@@ -9,6 +9,7 @@ from hexclaw_mcp import delivery, vault
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
+from hexclaw_mcp.app.sources import sources_of
 from hexclaw_mcp.app.views import JobView, RunView, View, run_view
 from hexclaw_mcp.compiler import survey
 from hexclaw_mcp.compiler.survey import PageOutline
@@ -18,7 +19,6 @@ from hexclaw_mcp.models import Author, Job, Run
 from hexclaw_mcp.outcomes import Exchange
 from hexclaw_mcp.secret_names import SECRET_MARK
 from hexclaw_mcp.store import decisions, jobs, recordings, repairs, runs
-from hexclaw_mcp.urls import urls_in
 from hexclaw_mcp.zones import iso
 
 PAGES_OUTLINED = 3
@@ -135,7 +135,7 @@ def show_script(app: App, reference: str, number: int | None = None) -> ScriptVi
     )
     return ScriptView(
         script=shown.script,
-        sources=urls_in(shown.script),
+        sources=sources_of(job.spec, shown.script),
         version=shown.version,
         versions=[
             VersionView(version=v.version, author=v.author, reason=v.reason, time=iso(v.created_at, job.spec.timezone))
@@ -154,7 +154,7 @@ def with_current_script(app: App, reference: str, answer: Answer) -> Answer:
     recording = recordings.load(app.home.db, job.good_run) if job.good_run else ()
     others = [exchange for exchange in recording if exchange.url not in {page.url for page in pages}]
     return answer.model_copy(
-        update={"script": script, "sources": urls_in(script), "pages": [*pages, *_outlines(app, others)]}
+        update={"script": script, "sources": sources_of(job.spec, script), "pages": [*pages, *_outlines(app, others)]}
     )
 
 

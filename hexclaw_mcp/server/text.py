@@ -81,7 +81,7 @@ def _needs_script(result: Answer) -> str:
 
 
 def _source(script: str, sources: list[str]) -> str:
-    return as_data(lines(f"```python\n{script.rstrip()}\n```", sources and f"Sources: {' '.join(sources)}"))
+    return as_data(lines(f"```python\n{script.rstrip()}\n```", sources and f"Sources: {', '.join(sources)}"))
 
 
 def _terms(spec: SpecView) -> str:
