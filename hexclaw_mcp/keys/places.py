@@ -23,12 +23,14 @@ _PRIVATE_SEGMENT = re.compile(r"/private-(?P<private>[0-9a-f]{32})/")  # A Googl
 _WORD = re.compile(r"(?<![\w.-])[\w-][\w.-]{18,}[\w-]", re.ASCII)
 
 _QUOTE = r"""\\?["'`“”‘’「」]"""
-_TOKEN = r"[\w~+/@!$%*#^|-][\w.:~+/@!$%*#^|-]*(?<![.:])=*"
-_NAMED = re.compile(
-    rf"""(?:(?<![\w.-])(?P<name>-{{0,2}}[A-Za-z_][\w.-]{{0,60}}+)|(?P<chinese>[密秘]钥|令牌|密码|口令))
-    (?=(?:{_QUOTE}\]?)?
-        (?:(?P<sign>(?:[ ]*:[ ]*str)?[ ]*[:=：][ ]*|[ ]is:?[ ]|[ ]?[是为][ :：]*)|[ ]|(?(chinese)|(?!)))
-        (?P<quote>[rbf]?{_QUOTE})?(?P<scheme>[A-Za-z-]{{3,20}}[ ](?=[\w+/-]{{6}}))?(?P<value>{_TOKEN}))""",
+_TOKEN = r"[\w~+/@!$%*#^|-][\w.:~+/@!$%*#^|=-]{0,8000}(?<![.:])"
+_NAME = re.compile(r"(?<![\w.-])-{0,2}[A-Za-z_][\w.-]{0,60}+|[密秘]钥|令牌|密码|口令", re.ASCII)
+_VALUE = re.compile(
+    rf"""(?:{_QUOTE}\]?)?
+    (?:(?P<sign>(?:[ ]*:[ ]*str)?[ ]*[:=：][ ]*|[ ]is:?[ ]|[ ]?[是为][ :：]*)|[ ]|(?<=[钥牌码令]))
+    (?P<quote>[rbf]?{_QUOTE})?
+    (?P<scheme>[A-Za-z][\w-]{{2,20}}[ ](?:[a-z]{{3,12}}=)?(?=[\w+/-]{{6}}))?  # "Bearer ", "Token token="
+    (?P<value>{_TOKEN})""",
     re.ASCII | re.VERBOSE,
 )
 _QUOTED_PASSWORD = re.compile(r"""(?i)(?P<name>password|passwd|pwd)["'\] ]*[:=] *["'](?P<value>\w[^"'\\\n]{5,})["']""")
@@ -40,8 +42,11 @@ _LOGIN = re.compile(
 _COOKIES = re.compile(r"""(?i)cookies?["'\] ]{0,3}[:=： ] *["'“]?(?P<all>(?:[\w.-]+=[^\s;"'”\\]*;? ?)+)""", re.ASCII)
 _COOKIE = re.compile(r"(?P<name>[\w.-]+)=(?P<value>[!#-+\--:<-\[\]-z|~]+)(?<!\.)")
 _SESSION = re.compile(r"(?i)sess|sid|auth|token|pass|login")
+# A service's own header that is always sent with one random value says who is asking, unless it is called an id.
+_OWN_HEADER = re.compile(r"(?i)x-[\w-]+(?<!id)(?<!version)(?<!hash)(?<!with)(?<!agent)")
 _AN_ID = re.compile(r"(?i)(?:\b|_)ids?\W{1,6}$")
 _SHORTEST = 6
+_LONGEST_READ_TWICE = 100
 
 
 @dataclass(frozen=True)
@@ -129,26 +134,36 @@ def _passwords(text: str) -> Iterator[Key]:
 
 
 def _is_login(found: re.Match[str]) -> bool:
-    """In another protocol's URL, what follows a colon may be a port."""
-    return not found[0].startswith("://") or found.string.startswith("@", found.end())
+    """In another protocol's URL, what follows a colon may be a port, or a word that shows the URL's form."""
+    in_url = found[0].startswith("://")
+    return not in_url or (found.string.startswith("@", found.end()) and not found["password"].isalpha())
 
 
 def _named(text: str) -> Iterator[Key]:
-    for found in _NAMED.finditer(text):
-        name, value = found["name"] or found["chinese"], found["value"]
-        if not signs.is_key_name(name) or len(value) < _SHORTEST or (found["scheme"] and not _has_scheme(found)):
+    done = 0
+    for word in _NAME.finditer(text):
+        name = word[0]
+        if word.start() < done or not (signs.is_key_name(name) or _OWN_HEADER.fullmatch(name)):
             continue
-        if before := re.search(r"[A-Za-z]+ $", text[max(found.start() - 20, 0) : found.start()]):
-            said = before[0] + name  # "API key", "page token"
-        else:
-            said = name
-        if signs.is_key(said, value) and _stands_out(found, name, value):
+        if not (found := _VALUE.match(text, word.end())):
+            continue
+        if is_key := _is_value_of(word, found):
             yield _at(found, name if name.isascii() else "key")
+        if is_key or len(found["value"]) > _LONGEST_READ_TWICE:
+            done = found.end()
 
 
-def _has_scheme(found: re.Match[str]) -> bool:
-    """Only a header's value starts with a word such as "Bearer"."""
-    return bool(found["sign"] and "auth" in (found["name"] or "").lower())
+def _is_value_of(word: re.Match[str], found: re.Match[str]) -> bool:
+    name, value = word[0], found["value"]
+    # Only a header's value starts with a word such as "Bearer".
+    if len(value) < _SHORTEST or (found["scheme"] and not (found["sign"] and "auth" in name.lower())):
+        return False
+    if "cookie" in name.lower() and "=" in value.rstrip("="):  # Each of its cookies is judged by itself.
+        return False
+    if not signs.is_key_name(name):
+        return bool(found["sign"]) and signs.is_random(value)
+    before = re.search(r"[A-Za-z]+ $", word.string[max(word.start() - 20, 0) : word.start()])  # "API key", "page token"
+    return signs.is_key(before[0] + name if before else name, value) and _stands_out(found, name, value)
 
 
 def _stands_out(found: re.Match[str], name: str, value: str) -> bool:

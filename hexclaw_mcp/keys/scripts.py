@@ -1,14 +1,17 @@
 """Keys in a script's source, which is read as text: only a worker may parse it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from hexclaw_mcp.keys.places import Key, keys_in
 from hexclaw_mcp.secret_names import SECRET_MARK
 
-_STRING = re.compile(r"""#.*|(?P<prefix>\b[rf])?(?P<quote>"{3}|'{3}|["'])(?:\\[\s\S]|[^\\])*?(?P=quote)""")
+_STRING = re.compile(r"""#.*|(?P<prefix>\b[rf])?(?P<quote>"{3}|'{3}|["'])(?:\\[\s\S]|[^\\])*?(?:(?P=quote)|\\?\Z)""")
 _CONSTANT = re.compile(r"""(?m)^[ \t]*(?P<name>\w+) *= *(["'])(?P<value>[^\s"'\\]{6,2000})\2 *(?:#.*)?$""")
+_USE = re.compile(r"""\{(?P<field>\w+)\}|(?<![\w"'./?&-])(?P<name>\w++)(?![ ]*=|["'])""")
+_MOST_USES = 10  # Bounds how far the text can grow.
 _SLOT = re.compile(r"%[sd]|\{\d?\}")
 _FORMATTED = re.compile(r"""(?P<text>["'][^"'\n]{0,500}["'])(?: *% *\(?|\.format\()(?P<arguments>[^()\n}]*)\)?""")
 _JOINT = re.compile(r"""["']\s*\+\s*(?:url_encode\()?["']""")
@@ -34,17 +37,20 @@ def _spelled_out(script: str) -> str:
     """With constants put where they are used, and strings joined and formatted, as far as is plain to see."""
     constants = {found["name"]: found["value"] for found in _CONSTANT.finditer(script)}
 
+    uses = Counter[str]()
+
     def constant(found: re.Match[str]) -> str:
-        if found["field"] in constants:
-            return constants[found["field"]]
-        return f'"{constants[found["name"]]}"' if found["name"] in constants else found[0]
+        name = found["field"] or found["name"]
+        uses[name] += 1
+        if name not in constants or uses[name] > _MOST_USES:
+            return found[0]
+        return constants[name] if found["field"] else f'"{constants[name]}"'
 
     def formatted(found: re.Match[str]) -> str:
         arguments: Iterator[str] = (each.strip(" \"'") for each in found["arguments"].split(","))
         return _SLOT.sub(lambda slot: next(arguments, slot[0]), found["text"])
 
-    uses = r"""\{(?P<field>\w+)\}|(?<![\w"'./?&-])(?P<name>\w++)(?![ ]*=|["'])"""
-    return _JOINT.sub("", _FORMATTED.sub(formatted, re.sub(uses, constant, script)))
+    return _JOINT.sub("", _FORMATTED.sub(formatted, _USE.sub(constant, script)))
 
 
 def with_secret_calls(script: str) -> str:

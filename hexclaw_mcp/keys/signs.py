@@ -18,10 +18,12 @@ _HARMLESS_NAME = re.compile(
 )
 _FILLED_IN_LATER = re.compile(r"[{}<>]|^%[sd(]|^\$[A-Z_(]|^hexclaw-secret-")
 _WORDS = re.compile(r"(?:[a-z]{1,19}|[A-Z]{1,19}|(?:[A-Z]?[a-z]{2,19})(?:[A-Z][a-z]{2,19}){0,6})\d{0,4}|\d*")
+_SWITCH = re.compile(r"(?i).{,3}|true|false|none|null")
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}|\w+://.*|\d{4}-\d\d-\d\dT.*")
 _HASH = re.compile(r"[0-9a-f-]+")
-_PREFIXED = re.compile(r"[a-z]{2,10}[-_][\w-]{20,}")
+_PREFIXED = re.compile(r"(?P<prefix>[A-Za-z][a-z]{1,9})[-_][\w-]{20,}")
 _SHORTEST_RANDOM = 12
+_LONGER_THAN_IDS = 36
 _SHORTEST_TOKEN = 8
 # Their patterns also fit an account's id, or any base64 of some length.
 _LOOSE_DETECTORS = {"TwilioKeyDetector", "ArtifactoryDetector", "AzureStorageKeyDetector"}
@@ -32,7 +34,7 @@ def is_key(name: str, value: str) -> bool:
     if _FILLED_IN_LATER.search(value):
         return False
     if is_certain(name):
-        return True
+        return not _SWITCH.fullmatch(value)
     name = _snake_case(name)
     if not _DOUBTFUL_NAME.search(name) or _HARMLESS_NAME.search(name) or _ADDRESS.fullmatch(value):
         return False
@@ -65,8 +67,12 @@ def is_issued(word: str) -> bool:
 
 def is_prefixed(word: str) -> bool:
     """Whether it is a short prefix and a long random part, as most services now make their keys."""
-    has_every_class = all(re.search(kind, word) for kind in (r"\d", "[A-Z]"))
-    return bool(_PREFIXED.fullmatch(word)) and has_every_class and is_random(word)
+    if not (found := _PREFIXED.fullmatch(word)) or not is_random(word):
+        return False
+    if is_key_name(found["prefix"]) or found["prefix"].endswith("pat"):  # A personal access token.
+        return True
+    # Ids have prefixes too, but are shorter, or in lower case.
+    return len(word) >= _LONGER_THAN_IDS and word[0].islower() and not word.islower() and any(map(str.isdigit, word))
 
 
 def _snake_case(name: str) -> str:
