@@ -18,6 +18,7 @@ from hexclaw_mcp.sandbox.recordings import outage
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import STATE
 from hexclaw_mcp.sandbox.session import Request
+from hexclaw_mcp.secret_names import PLACEHOLDER
 from hexclaw_mcp.strings import one_line, paragraphs
 
 WHOLE_CHARS = 1000
@@ -80,7 +81,9 @@ def _teasers(run: Run, entries: list[Any]) -> list[_Wanted]:
     teasers, out_of_reach = [], set()
     for entry in entries:
         title, link, text = str(entry["title"] or ""), str(entry["link"] or ""), text_of(entry)
-        if len(text) < WHOLE_CHARS and is_url(link) and pages[urldefrag(link).url] <= 1:
+        # A link that holds the person's key is mostly a download, which counts against their account.
+        is_teaser = not text if PLACEHOLDER.search(link) else len(text) < WHOLE_CHARS
+        if is_teaser and is_url(link) and pages[urldefrag(link).url] <= 1:
             if not run.session.may_reach(host := host_of(link)):
                 out_of_reach.add(host)
             elif run.request.mode != "trial" or host in map(host_of, read):  # A trial visits no site that a feed chose.
