@@ -1,6 +1,7 @@
 """Write a home to a file, one job or document at a time. The vault is never read."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -18,7 +19,9 @@ from hexclaw_mcp.app.moving.records import (
 from hexclaw_mcp.atomic import replacing
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.home import Home
+from hexclaw_mcp.outcomes import Memory
 from hexclaw_mcp.runner import former_keys
+from hexclaw_mcp.sandbox.scopes import HANDOVER, Handover
 from hexclaw_mcp.store import documents, jobs, moving
 from hexclaw_mcp.store.database import Database
 
@@ -67,8 +70,13 @@ def _jobs(db: Database) -> Iterator[JobRecord]:
             created_at=job.created_at,
             spec=job.spec,
             versions=[VersionRecord.model_validate(version) for version in jobs.versions(db, job.id)],
-            memory=jobs.memory(db, job.id),
+            memory=_portable(jobs.memory(db, job.id)),
         )
+
+
+def _portable(memory: Memory) -> Memory:
+    """Runs stay behind, and in another home their numbers are those of others."""
+    return memory | replace(Handover.of(memory), settled_run=None).stored() if HANDOVER in memory else memory
 
 
 def _documents(db: Database) -> Iterator[DocumentRecord]:
