@@ -12,6 +12,8 @@ from hexclaw_mcp.sandbox.habits import check_habits, defined_names, python_tree
 from hexclaw_mcp.sandbox.interpreter import check_names
 
 _ORIGIN = re.compile(r"\s*(https?://[^/?#\s]+?)(?:[/?#\s]|%s|\{|$)", re.IGNORECASE)
+# The literals of `"https://ann:" + secret("NAME") + "@host"`, a line each.
+_SECRET_LOGIN = re.compile(r"(?<=://)[^/?#@\s]*\n[\w.-]+\n@")
 
 
 def validate(script: str) -> Needs:
@@ -111,10 +113,10 @@ def _inside(call: ast.Call, uses: list[Use]) -> list[Use]:
 
 def _hosts(tree: ast.Module, but: set[ast.expr]) -> Iterator[str]:
     literals = [node for node in ast.walk(tree) if isinstance(node, ast.Constant) and node not in but]
-    for literal in sorted(literals, key=lambda node: (node.lineno, node.col_offset)):
-        for line in str(literal.value).splitlines():
-            if (origin := _ORIGIN.match(line)) and is_url(origin[1]):
-                yield host_of(origin[1])
+    text = "\n".join(str(node.value) for node in sorted(literals, key=lambda node: (node.lineno, node.col_offset)))
+    for line in _SECRET_LOGIN.sub("", text).splitlines():
+        if (origin := _ORIGIN.match(line)) and is_url(origin[1]):
+            yield host_of(origin[1])
 
 
 def _reached(tree: ast.Module) -> set[str]:
