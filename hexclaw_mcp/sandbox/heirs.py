@@ -7,24 +7,23 @@ the two. An item is old if one of those scopes knows it, or if it was there befo
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 from hexclaw_mcp.sandbox import items as traits
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import CONNECTOR, ONLY_TRIED, SEEN, Handover, Scope, fingerprint, seen_in
+from hexclaw_mcp.sandbox.scopes import CONNECTOR, SEEN, Handover, Scope, fingerprint, seen_in
 
 FUNCTION = "function"
 """What a scope notes as its key when that is a function."""
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(NamedTuple):
     """One item, as `only_new` was given it."""
 
     item: Any
+    identity: str
     mark: str
     name: str
 
@@ -97,7 +96,7 @@ class Heir:
         return [scope for name in others if (scope := Scope(memory[SEEN + name])).edit != self.edit]
 
     def _later_scopes(self) -> list[Scope]:
-        return [scope for scope in self._others if scope.edit > self._before.edit or scope.edit == ONLY_TRIED]
+        return [scope for scope in self._others if scope.edit > self._before.edit or scope.was_tried]
 
     @property
     def _has_new_key(self) -> bool:
@@ -161,7 +160,7 @@ class Heir:
         if not scopes:
             return set()
         moves = {(urljoin(page, to), urljoin(old, to)) for old in self._handover.left if page for to in "/."}
-        aliases = [_aliases(each.item, moves) for each in group]
+        aliases = [_aliases(each, moves) for each in group]
         # What several items share tells none of them apart.
         counts = Counter(mark for each, marks in zip(group, aliases, strict=True) for mark in {each.name, *marks})
         known: set[str] = set()
@@ -186,8 +185,8 @@ class Heir:
             self._run.remember(key, value)
 
 
-def _aliases(item: Any, moves: set[tuple[str, str]]) -> set[str]:
+def _aliases(each: Sighting, moves: set[tuple[str, str]]) -> set[str]:
     """The marks that an item would have by any one of its fields. `moves` are new and old beginnings of links."""
-    texts = set(filter(None, traits.texts_of(item)))
-    moved = {old + text.removeprefix(new) for new, old in moves for text in texts if text.startswith(new)}
+    texts = set(filter(None, [each.identity, *traits.texts_of(each.item)]))
+    moved = {text.replace(new, old) for new, old in moves for text in texts}
     return set(map(fingerprint, texts | moved))

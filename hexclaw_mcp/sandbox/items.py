@@ -22,7 +22,11 @@ def texts_of(value: Any) -> list[str]:
 
 
 def _field(item: Any, *names: str) -> str:
-    return next((as_text(item[name]) for name in names if item.get(name)), "") if isinstance(item, dict) else ""
+    if isinstance(item, dict):
+        for name in names:
+            if value := item.get(name):
+                return as_text(value)
+    return ""
 
 
 def name_of(item: Any) -> str:

@@ -19,7 +19,7 @@ STATE = "state:"
 HANDOVER = "handover"
 
 # In place of an edit's number: for a scope that only an edit's trial has used, and for one that nothing has.
-ONLY_TRIED = -1
+_ONLY_TRIED = -1
 _UNUSED = -2
 
 
@@ -38,6 +38,8 @@ class Scope:
         self.key: str | None = memory.get("key")
         self.edit: int = memory.get("edit", _UNUSED if self.first_sight else 0)
         """How often the job had been edited when a run last used this scope."""
+        self.was_tried: bool = memory.get("tried", False)
+        """Whether an edit's trial has added to it since then."""
         self.down: list[str] = memory.get("down", [])
         """Pages that have been down since first sight. What they hold on their return is not news."""
         self.unread: Callable[[], set[str]] = set
@@ -138,14 +140,23 @@ def merged(own: Memory, learned: Memory) -> Memory:
     memory = learned | own
     for key, stored in seen_in(learned).items():
         if key not in own and HANDOVER in learned:
-            memory[key] = json.dumps(json.loads(stored) | {"edit": ONLY_TRIED})
+            memory[key] = json.dumps(json.loads(stored) | {"edit": _ONLY_TRIED, "tried": True})
         elif key in own and not key.startswith(CONNECTOR):
-            scope, tried = Scope(own[key]), Scope(stored)
-            both = {"seen": " ".join(scope.seen | tried.seen), "down": [u for u in scope.down if u in tried.down]}
-            memory[key] = json.dumps(json.loads(own[key]) | both)
+            memory[key] = _joined(own[key], Scope(stored))
     if HANDOVER not in learned:
         return memory
     for old, new in Handover.of(learned).same_page.items():
         moved = (key for key in own if key.startswith(STATE) and old in urls_in(key))
         memory |= {key.replace(old, new): own[key] for key in moved}
     return memory | {HANDOVER: learned[HANDOVER]}
+
+
+def _joined(stored: str, tried: Scope) -> str:
+    scope = Scope(stored)
+    both = {
+        "seen": " ".join(scope.seen | tried.seen),
+        "names": " ".join(dict.fromkeys(scope.names + tried.names)),
+        "down": [url for url in scope.down if url in tried.down],
+        "tried": scope.was_tried or not tried.seen.keys() <= scope.seen.keys(),
+    }
+    return json.dumps(json.loads(stored) | both)

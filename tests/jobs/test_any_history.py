@@ -70,8 +70,16 @@ class History:
         arrived = [int(number) for number in re.findall(r"(?<!About )Harbour report Item (\d+)", text)]
         self.received.update(arrived)
         self.log += [f"  received {arrived}"] * bool(arrived)
+        self.excuse_dropped_sources()
         wrong = [n for n, times in self.received.items() if times > 1 or n not in self.owed | self.allowed]
         assert not wrong, self.story(f"old or repeated: {wrong}")
+
+    def excuse_dropped_sources(self):
+        """A source that a roll-back dropped, and that comes back at another address, is a new one."""
+        for source in self.followed[2:]:
+            if source.moves and f"/{source.name}" not in self.chat.show_script(job=self.job)["script"]:
+                numbers = {number for number, *_ in source.items} & self.owed
+                self.owed, self.allowed = self.owed - numbers, self.allowed | numbers
 
     def story(self, fault):
         return "\n".join([*self.log, fault])

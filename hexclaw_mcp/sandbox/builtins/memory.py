@@ -32,11 +32,10 @@ def only_new(
         raise Refusal(f'only_new: first is {first!r}. Pass first = "all", or leave it out')
     name, trial = "" if scope is None else str(scope), run.request.mode == "trial"
     memory, heir = run.scope(name), Heir(run, name, key_name := FUNCTION if isinstance(key, dict) else json.dumps(key))
-    marks = (
-        fingerprint(as_first_seen(identity, run.request.secrets, lambda text: fingerprint(text) in memory.seen))
-        for identity in _identities(items, key)
-    )
-    sightings = [Sighting(item, mark, name_of(item)) for item, mark in zip(items, marks, strict=True)]
+    sightings = []
+    for item, identity in zip(items, _identities(items, key), strict=True):
+        mark = fingerprint(as_first_seen(identity, run.request.secrets, lambda text: fingerprint(text) in memory.seen))
+        sightings.append(Sighting(item, identity, mark, name_of(item)))
     new = {position: each for position, each in enumerate(sightings) if memory.admit(each.mark, each.name)}
     memory.key, memory.edit, memory.is_blank = key_name, heir.edit, not memory.present
     if memory.first_sight and first == "all":
