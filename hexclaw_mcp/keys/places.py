@@ -27,7 +27,8 @@ _TOKEN = r"[\w~+/@!$%*#^|-][\w.:~+/@!$%*#^|=-]{0,8000}(?<![.:])"
 _NAME = re.compile(r"(?<![\w.-])-{0,2}[A-Za-z_][\w.-]{0,60}+|[密秘]钥|令牌|密码|口令", re.ASCII)
 _VALUE = re.compile(
     rf"""(?:{_QUOTE}\]?)?
-    (?:(?P<sign>(?:[ ]*:[ ]*str)?[ ]*[:=：][ ]*|[ ]is:?[ ]|[ ]?[是为][ :：]*)|[ ]|(?<=[钥牌码令]))
+    (?:(?P<sign>(?:[ ]*:[ ]*str)?[ \t]*[:=：](?:\s*(?=["'])|[ \t]*)|[ ]is:?[ ]|[ ]?[是为][ :：]*)
+        |(?P<comma>(?<=["']),\s*(?=[rbf]?["']))|[ ]|(?<=[钥牌码令]))
     (?P<quote>[rbf]?{_QUOTE})?
     (?P<scheme>[A-Za-z][\w-]{{2,20}}[ ](?:[a-z]{{3,12}}=)?(?=[\w+/-]{{6}}))?  # "Bearer ", "Token token="
     (?P<value>{_TOKEN})""",
@@ -156,7 +157,9 @@ def _named(text: str) -> Iterator[Key]:
 def _is_value_of(word: re.Match[str], found: re.Match[str]) -> bool:
     name, value = word[0], found["value"]
     # Only a header's value starts with a word such as "Bearer".
-    if len(value) < _SHORTEST or (found["scheme"] and not (found["sign"] and "auth" in name.lower())):
+    if len(value) < _SHORTEST or (
+        found["scheme"] and not ((found["sign"] or found["comma"]) and "auth" in name.lower())
+    ):
         return False
     if "cookie" in name.lower() and "=" in value.rstrip("="):  # Each of its cookies is judged by itself.
         return False
@@ -170,7 +173,7 @@ def _stands_out(found: re.Match[str], name: str, value: str) -> bool:
     """Whether it is more than the next word of a sentence, or the name of a field."""
     if signs.is_random(value):
         return True
-    if signs.is_key_name(value) and not found["scheme"] and re.fullmatch(r"[A-Za-z_]+", value):
+    if found["comma"] or (signs.is_key_name(value) and not found["scheme"] and re.fullmatch(r"[A-Za-z_]+", value)):
         return False
     is_quoted_whole = found["quote"] and re.match(_QUOTE, found.string[found.end("value") :][:2])
     if found["sign"] and is_quoted_whole:

@@ -9,12 +9,14 @@ from hexclaw_mcp.keys.places import Key, keys_in
 from hexclaw_mcp.secret_names import SECRET_MARK
 
 _STRING = re.compile(r"""#.*|(?P<prefix>\b[rf])?(?P<quote>"{3}|'{3}|["'])(?:\\[\s\S]|[^\\])*?(?:(?P=quote)|\\?\Z)""")
-_CONSTANT = re.compile(r"""(?m)^[ \t]*(?P<name>\w+) *= *(["'])(?P<value>[^\s"'\\]{6,2000})\2 *(?:#.*)?$""")
+_CONSTANT = re.compile(
+    r"""(?m)^[ \t]*(?P<name>\w+)(?:: *str)?[ \t]*=[ \t]*(["'])(?P<value>[^\s"'\\]{6,2000})\2[ \t\r]*(?:#.*)?$"""
+)
 _USE = re.compile(r"""\{(?P<field>\w+)\}|(?<![\w"'./?&-])(?P<name>\w++)(?![ ]*=|["'])""")
 _MOST_USES = 10  # Bounds how far the text can grow.
 _SLOT = re.compile(r"%[sd]|\{\d?\}")
 _FORMATTED = re.compile(r"""(?P<text>["'][^"'\n]{0,500}["'])(?: *% *\(?|\.format\()(?P<arguments>[^()\n}]*)\)?""")
-_JOINT = re.compile(r"""["']\s*\+\s*(?:url_encode\()?["']""")
+_JOINT = re.compile(r"""["'](?:\s*\+\s*(?:url_encode\()?|(?<=[ =]["'])\s+)["']""")
 
 
 def keys_in_script(script: str) -> list[Key]:

@@ -60,7 +60,24 @@ def test_ids_hashes_and_words_are_no_keys(text):
 @pytest.mark.parametrize(
     "script",
     [
+        'T = "KEY"\r\nhttp_get(URL, headers = {"Authorization": "token " + T})\r\n',
+        'T: str\t= "KEY"\nrequest.add_header("Authorization", f"token {T}")',
+        'request.add_header("PRIVATE-TOKEN", "KEY")',
+        'HEADERS = {\n\t"Authorization":\n\t\t"token KEY",\n}',
+        'HEADERS = dict(Authorization="token " "KEY")',
+        'get(URL, params={"rsskey": "KEY"}, cookies={"lang": "en"})',
+        'get(URL, auth=("ann", "KEY"))',
+    ],
+)
+def test_a_key_is_found_however_the_code_is_laid_out(script):
+    assert [key.value for key in keys_in_script(script.replace("KEY", KEY))] == [KEY]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
         'KEY = "last_seen_ids"\nstate_get(KEY)',
+        'FIELDS = ["password", "address1"]',
         'only_new(items, key = "published_at")',
         "token = found2024[0]\npassword = answers123",
         'FIELDS = {"password": "password", "token": "access_token"}',
