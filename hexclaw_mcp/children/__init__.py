@@ -1,14 +1,16 @@
 """A program that we start, with all that it starts in turn."""
 
-import os
-import signal
 import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from subprocess import DEVNULL, PIPE, Popen
 from typing import TYPE_CHECKING, Any
+
+if sys.platform == "win32":
+    from hexclaw_mcp.children.windows import JobObject as _Family
+else:
+    from hexclaw_mcp.children.posix import ProcessGroup as _Family
 
 if TYPE_CHECKING:
     import psutil
@@ -16,35 +18,13 @@ if TYPE_CHECKING:
 NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 """The creation flag without which Windows opens a console for a child."""
 
-
-class _ProcessGroup:
-    """A child deep in native code never notices that we have died. So a shell waits for that, and kills the group."""
-
-    def __init__(self, leader: int) -> None:
-        self._leader = leader
-        guard = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{leader}"]
-        self._guard = Popen(guard, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, env={}, start_new_session=True)
-
-    def kill(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._leader, signal.SIGKILL)  # The group outlives a leader that has ended.
-
-    def close(self) -> None:
-        with self._guard:
-            self._guard.kill()
+_CREATE_SUSPENDED = 4
+_OPTIONS: dict[str, Any] = (
+    {"creationflags": NO_WINDOW | _CREATE_SUSPENDED} if sys.platform == "win32" else {"start_new_session": True}
+)
 
 
-if sys.platform == "win32":
-    from hexclaw_mcp.children.windows import SUSPENDED
-    from hexclaw_mcp.children.windows import JobObject as _Family
-
-    _OPTIONS = {"creationflags": NO_WINDOW | SUSPENDED}
-else:
-    _Family = _ProcessGroup
-    _OPTIONS: dict[str, Any] = {"start_new_session": True}
-
-
-class Child(Popen[bytes]):
+class Child(subprocess.Popen[bytes]):
     """It and its descendants end at `end`, or when this process dies."""
 
     def __init__(self, command: Sequence[str | Path], **options: Any) -> None:

@@ -18,8 +18,6 @@ import win32process
 
 assert sys.platform == "win32"
 
-SUSPENDED: int = win32con.CREATE_SUSPENDED
-
 _EXTENDED_STARTUPINFO_PRESENT = 0x80000
 _PROC_THREAD_ATTRIBUTE_PARENT_PROCESS = 0x20000
 _kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
@@ -100,7 +98,7 @@ def _create_suspended(
     startup = _StartupInfoEx(size=sizeof(_StartupInfoEx), attributes=ctypes.addressof(attributes))
     line = ctypes.create_unicode_buffer(subprocess.list2cmdline(command))
     variables = ctypes.create_unicode_buffer("".join(f"{name}={environment[name]}\0" for name in sorted(environment)))
-    flags = SUSPENDED | _EXTENDED_STARTUPINFO_PRESENT | win32con.CREATE_UNICODE_ENVIRONMENT
+    flags = win32con.CREATE_SUSPENDED | _EXTENDED_STARTUPINFO_PRESENT | win32con.CREATE_UNICODE_ENVIRONMENT
     flags |= subprocess.CREATE_BREAKAWAY_FROM_JOB | subprocess.CREATE_NO_WINDOW
     with ExitStack() as held:
         opened = held.enter_context(closing(win32api.OpenProcess(win32con.PROCESS_CREATE_PROCESS, False, parent)))

@@ -13,11 +13,18 @@ def demo() -> None:
 
     from hexclaw_mcp.demo.site import gazette
     from hexclaw_mcp.demo.tour import Tour
+    from hexclaw_mcp.errors import Refusal
     from hexclaw_mcp.home import Home
     from hexclaw_mcp.runner.control import Control
 
     with gazette() as site, TemporaryDirectory(prefix="hexclaw-demo-") as folder:
         try:
             anyio.run(Tour(site, Path(folder), click.echo).run)
+        except* Refusal as group:  # The client's task groups wrap it.
+            raise _innermost(group) from None
         finally:
             Control(Home(Path(folder))).stop()
+
+
+def _innermost(error: BaseException) -> BaseException:
+    return _innermost(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error

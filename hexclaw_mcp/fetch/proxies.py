@@ -42,7 +42,7 @@ def _system_settings() -> tuple[dict[str, str], list[str]]:
         return _get_proxies(), [*settings.get("exceptions", ()), _SIMPLE_NAMES if settings["exclude_simple"] else ""]
     if sys.platform == "win32":
         import winreg
-        from urllib.request import getproxies_registry
+        from urllib.request import getproxies_registry  # type: ignore[attr-defined]
 
         exceptions = ""
         with suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, _WINDOWS_SETTINGS) as key:

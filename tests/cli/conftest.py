@@ -15,7 +15,7 @@ def user(tmp_path, monkeypatch):
     """A user's folder of the test's own, so that no real client config or service is touched."""
     folder = tmp_path / "user"
     folder.mkdir()
-    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "WIN_PD_OVERRIDE_APPDATA"):
         monkeypatch.setenv(name, str(folder))
     for name in [name for name in os.environ if name.startswith("XDG_")]:
         monkeypatch.delenv(name)

@@ -11,6 +11,7 @@ from itertools import count
 
 from tests.processes import eventually, is_alive
 from tests.scripts import HELLO, SILENT, news, watcher
+from tests.systems import not_on_windows
 
 
 def test_jobs_go_on_after_the_client_quits_and_resume_after_a_restart(installation, site):
@@ -70,6 +71,7 @@ def test_a_live_server_replaces_a_killed_runner_whose_workers_die_with_it(instal
     eventually(lambda: not installation.runner())
 
 
+@not_on_windows("A folder whose files are open cannot be deleted")
 def test_the_runner_ends_when_its_home_is_gone(installation):
     with installation.connect() as chat:
         chat.start(HELLO, "@daily")
