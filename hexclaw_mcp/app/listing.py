@@ -21,6 +21,7 @@ class RunnerView(View):
     pid: int | None = None
     started_at: str | None = None
     starts_at_login: bool
+    ends_with_client: bool
 
 
 class JobList(View):
@@ -67,6 +68,7 @@ def runner_view(app: App) -> RunnerView:
         pid=presence.pid if presence else None,
         started_at=iso(presence.started_at, app.home.settings.timezone) if presence else None,
         starts_at_login=service_for(app.home.path).is_installed,
+        ends_with_client=bool(presence and presence.ends_with_client),
     )
 
 

@@ -14,7 +14,7 @@ from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.cli import text
 from hexclaw_mcp.cli.context import job_argument, pass_app
 from hexclaw_mcp.cli.jobs import report_run
-from hexclaw_mcp.cli.output import Exit, can_ask, insist, json_option, print_aside, print_result, print_text, yes_option
+from hexclaw_mcp.cli.output import Exit, can_ask, insist, json_option, print_answer, print_aside, print_text, yes_option
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.strings import lines
 
@@ -163,7 +163,7 @@ def _report(answer: Answer, as_json: bool) -> None:
     if answer.run:
         report_run(answer, answer.run, as_json)
         return
-    print_result(answer, _words(answer), as_json)
+    print_answer(answer, _words(answer), as_json)
     if answer.status in ("needs_info", "needs_script"):
         sys.exit(Exit.NEEDS_MORE)
 

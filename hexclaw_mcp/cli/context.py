@@ -18,7 +18,8 @@ def pass_app(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_app(**arguments: Any) -> None:
-        app = App(click.get_current_context().obj, patience_s=math.inf)
+        ctx = click.get_current_context()
+        app = ctx.meta["app"] = App(ctx.obj, patience_s=math.inf)
         with app.sandbox:
             command(app, **arguments)
 

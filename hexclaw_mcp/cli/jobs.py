@@ -9,7 +9,7 @@ from hexclaw_mcp.app import App, listing
 from hexclaw_mcp.app.views import RunView
 from hexclaw_mcp.cli import text
 from hexclaw_mcp.cli.context import job_argument, pass_app
-from hexclaw_mcp.cli.output import Exit, json_option, print_result, quoted
+from hexclaw_mcp.cli.output import Exit, json_option, print_answer, quoted
 from hexclaw_mcp.strings import lines, paragraphs
 
 JOBS_SHOWN = 100
@@ -24,7 +24,7 @@ def jobs(app: App, query: str | None, everything: bool, as_json: bool) -> None:
     """List the jobs, failing ones first. QUERY is looked for in their names and requests."""
     app.revive_runner()
     listed = listing.list_jobs(app, query, size=sys.maxsize - 1 if everything else JOBS_SHOWN)
-    print_result(listed, text.job_list(listed), as_json)
+    print_answer(listed, text.job_list(listed), as_json)
 
 
 @click.command()
@@ -44,15 +44,15 @@ def show(
 
     if script or versions or version is not None:
         shown = inspecting.show_script(app, job, version)
-        print_result(shown, text.versions(shown) if versions else shown.script.removesuffix("\n"), as_json)
+        print_answer(shown, text.versions(shown) if versions else shown.script.removesuffix("\n"), as_json)
         return
     found = inspecting.inspect_job(app, job, run_id, limit)
     if run_id is not None and found.run:
         pages = (f"Page:\n{quoted(str(page))}" for page in found.pages)
         head = f"Run {run_id} at {text.minute(found.run.started_at)}"
-        print_result(found, paragraphs(f"{head}: {text.run(found.run)}", *pages), as_json)
+        print_answer(found, paragraphs(f"{head}: {text.run(found.run)}", *pages), as_json)
     else:
-        print_result(found, text.inspection(found), as_json)
+        print_answer(found, text.inspection(found), as_json)
 
 
 @click.command()
@@ -69,7 +69,7 @@ def run(app: App, job: str, dry_run: bool, as_json: bool) -> None:
 
 
 def report_run(result: object, ran: RunView, as_json: bool) -> None:
-    print_result(result, f"{f'Run {ran.id}' if ran.id else 'Dry run'}: {text.run(ran)}", as_json)
+    print_answer(result, f"{f'Run {ran.id}' if ran.id else 'Dry run'}: {text.run(ran)}", as_json)
     if ran.status == "error":
         sys.exit(Exit.RUN_FAILED)
 
@@ -88,4 +88,4 @@ def inbox(app: App, limit: int, recent: bool, as_json: bool) -> None:
         for it in messages
     ]
     words = paragraphs(*shown, unread and f"{unread} still unread.") or "No unread messages."
-    print_result({"messages": messages, "unread": unread}, words, as_json)
+    print_answer({"messages": messages, "unread": unread}, words, as_json)

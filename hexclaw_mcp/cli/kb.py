@@ -10,7 +10,16 @@ from hexclaw_mcp import kb as documents
 from hexclaw_mcp.app import App, knowledge
 from hexclaw_mcp.cli.completion import job_names
 from hexclaw_mcp.cli.context import pass_app
-from hexclaw_mcp.cli.output import Exit, insist, json_option, print_aside, print_result, progress_lines, yes_option
+from hexclaw_mcp.cli.output import (
+    Exit,
+    insist,
+    json_option,
+    print_answer,
+    print_aside,
+    print_result,
+    progress_lines,
+    yes_option,
+)
 from hexclaw_mcp.environment import WAKE_ID
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB
@@ -100,7 +109,7 @@ def search(
     found = knowledge.search_all(app, " ".join(query), job, tags, since, until, limit)
     shown = (lines(f"{hit.id}  {hit.title}", f"  {_origin(hit)}", f"  {hit.snippet}") for hit in found.results)
     attachable = lines(*(f"{entry.kind}:{entry.name}  {entry.description}" for entry in found.attachable))
-    print_result(found, paragraphs(*shown, attachable) or "Nothing found.", as_json)
+    print_answer(found, paragraphs(*shown, attachable) or "Nothing found.", as_json)
 
 
 @kb.command()
@@ -112,7 +121,7 @@ def show(app: App, id: int, as_json: bool) -> None:
     whole = {"content": knowledge.whole_document(app, id), "next_offset": None}
     page = documents.read(app.home, id).model_copy(update=whole)
     earlier = page.earlier_versions and f"Earlier versions: {', '.join(map(str, page.earlier_versions))}"
-    print_result(page, paragraphs(lines(page.title, _origin(page), earlier), page.content), as_json)
+    print_answer(page, paragraphs(lines(page.title, _origin(page), earlier), page.content), as_json)
 
 
 def _origin(document: documents.Hit | documents.DocumentPage) -> str:
@@ -130,7 +139,7 @@ def delete(app: App, id: int, yes: bool, as_json: bool) -> None:
     page = documents.read(app.home, id)
     insist(f"Delete document {id} ({page.title})?", yes)
     documents.delete(app.home, id)
-    print_result(page, f"Deleted document {id} ({page.title}).", as_json)
+    print_answer(page, f"Deleted document {id} ({page.title}).", as_json)
 
 
 @kb.command()

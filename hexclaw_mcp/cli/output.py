@@ -57,6 +57,16 @@ def print_result(value: object, text: str, as_json: bool) -> None:
         print_text(text)
 
 
+def print_answer(value: object, text: str, as_json: bool) -> None:
+    """The result of a command that has a tool, whose JSON it shares. Call it under `pass_app`."""
+    if as_json:
+        from hexclaw_mcp.app import listing, untrusted
+
+        app = click.get_current_context().meta["app"]
+        value = untrusted.marked_json(value) | {"notices": [] if app.wake_id else listing.notices(app)}
+    print_result(value, text, as_json)
+
+
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "Nothing yet.") -> str:
     from rich.cells import cell_len, set_cell_size
 

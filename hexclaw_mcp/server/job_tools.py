@@ -21,7 +21,7 @@ from hexclaw_mcp.models import JobMode, Runtime
 from hexclaw_mcp.prompts import prompt
 from hexclaw_mcp.server import card, text
 from hexclaw_mcp.server.registry import Registry
-from hexclaw_mcp.server.results import GuideText, Inbox, Jobs, Ran
+from hexclaw_mcp.server.results import GuideText, Inbox, Ran
 
 
 def register(app: App, registry: Registry) -> None:
@@ -112,9 +112,9 @@ def _register_runs(app: App, registry: Registry) -> None:
 
 def _register_views(app: App, registry: Registry) -> None:
     @registry.tool(text.job_list, read_only=True)
-    def list_jobs(query: str | None = None, cursor: str | None = None) -> Jobs:
+    def list_jobs(query: str | None = None, cursor: str | None = None) -> listing.JobList:
         app.revive_runner()
-        return Jobs(**dict(listing.list_jobs(app, query, cursor)), stops=login.stops(app))
+        return listing.list_jobs(app, query, cursor)
 
     @registry.tool(text.script, read_only=True)
     def show_script(job: str, version: int | None = None) -> ScriptView:

@@ -16,10 +16,10 @@ from pydantic_core import to_jsonable_python
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.app import App, listing
+from hexclaw_mcp.app.untrusted import marked_json
 from hexclaw_mcp.errors import Refusal, database_trouble
 from hexclaw_mcp.prompts import sections
 from hexclaw_mcp.server.guide import Guide
-from hexclaw_mcp.server.untrusted import untrusted_fields
 from hexclaw_mcp.strings import lines, paragraphs
 
 Result = TypeVar("Result")
@@ -97,8 +97,7 @@ class Registry:
                 with as_tool_errors():
                     result = await anyio.to_thread.run_sync(partial(function, **arguments), abandon_on_cancel=True)
                 text = as_text(result) if self._app.wake_id else self._guide.once(as_text(result))
-                fields = {"untrusted": untrusted_fields(result), **to_jsonable_python(result)}
-                return CallToolResult(content=[TextContent(text=text)], structured_content=fields)
+                return CallToolResult(content=[TextContent(text=text)], structured_content=marked_json(result))
 
             description = self._descriptions[function.__name__]
             tool = _Tool.from_function(

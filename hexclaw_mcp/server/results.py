@@ -1,7 +1,5 @@
 """A tool's result is an object, so a single value or a list gets a name."""
 
-from hexclaw_mcp.app.listing import JobList
-from hexclaw_mcp.app.login import Stop
 from hexclaw_mcp.app.views import RunView, View
 from hexclaw_mcp.app.wake_ups import WakeUpView
 from hexclaw_mcp.delivery import InboxMessage
@@ -9,10 +7,6 @@ from hexclaw_mcp.delivery import InboxMessage
 
 class Ran(View):
     run: RunView
-
-
-class Jobs(JobList):
-    stops: Stop | None
 
 
 class Inbox(View):

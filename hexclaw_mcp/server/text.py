@@ -10,6 +10,7 @@ from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.cards import Card
 from hexclaw_mcp.app.inspecting import Inspection, ScriptView
 from hexclaw_mcp.app.knowledge import Found
+from hexclaw_mcp.app.listing import JobList
 from hexclaw_mcp.app.login import WARNINGS, Login
 from hexclaw_mcp.app.persona import EntryView
 from hexclaw_mcp.app.views import JobView, RunView, SpecView
@@ -17,7 +18,7 @@ from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.kb import DocumentPage
 from hexclaw_mcp.limits import PAGE_CHARS
 from hexclaw_mcp.prompts import as_data, prompt
-from hexclaw_mcp.server.results import Claimed, GuideText, Inbox, Jobs, Ran, Stored
+from hexclaw_mcp.server.results import Claimed, GuideText, Inbox, Ran, Stored
 from hexclaw_mcp.strings import lines, paragraphs
 
 _SERVED_BY = {
@@ -119,13 +120,14 @@ def _jobs(jobs: Iterable[JobView]) -> str:
     return lines(*map(row, jobs)) or "No jobs. Make one with create_job."
 
 
-def job_list(result: Jobs) -> str:
+def job_list(result: JobList) -> str:
+    runner = result.runner
     return lines(
         _jobs(result.jobs),
-        result.stops == "with_chat" and WARNINGS["with_chat"]["en"],
+        runner.ends_with_client and not runner.starts_at_login and WARNINGS["with_chat"]["en"],
         result.next_cursor and f'More: list_jobs(cursor="{result.next_cursor}")',
-        f"Runner: {'running' if result.runner.running else 'not running'}, "
-        f"{'does not start' if result.stops else 'starts'} at login. Targets: {', '.join(result.targets)}. "
+        f"Runner: {'running' if runner.running else 'not running'}, "
+        f"{'starts' if runner.starts_at_login else 'does not start'} at login. Targets: {', '.join(result.targets)}. "
         f"Secrets: {', '.join(result.secrets) or 'none'}. Unread: {result.unread}. Wake-ups: {result.wake_ups}.",
     )
 

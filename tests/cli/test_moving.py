@@ -42,7 +42,7 @@ def test_documents_keep_history_tags_and_times_and_are_not_doubled(cli, elsewher
     assert elsewhere.json("import", file)["documents"] == 3
     assert elsewhere.json("import", file) == {"jobs": [], "documents": 0, "already_here": 4, "refused": []}
     for words in [("search", "price"), ("search", "two"), ("search", "--job", "news"), ("show", latest), ("show", 1)]:
-        assert elsewhere.json("kb", *words) == cli.json("kb", *words)
+        assert elsewhere.json("kb", *words) == cli.json("kb", *words) | {"notices": []}
     assert kb.add(elsewhere.world.home, "Price", text, source="shop") == latest
 
 

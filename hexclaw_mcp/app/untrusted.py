@@ -1,8 +1,10 @@
 """Which fields of a result may hold what others wrote. A program needs them verbatim, so they are named, not fenced."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from hexclaw_mcp.agent.folders import FilePage
 from hexclaw_mcp.app.answers import Answer
@@ -33,17 +35,17 @@ _FIELDS: dict[type, set[str]] = {
 }
 
 
-def untrusted_fields(result: object) -> list[str]:
-    """The paths of those that are not empty, such as `trial.content` and `messages[].title`."""
-    return list(dict.fromkeys(_paths(result, "")))
+def marked_json(result: object) -> dict[str, Any]:
+    """`untrusted` holds the paths of those that are not empty, such as `trial.content` and `messages[].title`."""
+    return {"untrusted": list(dict.fromkeys(_paths(result, ""))), **to_jsonable_python(result)}
 
 
 def _paths(value: object, path: str) -> Iterator[str]:
     if isinstance(value, list):
         for item in value:
             yield from _paths(item, f"{path}[]")
-    elif isinstance(value, BaseModel | PageOutline):
+    elif isinstance(value, BaseModel | PageOutline | dict):
         marked = {name for kind in type(value).__mro__ for name in _FIELDS.get(kind, ())}
-        for name, field in vars(value).items():
+        for name, field in (value if isinstance(value, dict) else vars(value)).items():
             inner = f"{path}.{name}".lstrip(".")
             yield from [inner] if field and name in marked else _paths(field, inner)
