@@ -21,7 +21,7 @@ _UNATTENDED_TOOLS = ("search_kb", "read_kb", "ingest_kb", "wake_agent_claim", "w
 
 
 def run_command(command: Sequence[str], task: Task, home: Path, timeout_s: float) -> str:
-    if not (program := shutil.which(Path(command[0]).expanduser())):
+    if not (program := shutil.which(str(Path(command[0]).expanduser()))):
         raise Refusal(f"agent_command {command[0]!r} was not found. Give its full path in config.toml.")
     # Our model's key stays with us: this agent reads hostile pages, and has its own account.
     environment = {name: value for name, value in os.environ.items() if name not in MODEL_ACCESS}
@@ -73,7 +73,7 @@ def end_processes(wake_id: str) -> None:
     import psutil
 
     for process in psutil.process_iter():
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):
             if process.environ().get(WAKE_ID) == wake_id:
                 process.kill()
 

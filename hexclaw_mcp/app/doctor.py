@@ -155,7 +155,7 @@ def _look_up(model: str, variables: dict[str, str]) -> tuple[Status, str]:
 def _agent_command(home: Home) -> Iterator[Finding]:
     if not (command := environment.runner_settings(home).agent_command):
         yield "ok", "None is set.", ""
-    elif program := shutil.which(Path(command[0]).expanduser(), path=vault.saved_environment(home).get("PATH")):
+    elif program := shutil.which(str(Path(command[0]).expanduser()), path=vault.saved_environment(home).get("PATH")):
         yield "ok", program, ""
     else:
         raise Refusal(f"{command[0]} was not found.")

@@ -184,7 +184,9 @@ def service_for(home: Path, platform: str = sys.platform) -> Service:
 
 def _session() -> dict[str, str]:
     """A chat client starts us without the variable by which systemctl finds the user's manager."""
-    return {"XDG_RUNTIME_DIR": f"/run/user/{os.getuid()}"} if sys.platform == "linux" else {}
+    if sys.platform == "linux":
+        return {"XDG_RUNTIME_DIR": f"/run/user/{os.getuid()}"}
+    return {}
 
 
 def _manage(*command: str) -> None:
