@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -29,6 +30,8 @@ class Database:
     @property
     def is_current(self) -> bool:
         """False once its file has been deleted or replaced. Open connections would go on writing to the old one."""
+        if sys.platform == "win32":  # There an open file cannot be replaced, and a stat would open it once more.
+            return os.access(self.path, os.F_OK)
         try:
             return os.path.samestat(self._file, self.path.stat())
         except FileNotFoundError:
