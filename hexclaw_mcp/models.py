@@ -11,6 +11,7 @@ from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.language import Language, language_of
 from hexclaw_mcp.outcomes import Cause, Memory
 from hexclaw_mcp.schedules.triggers import followed_in
+from hexclaw_mcp.watch import Watch
 
 Runtime = Literal["starlark", "python3"]
 JobMode = Literal["script", "agent"]
@@ -51,6 +52,8 @@ class Spec(BaseModel):
     wakes: bool = False
     webhook_secret: str | None = None
     """The secret with which a webhook's calls must be signed."""
+    watch: Watch | None = None
+    """What its script was compiled from. None for a script that was written or edited by hand."""
     runtime: Runtime = "starlark"
     python_digest: str = ""
     """A Python script can do anything, so what the person confirms is that very script."""
@@ -75,6 +78,11 @@ class Spec(BaseModel):
     @property
     def language(self) -> Language:
         return language_of(self.prompt)
+
+    @property
+    def task(self) -> str:
+        """What its agent is to do. With a watch, the prompt is only for display."""
+        return self.watch.think if self.watch else self.prompt
 
     def but(self, **changes: object) -> "Spec":
         return self.model_copy(update=changes)

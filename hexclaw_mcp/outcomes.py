@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from hexclaw_mcp import limits
+from hexclaw_mcp.items import Item, Point
 
 Mode = Literal["live", "dry", "trial"]
 """`dry` and `trial` stop at a POST. A `trial` also samples `only_new` and follows public redirects."""
@@ -132,6 +133,9 @@ class Outcome:
     duration_ms: float = 0
     memory: Memory = field(default_factory=dict)
     """The entries that changed."""
+    items: list[Item] = field(default_factory=list)
+    """What it reports. `content` holds them too, as text."""
+    points: list[Point] = field(default_factory=list)
     documents: list[Document] = field(default_factory=list)
     wake_context: str | None = None
     posted: bool = False

@@ -22,7 +22,7 @@ def as_data(text: str) -> str:
     return f"<{tag}>\n{text}\n</{tag}>"
 
 
-def sections(name: str) -> dict[str, str]:
+def sections(name: str, /, **values: object) -> dict[str, str]:
     """The text under each `## heading` of prompts/<name>.md."""
-    parts = re.split(r"^## (.+)\n", prompt(name), flags=re.MULTILINE)[1:]
+    parts = re.split(r"^## (.+)\n", prompt(name, **values), flags=re.MULTILINE)[1:]
     return {heading: text.strip() for heading, text in zip(parts[::2], parts[1::2], strict=True)}

@@ -36,7 +36,7 @@ def task_of(home: Home, wake_up: WakeUp, job: Job) -> Task:
         instructions = prompt("repair_agent", task=task, wake_id=wake_up.id, tries=REPAIR_TRIES, guide=prompt("guide"))
         return Task(wake_up.id, job, instructions, wake_up.context, "repair_evidence")
     notes = [
-        prompt("agent_ingest", wake_id=wake_up.id) if promises_ingestion(spec.prompt) else "",
+        prompt("agent_ingest", wake_id=wake_up.id) if promises_ingestion(spec.task) else "",
         prompt("agent_folders", folders=", ".join(spec.folders)) if spec.folders else "",
         prompt("agent_hosts", hosts=", ".join(spec.hosts)) if spec.hosts else "",
     ]
@@ -44,7 +44,7 @@ def task_of(home: Home, wake_up: WakeUp, job: Job) -> Task:
         "agent_task",
         job=job.name,
         now=iso(int(home.now()), spec.timezone),
-        request=spec.prompt,
+        request=spec.task,
         notes="\n".join(filter(None, notes)),
     )
     context, carried = wake_up.context[: wake_up.claimed_chars], library.carried_by(home, spec)

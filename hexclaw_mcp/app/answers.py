@@ -1,9 +1,10 @@
 """What creating, updating and confirming a job answer."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from hexclaw_mcp import delivery, vault
 from hexclaw_mcp.app import login
+from hexclaw_mcp.app.comparison import Compared
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
 from hexclaw_mcp.app.views import JobView, RunView, View, run_view
@@ -25,6 +26,11 @@ class Answer(View):
     job: JobView | None = None
     trial: RunView | None = None
     script: str | None = None
+    comparison: list[Compared] | None = None
+    """For an edit: what the job said in its latest runs, and what it would now have said."""
+    watch: dict[str, Any] | None = None
+    """With `needs_script`: what was understood."""
+    not_understood: list[str] | None = None
     sources: list[str] | None = None
     guide: str | None = None
     pages: list[PageOutline] | None = None

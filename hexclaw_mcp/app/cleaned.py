@@ -37,13 +37,22 @@ def clean(home: Home, request: Request, job: Job | None = None) -> Cleaned:
     lifter = vault.lifter(home, keys.hosts_in(script) or keys.hosts_in(prompt.text))
     sentence = lifter.sentence(prompt.text)
     script = lifter.script(script, (job.spec.runtime if job else request.runtime) == "python3")
+    watch = request.watch and {key: _without_keys(value, lifter) for key, value in request.watch.items()}
     cleaned = {
+        "watch": watch,
         "prompt": lifter.again(sentence) or None,
         "name": request.name and lifter.label(delivery.lift_targets(home, request.name).text),
         "script": script if script.strip() else None,
     }
     lifted = delivery.Lifted(sentence, prompt.targets, tuple(lifter.secrets.values()))
     return Cleaned(request.model_copy(update=cleaned), (lifted,))
+
+
+def _without_keys(value: object, lifter: keys.Lifter) -> object:
+    """A key may be in a watch's URLs, or in its words."""
+    if isinstance(value, list) and len(value) <= limits.WATCH_SOURCES:
+        return [_without_keys(each, lifter) for each in value]
+    return lifter.sentence(_within_limit(value)) if isinstance(value, str) else value
 
 
 def _within_limit(prompt: str) -> str:

@@ -1,6 +1,5 @@
 """From a request to a proved change, for a new job and an edited one alike. Nothing is stored until `save`."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -8,6 +7,7 @@ from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.cleaned import Cleaned
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.planning import plan
+from hexclaw_mcp.compiler import watches
 from hexclaw_mcp.compiler.ladder import Compiled, NeedsScript, compile_request
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.proving import Proof, Prover
@@ -18,6 +18,7 @@ from hexclaw_mcp.runner import graph
 from hexclaw_mcp.sandbox import merged
 from hexclaw_mcp.store import jobs, recordings, runs
 from hexclaw_mcp.urls import urls_in
+from hexclaw_mcp.watch import Watch, read_watch
 
 _SOURCES: dict[Author, Source] = {"caller": "provided", "recipe": "recognized", "model": "ai"}
 
@@ -28,12 +29,6 @@ class Draft:
     spec: Spec
     compiled: Compiled | None = None
     """None if the script and its hosts stay as they are."""
-
-    @property
-    def recipe_words(self) -> set[str]:
-        """What its recipe does, and with which filters. Feeds and other lists are read by one recipe."""
-        recipe = self.compiled.recipe.recipe if self.compiled and self.compiled.recipe else ""
-        return set(re.sub(r"(?:JSON )?list|feed", "entries", recipe).replace(",", " ").split())
 
     def save(self, home: Home, job_id: str, reason: str) -> tuple[Change, int | None]:
         """Store the trial, the tokens and what was lifted; give the change and the trial's id."""
@@ -48,8 +43,8 @@ class Draft:
             runs.update(db, trial, content=proof.trial.wake_context)
         recordings.save(db, job_id, trial, proof.trial.recording)
         jobs.add_tokens(db, job_id, self.compiled.tokens)
-        if recipe := self.compiled.recipe:
-            reason += f" by recipe: {recipe.recipe}"
+        if self.compiled.author == "recipe" and self.spec.watch:
+            reason += f" by recipe: {self.spec.watch.kind}"
         edition = proof.edition(self.compiled.author, reason).model_copy(update={"trial_run": trial})
         return Change(spec=self.spec, edition=edition), trial
 
@@ -60,12 +55,11 @@ def draft(
     progress: Progress,
     job: Job | None = None,
     base: Change | None = None,
-    rewrite: bool = False,
 ) -> Draft | NeedsScript:
-    """An edit of `job` starts from `base`. With `rewrite`, its script is written anew though the words are the same."""
+    """An edit of `job` starts from `base`."""
     home, request, old = app.home, cleaned.request, base.spec if base else None
     progress("analyzing", "reading the request")
-    if request.prompt or request.script:
+    if request.prompt or request.script or request.watch:
         app.sandbox.warm()  # Its workers start while the sentence is read.
     planned = plan(home, request, old, cleaned.lifted[0].targets)
     if request.schedule:
@@ -74,13 +68,18 @@ def draft(
     # The first sights of an update that waits stand, so what is published meanwhile is news.
     waiting = base.edition.memory if base and base.edition else {}
     prover = replace(prover, memory=merged(prover.memory, waiting))
-    if request.script:
-        compiled: Compiled | NeedsScript = Compiled(_prove(prover, request.script, progress), "caller")
-    elif rewrite or not (job and base) or _outdates_script(base.spec, planned.spec):
+    current = base and job and (base.edition or jobs.version(home.db, job))
+    compiled: Compiled | NeedsScript
+    if request.watch is not None:
+        watch = read_watch(request.watch, old.watch if old else None)
+        compiled = Compiled(watches.proved(prover, watch, progress), "caller")
+    elif request.script:
+        is_same = current and current.script == request.script
+        compiled = Compiled(_prove(prover, request.script, progress, planned.spec.watch if is_same else None), "caller")
+    elif not (old and current) or _outdates_script(old, planned.spec):
         compiled = compile_request(prover, planned.task, progress)
-    elif planned.spec.extra_hosts != base.spec.extra_hosts:
-        current = base.edition or jobs.version(home.db, job)
-        proof = _prove(prover, current.script, progress)
+    elif planned.spec.extra_hosts != old.extra_hosts:
+        proof = _prove(prover, current.script, progress, old.watch)
         return Draft(cleaned, proof.spec, Compiled(proof, current.author))
     else:
         return Draft(cleaned, planned.spec)
@@ -92,18 +91,20 @@ def draft(
     return Draft(cleaned, spec, compiled)
 
 
-def _prove(prover: Prover, script: str, progress: Progress) -> Proof:
+def _prove(prover: Prover, script: str, progress: Progress, watch: Watch | None) -> Proof:
     progress("validating", "checking the script and trying it on the live page")
-    return prover.prove(script)
+    proof = prover.prove(script)
+    return replace(proof, spec=proof.spec.but(watch=watch))
 
 
 def _outdates_script(old: Spec, new: Spec) -> bool:
-    """A script that the caller wrote stays through a rewording, but not when the request names other pages."""
+    """A script or watch that the caller wrote stays through a rewording, but not when the request names other pages."""
     if new.mode != old.mode or (new.mode == "agent" and new.extra_hosts != old.extra_hosts):
         return True
     if new.prompt == old.prompt or new.runtime == "python3":
         return False
-    return old.source != "provided" or not set(urls_in(new.prompt)) <= set(urls_in(old.prompt))
+    known = {*urls_in(old.prompt), *(old.watch.urls if old.watch else ())}
+    return old.source != "provided" or not set(urls_in(new.prompt)) <= known
 
 
 def compile_patiently(

@@ -39,7 +39,7 @@ def plan(home: Home, request: Request, old: Spec | None, new_targets: Sequence[N
     spec = (old or Spec(prompt=prompt, name=_name_from(task or prompt), **timing)).but(
         prompt=prompt, **timing, **_options(request)
     )
-    if request.mode or request.script or request.prompt:
+    if request.mode or request.script or request.prompt or request.watch is not None:
         spec = spec.but(mode=_mode(request, old))
     if request.attach is not None or request.folders is not None:
         spec = library.attached(home, spec, request.attach)
@@ -124,6 +124,12 @@ def _folder(written: str) -> str:
 
 
 def _mode(request: Request, old: Spec | None) -> JobMode:
+    if request.watch is not None:
+        if request.script or request.mode == "agent" or (request.runtime or (old and old.runtime)) == "python3":
+            raise Refusal("A watch is compiled to its own script. Leave out `script`, `mode` and `runtime`.")
+        return "script"
+    if old and old.watch and old.source == "provided" and not request.mode:
+        return "script"
     if request.script and request.mode == "agent":
         raise Refusal("An agent job has no script. Leave out `mode`, and call wake_agent() where thought is needed.")
     if request.mode or request.script:
@@ -181,7 +187,8 @@ def _with_targets(
     elif old:
         deliver = [*old.deliver, *(named if request.prompt else [])]
     else:
-        kept = [] if routing.is_reminder(spec.prompt) else ["kb"]
+        kind = str((request.watch or {}).get("kind")).strip().lower()
+        kept = [] if (kind == "reminder" if request.watch else routing.is_reminder(spec.prompt)) else ["kb"]
         elsewhere = set(named) - {"chat", "kb"} or not delivery.has_desktop()
         deliver = ["chat", *kept, *named, *([] if elsewhere else ["push"])]
     spec = spec.but(deliver=tuple(dict.fromkeys(deliver)))

@@ -1,5 +1,7 @@
 """What create_job and update_job take."""
 
+from typing import Any
+
 from pydantic import BaseModel
 
 from hexclaw_mcp.models import JobMode, Runtime
@@ -11,6 +13,7 @@ class Request(BaseModel, defer_build=True):
     prompt: str | None = None
     schedule: str | None = None
     name: str | None = None
+    watch: dict[str, Any] | None = None
     script: str | None = None
     mode: JobMode | None = None
     timezone: str | None = None

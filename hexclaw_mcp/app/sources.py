@@ -4,6 +4,7 @@ import re
 
 from hexclaw_mcp.models import Spec
 from hexclaw_mcp.urls import urls_in
+from hexclaw_mcp.watch import Watch
 
 # One address may stand for several sources, and a mailbox has none.
 _CONNECTOR = re.compile(r"""\b(?:github|mail)_new\(\s*["']([^"']+)["'],\s*["']([^"']+)["']""")
@@ -17,6 +18,8 @@ _INSTEAD = re.compile(r"\b(?:instead|replace|rather)\b|[改换][成为到]|替�
 
 
 def sources_of(spec: Spec, script: str) -> list[str]:
+    if spec.watch:
+        return list(spec.watch.urls)
     if spec.mode == "agent":
         return urls_in(spec.prompt)
     connectors = [f"{place} ({part})" for place, part in _CONNECTOR.findall(script)]
@@ -36,7 +39,23 @@ def addition(old: str, new: str) -> str | None:
     return "".join(pieces).strip(" ,，")
 
 
+def is_bare(added: str) -> bool:
+    """Whether an addition names its sources, and nothing that the job might not do."""
+    for url in urls_in(added):
+        added = added.replace(url, "")
+    return bool(re.fullmatch(r"(?i)\W*(?:watch|follow|monitor|关注|监控|盯着?)?[\W和]*", added))
+
+
+def is_covered(asked: Watch | None, watch: Watch | None) -> bool:
+    """Whether a watch already does, for its own sources, all that another asks for."""
+    own = ("urls", "found", "selector")
+    wanted = {key: value for key, value in asked.as_data().items() if key not in own} if asked else None
+    return bool(watch and wanted and all(watch.as_data().get(key) == value for key, value in wanted.items()))
+
+
 def with_urls(prompt: str, urls: list[str]) -> str:
     """The request with more URLs after its last one."""
-    before, last, after = prompt.rpartition(urls_in(prompt)[-1])
+    if not (had := urls_in(prompt)):
+        return prompt
+    before, last, after = prompt.rpartition(had[-1])
     return f"{before}{', '.join([last, *urls])}{after}"

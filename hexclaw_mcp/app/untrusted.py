@@ -8,8 +8,9 @@ from pydantic_core import to_jsonable_python
 
 from hexclaw_mcp.agent.folders import FilePage
 from hexclaw_mcp.app.answers import Answer
+from hexclaw_mcp.app.comparison import Compared
 from hexclaw_mcp.app.inspecting import DecisionView, Inspection, RepairView, ScriptView
-from hexclaw_mcp.app.views import JobView, PendingView, RunView
+from hexclaw_mcp.app.views import JobView, PendingView, RunView, SpecView
 from hexclaw_mcp.app.wake_ups import WakeUpView
 from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.delivery import DeliveryView, InboxMessage
@@ -18,6 +19,7 @@ from hexclaw_mcp.kb import DocumentPage, Hit
 # A script is among them, since a page can steer the model that writes or repairs it.
 _FIELDS: dict[type, set[str]] = {
     Answer: {"script", "pages", "sources"},
+    Compared: {"before", "after"},
     DecisionView: {"detail"},
     DeliveryView: {"title", "error"},
     DocumentPage: {"title", "source", "content"},
@@ -31,6 +33,7 @@ _FIELDS: dict[type, set[str]] = {
     RepairView: {"detail", "script"},
     RunView: {"title", "content", "error", "logs"},
     ScriptView: {"script", "diff", "sources"},
+    SpecView: {"watch"},
     WakeUpView: {"context", "files"},
 }
 

@@ -7,18 +7,22 @@ from hexclaw_mcp import permissions
 from hexclaw_mcp.app import drafting, sources
 from hexclaw_mcp.app.answers import Answer, wake_and_answer
 from hexclaw_mcp.app.cleaned import Cleaned, clean
+from hexclaw_mcp.app.comparison import compared
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.drafting import Draft
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.ladder import NeedsScript
 from hexclaw_mcp.compiler.progress import Progress, unheard
-from hexclaw_mcp.errors import NeedsInfo, Refusal
+from hexclaw_mcp.compiler.proving import SiteDown
+from hexclaw_mcp.errors import NeedsInfo, Refusal, ScriptError
 from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Change, Job, Spec
 from hexclaw_mcp.runner import changes, repairing
 from hexclaw_mcp.sandbox.scopes import Handover
 from hexclaw_mcp.store import jobs
+from hexclaw_mcp.strings import lines
 from hexclaw_mcp.urls import urls_in
+from hexclaw_mcp.watch import Watch
 
 
 def update_job(
@@ -33,9 +37,9 @@ def update_job(
     if paused is not None and job.status == "draft":
         raise Refusal(f"Job {job.name!r} is a draft, which does not run. Confirm it first.")
     if version is not None:
-        if request.script:
-            raise Refusal("Pass `script` or `version`, not both.")
-        request = request.model_copy(update={"script": jobs.version(app.home.db, job, version).script})
+        if request.script or request.watch is not None:
+            raise Refusal("Pass `version`, or else `script` or `watch`.")
+        request = _as_of_version(app.home, job, request, version)
     try:
         cleaned = clean(app.home, request, job)
     except NeedsInfo as doubt:
@@ -54,9 +58,12 @@ def _update(
 ) -> Answer | NeedsScript:
     home, db = app.home, app.home.db
     base = _base(home, before, cleaned.request)
-    draft = _draft(app, cleaned, progress, before, base)
+    draft = (_rolled_back if version else _draft)(app, cleaned, progress, before, base)
     if isinstance(draft, NeedsScript):
         return draft
+    script = draft.compiled.proof.script if draft.compiled else None
+    is_new = script and before.status != "draft" and script != jobs.version(db, before).script
+    comparison = compared(app, before, draft.spec, script) if script and is_new else None
     progress("persisting", "saving the update")
     with db.transaction():
         job = jobs.find(db, before.id)
@@ -78,7 +85,44 @@ def _update(
         if base.spec != job.spec or base.edition:
             jobs.update(db, job.id, pending=None)
         waits = _apply_or_hold(home, job, change)
-    return wake_and_answer(app, "draft" if waits else "updated", job.id, trial)
+    answer = wake_and_answer(app, "draft" if waits else "updated", job.id, trial)
+    note = lines(_word_on_watch(base.spec, change.spec, cleaned.request), answer.note)
+    return answer.model_copy(update={"comparison": comparison, "note": note or None})
+
+
+def _word_on_watch(old: Spec, new: Spec, request: Request) -> str:
+    if old.watch and not new.watch:
+        return "The job no longer has a watch: from now on, edit its script. Rolling back restores the watch."
+    if old.watch and old.watch == new.watch and old.source == "provided" and new.prompt != old.prompt:
+        return "" if request.watch is not None else "Only its words have changed. To change what it does, pass `watch`."
+    return ""
+
+
+def _as_of_version(home: Home, job: Job, request: Request, number: int) -> Request:
+    """A version is its request, its watch and its script. Of one from the first release, only the script is known."""
+    script, then = jobs.version(home.db, job, number).script, jobs.spec_of_version(home.db, job, number)
+    restored: dict[str, object] = {"script": script}
+    if then and then.watch and not (request.mode == "agent" or then.mode == "agent"):
+        restored = {"watch": dict.fromkeys(Watch.model_fields) | then.watch.as_data()}
+    if then and request.hosts is None:
+        restored["hosts"] = list(then.extra_hosts)
+    return request.model_copy(update=restored)
+
+
+def _rolled_back(app: App, cleaned: Cleaned, progress: Progress, job: Job, base: Change) -> Draft | NeedsScript:
+    """If the page has been redesigned since, an earlier watch goes on reading it as the job has learnt to."""
+    try:
+        return drafting.draft(app, cleaned, progress, job, base)
+    except ScriptError as error:
+        then, now = cleaned.request.watch, base.spec.watch
+        if isinstance(error, SiteDown) or not (then and now and then["kind"] == now.kind):
+            raise
+    fields = {name: now.fields.get(name, selector) for name, selector in (then["fields"] or {}).items()}
+    found = (then["found"] or {}) | now.as_data().get("found", {})
+    request = cleaned.request.model_copy(
+        update={"watch": then | {"selector": now.selector, "fields": fields, "found": found}}
+    )
+    return drafting.draft(app, replace(cleaned, request=request), progress, job, base)
 
 
 def _base(home: Home, job: Job, request: Request) -> Change:
@@ -91,24 +135,26 @@ def _draft(app: App, cleaned: Cleaned, progress: Progress, job: Job, base: Chang
     """A request such as "also watch URL" adds to the job's own, where that can do what both ask for."""
     request, old = cleaned.request, base.spec
 
-    def drafted(prompt: str | None) -> Draft | NeedsScript:
-        reworded = replace(cleaned, request=request.model_copy(update={"prompt": prompt}))
-        return drafting.draft(app, reworded, progress, job, base)
+    def drafted(**changes: object) -> Draft | NeedsScript:
+        return drafting.draft(app, replace(cleaned, request=request.model_copy(update=changes)), progress, job, base)
 
-    if not (added := sources.addition(old.prompt, request.prompt or "")):
-        return drafted(request.prompt)
-    if request.script or old.mode == "agent" or old.source == "ai":
-        return drafted(f"{old.prompt}\n{request.prompt}")
-    alone = drafted(f"watch {added}" if urls_in(added) == [added] else added)
-    if isinstance(alone, NeedsScript) or not alone.recipe_words or old.source == "provided":
+    known = f"{old.prompt} {' '.join(old.watch.urls)}" if old.watch else old.prompt
+    if request.watch is not None or not (added := sources.addition(known, request.prompt or "")):
+        return drafted()
+    if request.script or old.mode == "agent" or (old.source == "ai" and not old.watch):
+        return drafted(prompt=f"{old.prompt}\n{request.prompt}")
+    urls = urls_in(added)
+    alone = None if old.watch and sources.is_bare(added) else drafted(prompt=added)
+    if alone and not (isinstance(alone, Draft) and sources.is_covered(alone.spec.watch, old.watch)):
         return alone
+    assert old.watch
     # It takes the time and the targets that the addition names.
-    prompt = sources.with_urls(old.prompt, urls_in(added))
-    terms = base.model_copy(update={"spec": alone.spec.but(prompt=prompt, mode=old.mode)})
-    both = drafting.draft(app, replace(cleaned, request=Request()), progress, job, terms, rewrite=True)
-    if isinstance(both, Draft) and alone.recipe_words <= both.recipe_words:
-        return both
-    return alone
+    asked = alone.spec if isinstance(alone, Draft) else old
+    more = asked.watch.urls if alone and asked.watch else urls
+    terms = asked.but(prompt=sources.with_urls(old.prompt, urls), watch=old.watch)
+    adding = request.model_copy(update={"prompt": None, "watch": {"urls": [*old.watch.urls, *more]}})
+    both = drafting.draft(app, replace(cleaned, request=adding), progress, job, base.model_copy(update={"spec": terms}))
+    return replace(both, spec=both.spec.but(source=old.source)) if isinstance(both, Draft) else both
 
 
 def _with_request_of(then: Spec | None, now: Spec) -> Spec:

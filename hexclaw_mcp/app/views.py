@@ -35,6 +35,7 @@ class Followed(View):
 class SpecView(View):
     name: str
     prompt: str = ""
+    watch: dict[str, Any] | None = None
     mode: JobMode = "script"
     source: Source = "provided"
     schedule: str = ""
@@ -147,7 +148,8 @@ def _spec_fields(home: Home, job: Job, spec: Spec, first: float | None, settings
     followed = [found for job_id in spec.after if (found := jobs.get(home.db, job_id))]
     by_name = after([each.name for each in followed], spec.timezone) if followed else spec.ticks
     webhook_url = f"http://127.0.0.1:{settings.http_port}/hooks/{job.webhook_token}"
-    return spec.model_dump(include=set(SpecView.model_fields)) | {
+    return spec.model_dump(include=set(SpecView.model_fields) - {"watch"}) | {
+        "watch": spec.watch and spec.watch.as_shown(),
         "schedule_text": by_name.describe(spec.language),
         "webhook_url": webhook_url if spec.schedule == WEBHOOK and settings.http_port else None,
         "after": [Followed(id=it.id, name=it.name, status=it.status, failing=bool(it.last_error)) for it in followed],

@@ -1,5 +1,6 @@
 """Make, confirm, change and delete jobs."""
 
+import json
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -20,12 +21,13 @@ from hexclaw_mcp.strings import lines
 
 _NEEDS_SCRIPT = (
     "No recipe fits this request and no model is set, so nothing was stored. Ask for it in a chat, where the "
-    "agent writes the script; or pass --script FILE; or set `model` in config.toml."
+    "agent writes the script; or pass --watch JSON or --script FILE; or set `model` in config.toml."
 )
 
 _JOB_OPTIONS = (
     click.option("--schedule", help='Cron, or words such as "every weekday at 9am".'),
     click.option("--name", help="What to call the job."),
+    click.option("--watch", metavar="JSON", help="Keys of a watch, or @FILE that holds them."),
     click.option("--script", type=click.File(encoding="utf-8-sig"), help="The job's script; - is standard input."),
     click.option("--mode", type=click.Choice(["script", "agent"], case_sensitive=False), help="Who does each run."),
     click.option("--timezone", metavar="ZONE", help="Such as Asia/Shanghai."),
@@ -123,7 +125,7 @@ def delete(app: App, job: str, yes: bool, as_json: bool) -> None:
     _report(lifecycle.delete_job(app, doomed.id), as_json)
 
 
-def _request(script: IO[str] | None, folders: tuple[str, ...], **given: Any) -> Request:
+def _request(script: IO[str] | None, watch: str | None, folders: tuple[str, ...], **given: Any) -> Request:
     lists = {
         name: [word.strip() for listed in values for word in listed.split(",") if word.strip()] if values else None
         for name, values in given.items()
@@ -131,7 +133,17 @@ def _request(script: IO[str] | None, folders: tuple[str, ...], **given: Any) -> 
     }
     whole_paths = [str(Path(folder).expanduser().absolute()) for folder in folders if folder]
     files = {"script": _read_script(script) if script else None, "folders": whole_paths if folders else None}
-    return Request.model_validate(given | lists | files)
+    return Request.model_validate(given | lists | files | {"watch": _read_watch(watch) if watch else None})
+
+
+def _read_watch(given: str) -> object:
+    try:
+        keys = json.loads(Path(given[1:]).expanduser().read_bytes() if given.startswith("@") else given)
+    except ValueError as error:
+        raise Refusal(f"--watch is not JSON ({error}). In a shell that drops quotes, use --watch @FILE.") from None
+    if not isinstance(keys, dict):
+        raise Refusal('--watch takes an object, such as {"exclude": ["sponsored"]}.')
+    return keys
 
 
 def _read_script(file: IO[str]) -> str:

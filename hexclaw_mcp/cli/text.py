@@ -1,5 +1,6 @@
 """Jobs and runs as a person reads them in a terminal."""
 
+import json
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -67,6 +68,7 @@ def draft(answer: "Answer") -> str:
     return paragraphs(
         script and (job.pending or job).mode == "script" and f"Script:\n{quoted(script)}",
         answer.trial and f"Trial: {run(answer.trial, TRIAL_CHARS)}",
+        _differences(answer),
         lines(
             f"{'Update of' if job.pending else 'Draft'} {job.id}: {(job.pending or job).name}",
             _terms(job.pending or job),
@@ -80,7 +82,18 @@ def standing(answer: "Answer") -> str:
     job = answer.job
     assert job
     upcoming = f" Next run: {minute(job.next_runs[0])} ({job.timezone})." if job.next_runs else ""
-    return lines(f"{job.id} ({job.name}) is {job.status}.{upcoming}", answer.note)
+    return lines(f"{job.id} ({job.name}) is {job.status}.{upcoming}", _differences(answer), answer.note)
+
+
+def _differences(answer: "Answer") -> str:
+    return lines(
+        *(
+            f"At {minute(each.at)} it said:\n{quoted(each.before or '(nothing)')}\n"
+            f"It would now say:\n{quoted(each.after or '(nothing)')}"
+            for each in answer.comparison or ()
+            if each.before != each.after
+        )
+    )
 
 
 def deleted(job: JobView) -> str:
@@ -91,6 +104,7 @@ def _terms(spec: SpecView) -> str:
     return _fields(
         [
             ("Request", spec.prompt),
+            ("Watch", spec.watch and clip(json.dumps(spec.watch, ensure_ascii=False), 1000)),
             ("When", f"{spec.schedule_text} ({spec.schedule}, {spec.timezone})"),
             ("Webhook", spec.webhook_url),
             ("Next", ", ".join(map(minute, spec.next_runs))),

@@ -9,7 +9,7 @@ from hexclaw_mcp.home import Home
 from hexclaw_mcp.models import Job
 from hexclaw_mcp.outcomes import Exchange, Memory, Outcome, RunRequest
 from hexclaw_mcp.sandbox.heirs import url_marks, word_marks
-from hexclaw_mcp.sandbox.scopes import CONNECTOR, SEEN, STATE, Handover, Scope, merged, seen_in
+from hexclaw_mcp.sandbox.scopes import CONNECTOR, SEEN, STATE, Handover, Scope, is_read_anew, merged, seen_in
 from hexclaw_mcp.store import jobs, recordings, runs
 from hexclaw_mcp.urls import urls_in
 
@@ -24,7 +24,11 @@ def worth_keeping(trial: Outcome, memory: Memory) -> Memory:
     The state that it set is kept only if it was silent. Otherwise the first run must say what the trial would have.
     """
     is_silent = trial.status == "success" and not (trial.content or trial.documents) and trial.wake_context is None
-    state = {key: value for key, value in trial.memory.items() if key.startswith(STATE) and key not in memory}
+    state = {
+        key: value
+        for key, value in trial.memory.items()
+        if key.startswith(STATE) and (key not in memory or is_read_anew(key, value, memory))
+    }
     return seen_in(trial.memory) | (state if is_silent else {})
 
 

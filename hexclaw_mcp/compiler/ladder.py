@@ -1,23 +1,26 @@
 """Who writes a script that the caller did not pass: a recipe, else the model, else the calling agent."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.compiler import recipes, routing, survey, writer
+from hexclaw_mcp import limits, services
+from hexclaw_mcp.compiler import recipes, routing, survey, watches, writer
+from hexclaw_mcp.compiler.looks import Pages
 from hexclaw_mcp.compiler.model import Model
 from hexclaw_mcp.compiler.progress import Progress
 from hexclaw_mcp.compiler.proving import Proof, Prover
-from hexclaw_mcp.compiler.recipes.looking import Pages
-from hexclaw_mcp.compiler.recipes.scripts import Script
 from hexclaw_mcp.compiler.salvage import Answer
+from hexclaw_mcp.compiler.scripts import script_of
 from hexclaw_mcp.compiler.survey import PageOutline
-from hexclaw_mcp.errors import ScriptError
+from hexclaw_mcp.errors import Refusal, ScriptError
 from hexclaw_mcp.hosts import host_of, is_url
+from hexclaw_mcp.keys import refuse_keys_in
 from hexclaw_mcp.models import Author, Spec
 from hexclaw_mcp.prompts import as_data, prompt
 from hexclaw_mcp.secret_names import SECRET_MARK
 from hexclaw_mcp.urls import urls_in
+from hexclaw_mcp.watch import Watch, read_watch
 
 AGENT_SCRIPT = '# Every run of an agent job is handed to an agent.\nwake_agent("")\n'
 
@@ -27,7 +30,6 @@ class Compiled:
     proof: Proof
     author: Author
     tokens: int = 0
-    recipe: Script | None = None
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,9 @@ def compile_request(prover: Prover, task: str, progress: Progress) -> Compiled |
     if spec.mode == "agent":
         return _agent_job(prover, progress)
     secrets = prover.secrets(tuple(SECRET_MARK.findall(spec.prompt)))
-    pages = Pages(prover.sandbox, urls_in(spec.prompt), secrets)
-    if (script := recipes.recognise(task, spec, pages)) and (compiled := _by_recipe(prover, script, progress)):
-        return compiled
+    pages = Pages(prover.sandbox, urls_in(spec.prompt)[: survey.MOST_PAGES], secrets)
+    if (watch := recipes.recognise(task, spec, pages)) and (proof := _by_recipe(prover, watch, pages, progress)):
+        return Compiled(proof, "recipe")
     outlines = [survey.outline_of(prover.sandbox, page) for page in pages.fetched]
     if prover.home.settings.model:
         return _by_model(prover, outlines, progress)
@@ -62,21 +64,20 @@ def _agent_job(prover: Prover, progress: Progress) -> Compiled:
     return Compiled(Proof(proof.script, spec, proof.trial), "recipe")
 
 
-def _by_recipe(prover: Prover, script: Script, progress: Progress) -> Compiled | None:
-    progress("validating", f"trying the recipe: {script.recipe}")
-    prover = replace(prover, spec=prover.spec.but(extra_hosts=prover.spec.extra_hosts or script.hosts))
+def _by_recipe(prover: Prover, watch: Watch, pages: Pages, progress: Progress) -> Proof | None:
+    """A connector's failure is one that no other script would avoid."""
     try:
-        proof = prover.prove(script.text)
-    except ScriptError:
-        if script.connects:
+        return watches.proved(prover, watch, progress, pages)
+    except Refusal:
+        if any(services.source_of(watch, url) for url in watch.urls):
             raise
         return None
-    baseline = {key: value for key, value in proof.trial.memory.items() if key not in prover.memory}
-    return Compiled(proof.remembering(baseline) if script.keeps_baseline else proof, "recipe", recipe=script)
 
 
 def _by_model(prover: Prover, outlines: list[PageOutline], progress: Progress) -> Compiled:
     def prove(answer: Answer) -> Proof:
+        if answer.watch is not None:
+            return _models_watch(prover, answer.watch, outlines, progress)
         progress("validating", "checking the script and trying it on the live page")
         spec = prover.validated(answer.script)
         _refuse_invented(spec, outlines, prover)
@@ -89,6 +90,19 @@ def _by_model(prover: Prover, outlines: list[PageOutline], progress: Progress) -
     pages = "\n\n".join(as_data(str(outline)) for outline in outlines)
     task = prompt("compile_request", request=prover.spec.prompt, notes=_notes(prover.spec), pages=pages)
     return Compiled(writer.write(model, task, prove, progress), "model", model.tokens)
+
+
+def _models_watch(prover: Prover, keys: dict[str, Any], outlines: list[PageOutline], progress: Progress) -> Proof:
+    """Its hosts are checked before any of them is asked."""
+    try:
+        watch = read_watch(keys | {"found": {}})
+        refuse_keys_in(script := script_of(watch, prover.spec.language, stores_results=True))
+        _refuse_invented(prover.validated(script), outlines, prover)
+        return watches.proved(prover, watch, progress)
+    except ScriptError:
+        raise
+    except Refusal as refusal:
+        raise ScriptError(str(refusal)) from None
 
 
 def _refuse_invented(spec: Spec, outlines: list[PageOutline], prover: Prover) -> None:

@@ -75,6 +75,7 @@ class Prover:
         if needs.hosts:
             keys.refuse_keys_in(script)
         return self.spec.but(
+            watch=None,
             python_digest=sha256(script.encode()).hexdigest()[:16] if is_python else "",
             hosts=tuple(sorted({*needs.hosts, *self.spec.extra_hosts})),
             secrets=needs.secrets,

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from hexclaw_mcp import limits
 
@@ -19,6 +20,8 @@ class Answer:
     script: str
     timeout_s: int | None = None
     salvaged: bool = True
+    watch: dict[str, Any] | None = None
+    """The keys of a watch, in place of a script."""
 
 
 def read_answer(text: str) -> Answer | None:
@@ -37,6 +40,8 @@ def _from_json(text: str, salvaged: bool) -> Answer | None:
         fields = json.loads(text)
     except (ValueError, RecursionError):
         return None
+    if isinstance(fields, dict) and isinstance(fields.get("watch"), dict):
+        return Answer("", salvaged=salvaged, watch=fields["watch"])
     if not isinstance(fields, dict) or not isinstance(script := fields.get("script"), str) or not script.strip():
         return None
     # A regex's `\b`, left unescaped, is valid JSON for a backspace.

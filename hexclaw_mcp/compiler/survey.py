@@ -55,7 +55,7 @@ def fetch(sandbox: Sandbox, url: str, hosts: Sequence[str] | None = None, secret
 
 def fetch_all(sandbox: Sandbox, urls: Sequence[str], secrets: Sequence[Secret]) -> list[Page]:
     with ThreadPoolExecutor(MOST_PAGES) as threads:
-        return list(threads.map(lambda url: fetch(sandbox, url, secrets=secrets), urls[:MOST_PAGES]))
+        return list(threads.map(lambda url: fetch(sandbox, url, secrets=secrets), urls))
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ CORRECTIONS = 3
 
 def write(model: Model, task: str, prove: Callable[[Answer], Proved], progress: Progress) -> Proved:
     """`prove` raises ScriptError, which goes back to the model word for word."""
-    system = prompt("compile", guide=prompt("guide"))
+    system = prompt("compile", guide=prompt("guide"), watch=prompt("watch"))
     messages: list[MessageParam] = [{"role": "user", "content": task}]
     progress("calling_llm", f"asking {model.name} for a script")
     for correction in range(1, CORRECTIONS + 2):

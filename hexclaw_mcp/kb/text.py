@@ -1,14 +1,11 @@
 """Text cut into passages, and into the terms that find them."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
 from hashlib import sha256
 from operator import add
 
-from Stemmer import Stemmer
-
+from hexclaw_mcp.stems import stem
 from hexclaw_mcp.strings import folded
 
 PASSAGE_BYTES = 1400
@@ -20,7 +17,6 @@ _UNSPACED = (
 )
 _RUN = re.compile(f"[{_UNSPACED}]+")
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]{{1,64}}")
-_ACCENT = re.compile(r"[\u0300-\u036f]")
 _BREAKS = [mark.encode() for mark in ("\n\n", "\n", "。", ". ", "，", " ")]
 
 
@@ -51,17 +47,9 @@ def _break_in(content: bytes, low: int, high: int) -> int:
 def terms_of(text: str) -> list[str]:
     """The stem of each word; and where words have no spaces, each character and each adjacent pair."""
     text = folded(text)
-    terms = list(map(_stem, _WORD.findall(text)))
+    terms = list(map(stem, _WORD.findall(text)))
     if not text.isascii():
         for run in _RUN.findall(text):
             terms += run
             terms += map(add, run, run[1:])
     return terms
-
-
-@lru_cache(maxsize=16384)
-def _stem(word: str) -> str:
-    plain = _ACCENT.sub("", unicodedata.normalize("NFD", word))
-    # A stemmer is cheap to make, and must not be shared between threads.
-    stem: str = Stemmer("english", 0).stemWord(plain)
-    return stem

@@ -3,7 +3,7 @@
 import re
 from html import escape, unescape
 
-from selectolax.lexbor import LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.pages.links import absolute
@@ -20,14 +20,17 @@ def select(html: str, css: str, base_url: str = "") -> list[dict[str, str]]:
     Links are absolute inside `html` too, so an element can be selected from without its page.
     """
     tree = parse(html)
+    base = base_of(tree, base_url)
+    return [_element(node, base) for node in nodes_in(tree, css)]
+
+
+def nodes_in(within: LexborHTMLParser | LexborNode, css: str) -> list[LexborNode]:
     try:
-        nodes = tree.css(css)
+        nodes = within.css(css)
     except SelectolaxError:
         raise Refusal(_selector_advice(css)) from None
-    if "," in css:  # A node comes once for each alternative that it matches.
-        nodes = list({node.mem_id: node for node in nodes}.values())
-    base = base_of(tree, base_url)
-    return [_element(node, base) for node in nodes]
+    # A node comes once for each alternative that it matches.
+    return list({node.mem_id: node for node in nodes}.values()) if "," in css else nodes
 
 
 def _element(node: LexborNode, base: str) -> dict[str, str]:

@@ -19,7 +19,11 @@ def snapshot(home: Home, job: Job, mode: Mode = "live", run: Run | None = None) 
     by_hand = run is None or run.origin == "manual"
     previous = recordings.load(home.db, job.good_run)
     # Once repair has had its turn, one source must not hold up the others for good.
-    given_up = previous if job.failures > FAILURES_BEFORE_REPAIR else sources.failing(home.db, job.id)
+    given_up = (
+        previous
+        if job.failures >= FAILURES_BEFORE_REPAIR and run and run.origin != "repair"
+        else sources.failing(home.db, job.id)
+    )
     return RunRequest(
         script=version.script,
         now=home.now(),

@@ -86,6 +86,7 @@ class Mender:
         spec = old.but(
             hosts=tuple(sorted({*old.hosts, *needs.hosts})),
             secrets=tuple(dict.fromkeys(old.secrets + needs.secrets)),
+            watch=None,
             posts=needs.posts,
             wakes=old.wakes or needs.wakes,
         )

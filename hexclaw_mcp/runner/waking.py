@@ -69,7 +69,7 @@ def succeed(home: Home, wake_id: str, title: str, content: str) -> int:
         raise Refusal(f"The answer is over the limit of {limits.RESULT_BYTES // limits.MIB} MiB. Shorten it.")
     with home.db.transaction():
         wake_up, job = held(home, wake_id)
-        if promises_ingestion(job.spec.prompt) and not kb.stored_under(home, wake_id):
+        if promises_ingestion(job.spec.task) and not kb.stored_under(home, wake_id):
             return fail(home, wake_id, _NOT_INGESTED)
         run_id = _end_runs(home, wake_up, status="success")
         if content.strip():

@@ -20,7 +20,7 @@ class Repeat(EarlyEnd):
 
 
 def mark_if_quiet(request: RunRequest, outcome: Outcome, called: set[str]) -> None:
-    did_something = outcome.content or outcome.documents or outcome.memory or outcome.logs
+    did_something = outcome.content or outcome.points or outcome.documents or outcome.memory or outcome.logs
     if did_something or outcome.wake_context is not None or called & _UNREPEATABLE:
         return
     if outcome.recording and _is_repeatable(request):

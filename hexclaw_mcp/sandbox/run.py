@@ -3,14 +3,17 @@
 import re
 import time
 from collections.abc import Callable
+from typing import Any, TypeVar
 
 from hexclaw_mcp import limits
-from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
+from hexclaw_mcp.outcomes import Call, Memory, Outcome, RunRequest
 from hexclaw_mcp.sandbox.failures import too_large
 from hexclaw_mcp.sandbox.lookups import Lookups
 from hexclaw_mcp.sandbox.portions import Portion
 from hexclaw_mcp.sandbox.scopes import SEEN, Bookmark, Scope
 from hexclaw_mcp.sandbox.session import Page, Session
+
+T = TypeVar("T")
 
 _STATUS_READ = re.compile(r"""(\[|\.get\()\s*["'](status|error|error_kind)["']""")
 
@@ -55,6 +58,12 @@ class Run:
 
     def request_deadline(self, timeout_s: float | None = None) -> float:
         return min(time.monotonic() + (timeout_s or limits.REQUEST_TIMEOUT_S), self.deadline)
+
+    def traced(self, builtin: str, arguments: dict[str, Any], result: T) -> T:
+        """Note a step that one builtin takes with another, as if the script had called that."""
+        if self.request.trace:
+            self.outcome.trace.append(Call(builtin, arguments, result))
+        return result
 
     def scope(self, name: str) -> Scope:
         key = SEEN + name

@@ -17,6 +17,8 @@ SEEN = "seen:"
 CONNECTOR = f"{SEEN}connector "
 STATE = "state:"
 HANDOVER = "handover"
+READ_BY = "read by"
+"""In a watch's state: the selector that gave the value."""
 
 # In place of an edit's number: for a scope that only an edit's trial has used, and for one that nothing has.
 _ONLY_TRIED = -1
@@ -135,9 +137,17 @@ def seen_in(memory: Memory) -> Memory:
     return {key: value for key, value in memory.items() if key.startswith(SEEN)}
 
 
+def is_read_anew(key: str, stored: str, own: Memory) -> bool:
+    """Whether a trial read a watched value by another selector, so that the job's own cannot be compared with it."""
+    start = f'{{"{READ_BY}": '
+    if not (key.startswith(STATE) and stored.startswith(start) and own.get(key, "").startswith(start)):
+        return False
+    return bool(json.loads(stored)[READ_BY] != json.loads(own[key])[READ_BY])
+
+
 def merged(own: Memory, learned: Memory) -> Memory:
     """A job's memory with what a trial learned. Its own state and bookmarks stand, and what either has seen is seen."""
-    memory = learned | own
+    memory = learned | own | {key: stored for key, stored in learned.items() if is_read_anew(key, stored, own)}
     for key, stored in seen_in(learned).items():
         if key not in own and HANDOVER in learned:
             memory[key] = json.dumps(json.loads(stored) | {"edit": _ONLY_TRIED, "tried": True})

@@ -5,6 +5,7 @@ import re
 import time
 import zlib
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from urllib.parse import urljoin
@@ -84,11 +85,28 @@ class Session:
         self._variables = variables
         self._cookies: httpx.Cookies | None = None
         self._earlier: dict[tuple[str, str, str], Page] = {}
+        self._fetched_ahead: dict[tuple[str, str, str], Page] = {}
+        self._most_requests = limits.REQUESTS_PER_RUN
 
     def send(self, request: Request, timeout_s: float) -> Page:
         deadline = time.monotonic() + timeout_s
-        earlier = self._earlier.get((request.method, request.url, request.digest))
+        asked = (request.method, request.url, request.digest)
+        earlier = self._earlier.get(asked) or self._fetched_ahead.pop(asked, None)
         return self._exchange(request, host_of(request.url), lambda: earlier or self._follow(request, deadline))
+
+    def prefetch(self, requests: list[Request], timeout_s: float, deadline: float) -> None:
+        """Fetch a watch's sources side by side, for `send` to give out in order. The limit grows by as many."""
+        self._most_requests = min(
+            self._most_requests + len(requests), limits.REQUESTS_PER_RUN + 2 * limits.WATCH_SOURCES
+        )
+        if self._run.replay is not None:
+            return
+        due = {asked: each for each in requests if (asked := (each.method, each.url, each.digest)) not in self._earlier}
+        with ThreadPoolExecutor(limits.RUNS_PER_ORIGIN) as threads:
+            pages = threads.map(
+                lambda each: self._follow(each, min(time.monotonic() + timeout_s, deadline)), due.values()
+            )
+            self._fetched_ahead |= zip(due, pages, strict=True)
 
     def rewind(self) -> None:
         """Start the run again. A request that it has made gets the same answer, and is not sent twice."""
@@ -131,9 +149,9 @@ class Session:
         return self._run.now + int(time.monotonic() - self._started)
 
     def _exchange(self, request: Request, host: str, answer: Callable[[], Page]) -> Page:
-        if len(self.pages) >= limits.REQUESTS_PER_RUN:
+        if len(self.pages) >= self._most_requests:
             raise Failure(
-                f"Stopped at the limit of {limits.REQUESTS_PER_RUN} requests in a run. Fetch fewer pages",
+                f"Stopped at the limit of {self._most_requests} requests in a run. Fetch fewer pages",
                 "limit",
             )
         page = answer() if self._run.replay is None else self._replay(request, host, self._run.replay)

@@ -5,6 +5,7 @@ The two that compile load the compiler on their first call, since the host waits
 
 from functools import partial
 from itertools import count
+from typing import Any
 
 import anyio.from_thread
 from mcp.server.mcpserver import Context
@@ -38,6 +39,7 @@ def _register_changes(app: App, registry: Registry) -> None:
         prompt: str,
         schedule: str | None = None,
         name: str | None = None,
+        watch: dict[str, Any] | None = None,
         script: str | None = None,
         mode: JobMode | None = None,
         timezone: str | None = None,
@@ -64,6 +66,7 @@ def _register_changes(app: App, registry: Registry) -> None:
         prompt: str | None = None,
         schedule: str | None = None,
         name: str | None = None,
+        watch: dict[str, Any] | None = None,
         script: str | None = None,
         mode: JobMode | None = None,
         timezone: str | None = None,

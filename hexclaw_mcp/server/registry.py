@@ -18,7 +18,7 @@ from hexclaw_mcp import limits
 from hexclaw_mcp.app import App, listing
 from hexclaw_mcp.app.untrusted import marked_json
 from hexclaw_mcp.errors import Refusal, database_trouble
-from hexclaw_mcp.prompts import sections
+from hexclaw_mcp.prompts import prompt, sections
 from hexclaw_mcp.server.guide import Guide
 from hexclaw_mcp.strings import lines, paragraphs
 
@@ -70,7 +70,7 @@ class _Tool(Tool):
 class Registry:
     def __init__(self, app: App) -> None:
         self._app = app
-        self._descriptions = sections("tools")
+        self._descriptions = sections("tools", watch=prompt("watch"))
         self._guide = Guide(app.home.now)
         self.tools: list[Tool] = []
 

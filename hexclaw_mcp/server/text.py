@@ -3,11 +3,14 @@
 Whatever may have come from a fetched page is fenced as data.
 """
 
+import json
 from collections.abc import Iterable
+from typing import Any
 
 from hexclaw_mcp.agent.folders import FilePage
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.cards import Card
+from hexclaw_mcp.app.comparison import Compared
 from hexclaw_mcp.app.inspecting import Inspection, ScriptView
 from hexclaw_mcp.app.knowledge import Found
 from hexclaw_mcp.app.listing import JobList
@@ -26,6 +29,7 @@ _SERVED_BY = {
     "model": "Its wake-ups are served by the configured model.",
     "chat": "Its wake-ups wait for an open chat: nothing happens until an agent calls wake_agent_claim.",
 }
+_URLS_SHOWN = 10
 _UNDERSTOOD = {
     "slash": "slash command",
     "recognized": "recognised",
@@ -56,16 +60,41 @@ def answer(result: Answer) -> str:
     if result.status == "deleted":
         return lines(f"Deleted job {job.id} ({job.name}). Its documents stay in the knowledge base.", result.note)
     if result.status != "draft":
-        return lines(f"{result.status}: {_job(job)}", result.trial and f"Trial: {_run(result.trial)}", result.note)
+        return lines(f"{result.status}: {_job(job)}", _tried(result), result.note)
     held = job.pending
+    understood = "watch given" if job.watch and job.source == "provided" else _UNDERSTOOD[job.source]
     shown = f', fingerprint="{result.fingerprint}"' if isinstance(result, Card) else ""
     return lines(
-        f"draft: job {job.id} ({job.name}), {_UNDERSTOOD[job.source]}",
+        f"draft: job {job.id} ({job.name}), {understood}",
         held and f"The old job runs until this update is confirmed. It would then: {'; '.join(held.adds)}.",
         _terms(held or job),
-        result.trial and f"Trial: {_run(result.trial)}",
-        result.note or f'Show this to the user. If they agree, call confirm_job(job="{job.id}"{shown}).',
+        _tried(result),
+        result.note,
+        f'Show this to the user. If they agree, call confirm_job(job="{job.id}"{shown}).',
     )
+
+
+def _tried(result: Answer) -> str:
+    def row(each: Compared) -> str:
+        said = ("(silent)" if not text else _abridged(text, 400) for text in (each.before, each.after))
+        return "{}\nIt said: {}\nIt would now say: {}".format(each.at[:16], *said)
+
+    runs = result.comparison or []
+    differing = [each for each in runs if each.before != each.after]
+    return lines(
+        result.trial and f"Trial: {_run(result.trial)}",
+        runs and f"Of its latest {len(runs)} run(s) with news, {len(differing)} would have differed.",
+        differing and as_data(paragraphs(*map(row, differing[-3:]))),
+    )
+
+
+def _watch(watch: dict[str, Any]) -> str:
+    """Its selectors may have been taken from a page."""
+    urls = watch.get("urls", [])
+    shown = watch | (
+        {"urls": [*urls[:_URLS_SHOWN], f"… and {len(urls) - _URLS_SHOWN} more"]} if urls[_URLS_SHOWN:] else {}
+    )
+    return as_data(_abridged(json.dumps(shown, ensure_ascii=False), 3000))
 
 
 def _needs_script(result: Answer) -> str:
@@ -75,6 +104,8 @@ def _needs_script(result: Answer) -> str:
     return lines(
         "needs_script: nothing was stored yet.",
         is_unread and "No page could be read. Check the address with the user before you write anything.",
+        result.watch and f"Understood so far: {_watch(result.watch)}",
+        result.not_understood and f"Not understood: {'; '.join(result.not_understood)}",
         task,
         result.script and lines(prompt("note_edit"), _source(result.script, result.sources or [])),
         *map(page, pages),
@@ -90,6 +121,7 @@ def _terms(spec: SpecView) -> str:
         f"When: {spec.schedule_text} (`{spec.schedule}`, {spec.timezone}){', catches up' if spec.catch_up else ''}",
         spec.next_runs and f"Next: {', '.join(spec.next_runs)}",
         spec.webhook_url and f"Webhook: POST {spec.webhook_url}",
+        spec.watch and f"Watch: {_watch(spec.watch)}",
         f"Mode: {spec.mode}. It may: {'; '.join(spec.may)}",
         spec.attach and f"Attached: {', '.join(spec.attach)}",
         spec.served_by and _SERVED_BY[spec.served_by],

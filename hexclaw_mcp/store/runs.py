@@ -44,6 +44,14 @@ def latest(db: Database, job_id: str, **equal: object) -> Run | None:
     return next(iter(found), None)
 
 
+def recorded(db: Database, job_id: str, limit: int) -> list[Run]:
+    """The latest runs that worked and still have their recording, oldest first. Only a job's first trial is one."""
+    condition = """job_id = :job AND status IN ('success', 'waiting') AND id IN (
+        SELECT run_id FROM exchanges WHERE job_id = :job
+    ) AND (origin != 'trial' OR id = (SELECT min(id) FROM runs WHERE job_id = :job)) ORDER BY id DESC LIMIT :limit"""
+    return _where(db, condition, {"job": job_id, "limit": limit})[::-1]
+
+
 def before(db: Database, run: Run) -> Run | None:
     return next(iter(_where(db, "job_id = ? AND id < ? ORDER BY id DESC LIMIT 1", [run.job_id, run.id])), None)
 

@@ -6,6 +6,7 @@ from hexclaw_mcp.app.planning import plan
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.recipes import feishu, github, mail, yuque
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
+from hexclaw_mcp.compiler.watches import script_for
 from hexclaw_mcp.errors import ScriptError
 
 GITHUB, FEISHU = "api.github.com", "open.feishu.cn"
@@ -15,8 +16,8 @@ GITHUB, FEISHU = "api.github.com", "open.feishu.cn"
 def written(home):
     def written(prompt):
         planned = plan(home, Request(prompt=prompt, schedule=None if "every" in prompt else "@hourly"), None, ())
-        scripts = (module.write(Sentence(planned.task, planned.spec), None) for module in (github, yuque, feishu, mail))
-        return next((script.text for script in scripts if script), None)
+        watches = (module.write(Sentence(planned.task, planned.spec), None) for module in (github, yuque, feishu, mail))
+        return next((script_for(planned.spec, watch) for watch in watches if watch), None)
 
     return written
 

@@ -31,7 +31,7 @@ def test_a_feed_that_a_page_only_links_to_is_followed(chat, site, start, told):
     job = start(f"订阅 {site.url()} 的新文章")
     site["/rss"] = stories(2, 1)
     assert "Story 2" in told()
-    assert chat.show_script(job=job)["versions"][0]["reason"] == "created by recipe: feed"
+    assert chat.show_script(job=job)["versions"][0]["reason"] == "created by recipe: items"
     assert "有新内容" in chat.runs(job)[0]["title"]
 
 
@@ -138,7 +138,7 @@ def test_a_summary_of_what_is_new_wakes_an_agent_only_when_there_is_some(chat, s
     site["/rss"] = feed("Fresh", "Old", summary="Herons are back.")
     told()
     context = chat.wake_agent_claim()["wake_up"]["context"]
-    assert f"Fresh\n{site.url('/post/Fresh')}\nHerons are back." in context
+    assert f"Fresh\nHerons are back.\n{site.url('/post/Fresh')}" in context
     assert "Old" not in context
 
 

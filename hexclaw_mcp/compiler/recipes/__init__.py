@@ -1,7 +1,8 @@
-"""Scripts written by rule. A recipe accounts for the whole sentence, or does not apply."""
+"""Watches filled in by rule. A recipe accounts for the whole sentence, or does not apply."""
 
 from collections.abc import Callable
 
+from hexclaw_mcp.compiler.looks import Pages
 from hexclaw_mcp.compiler.recipes import (
     change,
     entries,
@@ -16,13 +17,12 @@ from hexclaw_mcp.compiler.recipes import (
     yuque,
 )
 from hexclaw_mcp.compiler.recipes.asides import without_asides
-from hexclaw_mcp.compiler.recipes.looking import Pages
-from hexclaw_mcp.compiler.recipes.scripts import Script
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.errors import NeedsInfo, Refusal
 from hexclaw_mcp.models import Spec
+from hexclaw_mcp.watch import Watch
 
-RECIPES: tuple[Callable[[Sentence, Pages], Script | None], ...] = (
+RECIPES: tuple[Callable[[Sentence, Pages], Watch | None], ...] = (
     github.write,
     yuque.write,
     feishu.write,
@@ -38,13 +38,13 @@ RECIPES: tuple[Callable[[Sentence, Pages], Script | None], ...] = (
 _LONGEST_TASK = 2000
 
 
-def recognise(task: str, spec: Spec, pages: Pages) -> Script | None:
+def recognise(task: str, spec: Spec, pages: Pages) -> Watch | None:
     if len(task) > _LONGEST_TASK:
         return None
     readings = dict.fromkeys([task, without_asides(task)])
-    scripts = (write(Sentence(text, spec, text != task), pages) for text in readings for write in RECIPES)
+    watches = (write(Sentence(text, spec, text != task), pages) for text in readings for write in RECIPES)
     try:
-        return next(filter(None, scripts), None)
+        return next(filter(None, watches), None)
     except NeedsInfo:
         raise
     except Refusal:  # A page too deep or too slow to read.

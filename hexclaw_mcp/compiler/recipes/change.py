@@ -1,13 +1,11 @@
 """A change in a page or a part of it, sent as a diff."""
 
-from hashlib import sha256
-
+from hexclaw_mcp.compiler.looks import Pages
 from hexclaw_mcp.compiler.recipes.keywords import take_filter
-from hexclaw_mcp.compiler.recipes.looking import Pages
-from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.words import CHANGE, DOCUMENT, PRICE, any_of, is_css
 from hexclaw_mcp.outcomes import Exchange
+from hexclaw_mcp.watch import Watch
 
 # "The latest price" and "an update" ask for a report each time.
 _NEWS = r"(?<=is |'s |ng )new\b|\b(?:updates|new (?=content|text))\b|更新|(?<![最刷重])新(?=的?(?:内容|东西|消息|动态))"
@@ -23,35 +21,9 @@ _ALSO = any_of("""
     response diff
     上次 上一次 之前 原来 相比 对比 比较 比对 前后 内容 差异 发生 出现 哪里 哪些 地方 部分 具体 返回 文字
 """)
-_SCRIPT = """\
-URL = $url
-
-$tell
-
-def run():
-    $fetch
-    text = $reader
-    if not text.strip():
-        return {"status": "error", "error": «Nothing to compare on the page|页面上没有可比较的内容»}
-    # "5 minutes ago" changes by itself.
-    text = re_sub(r"\\d+ ?(?:(?:second|minute|min|hour|day)s? ago|(?:秒|分钟|小时|天)前)", "…", text)
-    before = state_get($key + URL)
-    state_set($key + URL, text)
-    if before == None:
-        print(«Watching:|正在监控：», text[:300])
-        return {"status": "success"}
-    changes = $changes
-    if not changes:
-        return {"status": "success"}
-    if len(changes) > 100000:
-        changes = changes[:100000] + «\\n(The rest is cut.)|\\n（其余部分已省略）»
-    return tell(«Page changed|页面有变化», changes + "\\n\\n" + URL)
-
-emit(run())
-"""
 
 
-def write(sentence: Sentence, pages: Pages) -> Script | None:
+def write(sentence: Sentence, pages: Pages) -> Watch | None:
     if not sentence.watches or len(sentence.urls) > 1 or sentence.has(_UNSEEN):
         return None
     if not (sentence.take(f"{CHANGE}|{_NEWS}") or sentence.only_watches):
@@ -62,16 +34,8 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
         return None
     if not look.has_text or not sentence.is_understood(f"{_ALSO}|{DOCUMENT}", look.name):
         return None
-    reader, key, changes = look.reader, "text of ", "diff(before, text)"
-    if parts:
-        if look.kind != "html" or not (css := pages.read(_selector_of, pages.fetched[0], parts[0])):
-            return None
-        reader = f'"\\n".join([html_text(part) for part in select(resp["body"], {quoted(css)})])'
-        key = f"part {sha256(parts[0].encode()).hexdigest()[:6]} of "  # A repair changes the selector, not this.
-    if wanted.rules:
-        changes = f'"\\n".join([line for line in {changes}.splitlines() if {wanted.test("line")}])'
-    text = render(_SCRIPT, sentence, reader=reader, key=quoted(key), changes=changes)
-    return Script(f"change{''.join(f' in {part}' for part in parts)}{wanted}", text)
+    css = pages.read(_selector_of, pages.fetched[0], parts[0]) if parts and look.kind == "html" else ""
+    return sentence.watch("change", selector=css, **wanted.keys()) if css or not parts else None
 
 
 def _selector_of(exchange: Exchange, part: str) -> str:

@@ -1,8 +1,8 @@
 """The words that a request filters by: "about Rust or Go", "标题包含招聘的", "except job ads"."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from hexclaw_mcp.compiler.recipes.scripts import pattern_for, quoted
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.words import any_of, compiled
 
@@ -87,26 +87,22 @@ class Keywords:
     in_title: bool
     excludes: bool
 
-    def __str__(self) -> str:
-        verb = "without" if self.excludes else "titled" if self.in_title else "mentioning"
-        return f" {verb} {' or '.join(self.words)}"
-
-    def test(self, title: str, body: str) -> str:
-        text = title if self.in_title or not body else f'{title} + " " + {body}'
-        words = [word for said in self.words for word in (_signs_of(said) if self.excludes else [said])]
-        return f"{'not ' * self.excludes}re_findall({quoted(pattern_for(words, 's?'))}, {text}, allow_empty = True)"
-
 
 @dataclass(frozen=True)
 class Filter:
     rules: list[Keywords]
 
-    def __str__(self) -> str:
-        return "".join(map(str, self.rules))
-
-    def test(self, title: str, body: str = "") -> str:
-        """Starlark that is true if an entry is wanted, given Starlark for its title and body."""
-        return " and ".join(rule.test(title, body) for rule in self.rules)
+    def keys(self) -> dict[str, Any]:
+        """As the keys of a watch."""
+        keys: dict[str, Any] = {"where": []}
+        for rule in self.rules:
+            words = tuple(word for said in rule.words for word in (_signs_of(said) if rule.excludes else [said]))
+            if rule.in_title:
+                op = "not contains" if rule.excludes else "contains"
+                keys["where"].append({"field": "title", "op": op, "value": words})
+            else:
+                keys["exclude" if rule.excludes else "include"] = words
+        return keys
 
 
 def take_filter(sentence: Sentence) -> Filter:

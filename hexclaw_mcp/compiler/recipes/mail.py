@@ -3,13 +3,13 @@
 import re
 
 from hexclaw_mcp.compiler import routing
+from hexclaw_mcp.compiler.looks import Pages
 from hexclaw_mcp.compiler.recipes import services
-from hexclaw_mcp.compiler.recipes.looking import Pages
-from hexclaw_mcp.compiler.recipes.scripts import Script, quoted
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.words import NEW, any_of
 from hexclaw_mcp.errors import NeedsInfo
-from hexclaw_mcp.secret_names import MAIL_SECRET_PREFIX
+from hexclaw_mcp.services import mailbox_url
+from hexclaw_mcp.watch import Watch
 
 _ADDRESS = r"(?<![\w.+-])[\w.+-]*@[\w-]+(?:\.[\w-]+)+"
 _NAME = r"(?-i:[A-Z]\w+(?: [A-Z]\w+)?)"
@@ -29,11 +29,10 @@ _FOLDER = (
 _MAIL = any_of("(?:e-?)?mails? 电子邮件 邮件 来信")
 _MAILBOX = any_of("mailbox inbox account messages? 邮箱 收件箱")
 _SERVERS = {"icloud.com": "imap.mail.me.com", "yahoo.com": "imap.mail.yahoo.com", "foxmail.com": "imap.qq.com"}
-_LINE = '"%s\\n%s\\n%s" % (e["title"], e["author"], e["content"][:300])'
 _FLAGS = re.IGNORECASE | re.ASCII
 
 
-def write(sentence: Sentence, _: Pages) -> Script | None:
+def write(sentence: Sentence, _: Pages) -> Watch | None:
     if sentence.urls or not sentence.has(_MAIL) or sentence.has(_SEVERAL):
         return None
     senders = [found[found.lastgroup or 0].strip('"“”') for found in re.finditer(_SENDER, sentence.task, _FLAGS)]
@@ -54,7 +53,5 @@ def write(sentence: Sentence, _: Pages) -> Script | None:
         return None
     rest.take(f"{_MAIL}|{_MAILBOX}")
     server = servers[0] if servers else _SERVERS.get(domain, f"imap.{domain}")
-    password = services.secret((MAIL_SECRET_PREFIX + re.sub(r"\W", "_", user).upper())[:64])
-    folder, sender = "".join(folders), "".join(senders)
-    call = services.call("mail_new", quoted(server), quoted(user), password, folder=folder, sender=sender)
-    return services.script(rest, f"new mail{f' from {sender}' if sender else ''}", user, [call], _LINE, bool(sender))
+    url = mailbox_url(user, server, "".join(folders), "".join(senders))
+    return services.watch(rest, "mail", [url], bool(senders))

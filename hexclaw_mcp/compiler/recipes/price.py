@@ -1,10 +1,10 @@
 """A price that drops, rises or changes by any amount."""
 
-from hexclaw_mcp.compiler.recipes.looking import Pages
-from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
+from hexclaw_mcp.compiler.looks import Pages
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
-from hexclaw_mcp.compiler.recipes.threshold import FALLS, READ_NUMBER, RISES, number_named
+from hexclaw_mcp.compiler.recipes.threshold import FALLS, RISES, number_named, place_of
 from hexclaw_mcp.compiler.recipes.words import CHANGE, CUT, PRICE, any_of
+from hexclaw_mcp.watch import Watch
 
 _OF_PRICE = any_of("cheaper (?:more_expensive|pricier) 便宜 [降涨调跌掉]价 贵了")
 _DROPS = any_of("""
@@ -15,30 +15,12 @@ _DROPS = any_of("""
 _GOES_UP = any_of("(?:go|gone|went)_up rose hikes? raised increases? more_expensive pricier 上[涨调] 涨价? 贵了")
 _EITHER = any_of("moves? (?:gone_|goes_)?up_or_down fluctuat\\w+ 调价 波动 涨跌 (?:不[管论]|无论)是?涨价?还是[降跌]价?")
 _MOVES = {"change": f"{CHANGE}|{_EITHER}", "rise": rf"\b{RISES}\b|{_GOES_UP}", "drop": rf"\b{FALLS}\b|{_DROPS}"}
-_SIGNS = {"drop": "<", "rise": ">", "change": "!="}
 _AN_AMOUNT = rf"{CUT}[ 了]*(?:by |to )?\W?\d"
 # "Track the price and send it to me" may want it each time.
 _REPORT = any_of("send report give show tell 发 推 告诉 汇报 报告")
-_SCRIPT = """\
-URL = $url
-
-$tell
-
-def run():
-    $fetch
-$read_number\
-    before = state_get($key + URL)
-    state_set($key + URL, [value, found[0]])
-    if not before or not value $sign before[0]:
-        return {"status": "success"}
-    news = «Now %s, was %s|现价 %s，此前 %s» % (found[0], before[1])
-    return tell(news, news + "\\n" + URL)
-
-emit(run())
-""".replace("$read_number", READ_NUMBER)
 
 
-def write(sentence: Sentence, pages: Pages) -> Script | None:
+def write(sentence: Sentence, pages: Pages) -> Watch | None:
     if not sentence.watches or len(sentence.urls) > 1 or not sentence.has(f"{PRICE}|{_OF_PRICE}"):
         return None
     only_watches = sentence.only_watches and not sentence.has(_REPORT)
@@ -49,6 +31,4 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
     sentence.left = f"price {sentence.left}"  # "Cheaper" names the price without the word.
     if not (number := number_named(sentence, pages)):
         return None
-    key = quoted(f"last {number.context} {number.label} on ")
-    text = render(_SCRIPT, sentence, finder=number.finder, key=key, sign=_SIGNS[move])
-    return Script(f"price {move}", text)
+    return sentence.watch("price", when={"drop": "falls", "rise": "rises"}.get(move, ""), **place_of(number))

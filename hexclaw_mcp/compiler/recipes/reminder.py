@@ -1,10 +1,9 @@
 """A fixed message: "remind me to stretch"."""
 
-from hexclaw_mcp.compiler.recipes.looking import Pages
-from hexclaw_mcp.compiler.recipes.scripts import Script, render
+from hexclaw_mcp.compiler.looks import Pages
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.words import COURTESY, any_of, compiled
-from hexclaw_mcp.compiler.survey import literal
+from hexclaw_mcp.watch import Watch
 
 _POLITE = f"{COURTESY}|" + any_of("""
     can could would will you u also so just i_(?:want|need|would_like)(?:_you_to)? i'd_like(?:_you_to)?
@@ -88,10 +87,9 @@ _LOOKED_UP = (
     r"|^[^看查写做交更整填记背听读去给把取拿买带吃喝关参准]*"
     r"(?:的(?!会|生日|约)|天气|气温|新闻|热搜|日程|待办|课表|限[行号]|行情|涨跌|(?:价格?|[况率量额数度势态果名码])$)"
 )
-_SCRIPT = 'emit({"status": "success", "data": {"title": «Reminder|提醒», "content": $text}})\n'
 
 
-def write(sentence: Sentence, _: Pages) -> Script | None:
+def write(sentence: Sentence, _: Pages) -> Watch | None:
     forms = (rf"(?s)(?:(?:{_POLITE})[ ,，!！.。]*)*(?:{form.replace('.+', '.+?')}){_THANKS}" for form in _FORMS)
     found = next(filter(None, (compiled(form).fullmatch(sentence.task.strip()) for form in forms)), None)
     if not found or sentence.gates or sentence.collects:
@@ -101,7 +99,7 @@ def write(sentence: Sentence, _: Pages) -> Script | None:
         text = quotation[1]
     elif not _is_fixed(text, found.groupdict(), sentence):
         return None
-    return Script("reminder", render(_SCRIPT, sentence, text=literal(text)))
+    return Watch(kind="reminder", text=text)
 
 
 def _is_fixed(text: str, form: dict[str, str | None], sentence: Sentence) -> bool:

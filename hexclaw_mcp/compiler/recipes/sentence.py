@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Any
 
 from hexclaw_mcp.compiler import routing
 from hexclaw_mcp.compiler.recipes.words import (
@@ -22,6 +23,7 @@ from hexclaw_mcp.compiler.recipes.words import (
 from hexclaw_mcp.compiler.survey import MOST_PAGES
 from hexclaw_mcp.models import Spec
 from hexclaw_mcp.urls import urls_in
+from hexclaw_mcp.watch import Kind, Watch
 
 _MOST_CHARACTERS = 400
 _QUOTATION = r"\"[^\"]+\"|“[^”]+”|‘[^’]+’|「[^」]+」|『[^』]+』|《[^》]+》|【[^】]+】|`[^`]+`|(?<!\w)'[^']+'(?!\w)"
@@ -147,6 +149,11 @@ class Sentence:
         name = compiled(MEANINGFUL).sub(" ", unicodedata.normalize("NFKC", name)).lower()
         small_words = [FILLER, COURTESY, SETTING_UP, WATCH, SITE, also, _MARKS]
         return lists == 1 and _is_made_of(left, small_words, name) and _is_made_of(quotations, [_MARKS, "[#_]"], name)
+
+    def watch(self, kind: Kind, **keys: Any) -> Watch:
+        """A watch of this sentence's URLs. An agent that is woken also does the collecting."""
+        tasks = {"think": self.task} if self.gates else {"collect": self.collects}
+        return Watch.model_validate({"kind": kind, "urls": self.urls} | tasks | keys)
 
     def say(self, english: str, chinese: str) -> str:
         return chinese if self.spec.language == "zh" else english

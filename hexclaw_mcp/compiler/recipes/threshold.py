@@ -2,13 +2,13 @@
 
 import re
 
-from hexclaw_mcp.compiler.recipes import numbers
-from hexclaw_mcp.compiler.recipes.looking import Pages
-from hexclaw_mcp.compiler.recipes.numbers import Number
-from hexclaw_mcp.compiler.recipes.scripts import Script, quoted, render
+from hexclaw_mcp.compiler import numbers
+from hexclaw_mcp.compiler.looks import Pages
+from hexclaw_mcp.compiler.numbers import Number
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.words import CUT, PRICE, any_of, compiled, is_css
 from hexclaw_mcp.pages.values import parse_number
+from hexclaw_mcp.watch import Kind, Watch
 
 _CURRENCIES = (
     r"\$|dollars?|usd|bucks|美元|美金|刀",
@@ -42,46 +42,14 @@ _COMPARISONS = (
 # "Drops more than 10" is about the size of a move.
 _MOVE = rf"(?:{FALLS}|{RISES}|\bby|\bchanges?|\bmoves?|[涨跌降]了?|变化|变动|波动) ?{CUT}"
 _DIGITS = str.maketrans("一二两三四五六七八九", "1223456789")
-_WORDS = {
-    "<": ("below", "低于"),
-    "<=": ("at or below", "不高于"),
-    ">": ("above", "高于"),
-    ">=": ("at or above", "不低于"),
-}
 _ALSO = any_of("""
     value number field count level reading current item product
     数值 数字 值 字段 数量 当前 商品 这件 这款
 """)
 _MONEY = r"\b(?:price|usd|eur|cny|gbp)\b"
-READ_NUMBER = """\
-    found = $finder
-    value = parse_number(found[0]) if found and found[0] != None else None
-    if value == None:
-        return {"status": "error", "error": «The number is not on the page|页面上找不到这个数值»}
-    print(«Now|当前», found[0])
-"""
-_SCRIPT = """\
-URL = $url
-LIMIT = $limit
-
-$tell
-
-def run():
-    $fetch
-$read_number\
-    key = $key + URL
-    told = state_get(key, False)
-    state_set(key, value $sign LIMIT)
-    if told or not value $sign LIMIT:
-        return {"status": "success"}
-    news = «Now %s, %s|当前为 %s，%s» % (found[0], $condition)
-    return tell(news, news + "\\n" + URL)
-
-emit(run())
-""".replace("$read_number", READ_NUMBER)
 
 
-def write(sentence: Sentence, pages: Pages) -> Script | None:
+def write(sentence: Sentence, pages: Pages) -> Watch | None:
     if not sentence.watches or len(sentence.urls) > 1:
         return None
     asked = [(sign, found["amount"]) for sign, pattern in _COMPARISONS for found in sentence.take(pattern)]
@@ -95,16 +63,14 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
         if (value := parse_number(number.shown)) is None or value >= limit:
             return None  # It may be meant to fall that far, or be there already.
         sign = ">="
-    text = render(
-        _SCRIPT,
-        sentence,
-        limit=repr(limit),
-        sign=sign,
-        finder=number.finder,
-        key=quoted(f"{number.context} {number.label} {sign} {limit} on ".lstrip()),
-        condition=quoted(f"{sentence.say(*_WORDS[sign])} {amount.strip()}"),
+    kind: Kind = "price" if "price" in _terms(number.label) else "number"
+    return sentence.watch(
+        kind, **{"below" if "<" in sign else "above": limit}, or_equal="=" in sign, **place_of(number)
     )
-    return Script(f"threshold: {number.label or number.selector} {sign} {limit}", text)
+
+
+def place_of(number: Number) -> dict[str, str]:
+    return {"selector": place} if (place := number.selector or number.path) else {"text": number.label}
 
 
 def number_named(sentence: Sentence, pages: Pages) -> Number | None:

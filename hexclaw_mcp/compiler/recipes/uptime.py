@@ -1,10 +1,9 @@
 """A site going down, and coming back."""
 
-from hexclaw_mcp.compiler.recipes.looking import Pages
-from hexclaw_mcp.compiler.recipes.scripts import Script, render
+from hexclaw_mcp.compiler.looks import Pages
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.words import SITE, any_of
-from hexclaw_mcp.compiler.survey import literal
+from hexclaw_mcp.watch import Watch
 
 _DOWN = any_of("""
     (?:go(?:es|ing)?|went|is|are|it's|it_is|they're)_(?:down|offline|unreachable) down(?=_or|\\?) downtime outages?
@@ -34,44 +33,9 @@ _REPORT = (
 )
 # A jacket that goes down gets cheaper.
 _NO_SITE = rf"\b(?:this|these) (?:(?!{SITE})<word> ?){{1,3}}[ :,(]*<url>"
-_SCRIPT = """\
-URLS = [$urls]
-
-def fault(url):
-    resp = http_get(url, timeout_s = 15)
-    if resp["error_kind"] == "not_granted":
-        fail(resp["error"])
-    if resp["error_kind"] == "offline":
-        return None
-    # A site that turns robots away is still up.
-    if resp["status"] in (401, 403, 429) or resp["error_kind"] == "bot_check" or resp["status"] // 100 in (2, 3):
-        return ""
-    return resp["error"] or "HTTP %d" % resp["status"]
-
-$tell
-
-def run():
-    lines = []
-    for url in URLS:
-        why = fault(url)
-        if why:  # One lost request is no outage.
-            why = fault(url)
-        if why == None:  # This machine is offline, which says nothing about the site.
-            continue
-        last = state_get("uptime of " + url)
-        if why and last != "down":
-            lines.append(«%s is down: %s|%s 无法访问：%s» % (url, why))
-        elif not why and last not in (None, "up"):
-            lines.append(«%s is back up|%s 已恢复» % url)
-        # The first look is the trial, so an outage that it finds has yet to be told.
-        state_set("uptime of " + url, "up" if not why else "down" if last else "found down")
-    return tell(«Site status|网站状态», "\\n".join(lines)) if lines else {"status": "success"}
-
-emit(run())
-"""
 
 
-def write(sentence: Sentence, _: Pages) -> Script | None:
+def write(sentence: Sentence, _: Pages) -> Watch | None:
     if not sentence.watches or (sentence.has(_REPORT) and not sentence.has(r"\bback\b|\bdown\b|\bnot\b|n't|挂|宕")):
         return None
     if sentence.has(_NO_SITE) or not sentence.take(f"{_DOWN}|{_UP}"):
@@ -79,5 +43,4 @@ def write(sentence: Sentence, _: Pages) -> Script | None:
     sentence.take(_OR_ELSE)
     if not sentence.is_understood(_ALSO, " ".join(sentence.urls)):
         return None
-    text = render(_SCRIPT, sentence, urls=", ".join(map(literal, sentence.urls)))
-    return Script("uptime", text, keeps_baseline=True)
+    return sentence.watch("uptime")

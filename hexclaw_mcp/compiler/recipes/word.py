@@ -2,11 +2,11 @@
 
 import re
 
-from hexclaw_mcp.compiler.recipes.looking import Pages
-from hexclaw_mcp.compiler.recipes.scripts import Script, pattern_for, quoted, render
+from hexclaw_mcp.compiler.looks import Pages
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.recipes.words import CHANGE, any_of
-from hexclaw_mcp.compiler.survey import literal
+from hexclaw_mcp.strings import folded, one_line
+from hexclaw_mcp.watch import Watch
 
 _THE_WORD = r"(?:the (?:(?:key)?words?|phrase|text|string) )"
 _LABEL = r"(?:in stock|out of stock|sold out|add to (?:cart|basket)|有货|无货|缺货|售罄|立即购买|加入购物车|立即报名)"
@@ -43,32 +43,9 @@ _RESTOCKED = any_of("""
 """)
 _SOLD_OUT = r"(?i)out of stock|sold out|currently unavailable|无货|缺货|售罄|已售完"
 _ALSO = any_of("waiting starts? again item product 商品 内容 又 重新")
-_SCRIPT = """\
-URL = $url
-WORD = $word
-
-$tell
-
-def run():
-    $fetch
-    text = $reader
-    if not text.strip():
-        return {"status": "error", "error": «The page is blank|页面是空白的»}
-    holds = $test(re_findall($pattern, text, allow_empty = True))
-    key = "$direction %s on %s" % (WORD, URL)
-    told = state_get(key, False)
-    state_set(key, holds)
-    if told or not holds:
-        return {"status": "success"}
-    news = $message % WORD
-    return tell(news, news + "\\n" + URL)
-
-emit(run())
-"""
-_MESSAGES = {"appears": "«“%s” is on the page|页面上出现了“%s”»", "disappears": "«“%s” is gone|页面上的“%s”消失了»"}
 
 
-def write(sentence: Sentence, pages: Pages) -> Script | None:
+def write(sentence: Sentence, pages: Pages) -> Watch | None:
     if not sentence.watches or len(sentence.urls) > 1:
         return None
     gone, there = sentence.take_text(*_GONE), sentence.take_text(*_THERE)
@@ -79,18 +56,9 @@ def write(sentence: Sentence, pages: Pages) -> Script | None:
     words = re.findall(_SOLD_OUT, look.text) if restocked else gone + there
     if len(words) != 1 or not words[0] or not look.has_text or not sentence.is_understood(_ALSO, look.name):
         return None
-    pattern = pattern_for(words).replace("(?i)", "(?i)(?<!not )(?<![没不])")
+    if restocked:
+        return sentence.watch("stock")
     # What is not there now is misspelled, or drawn by the page's scripts: its absence would be false news.
-    if not there and not re.search(pattern, look.text):
+    if gone and folded(words[0]) not in one_line(folded(look.text)):
         return None
-    direction = "appears" if there else "disappears"
-    text = render(
-        _SCRIPT.replace("$message", _MESSAGES[direction]),
-        sentence,
-        word=literal(words[0]),
-        pattern=quoted(pattern),
-        reader=look.reader,
-        test="bool" if there else "not ",
-        direction=direction,
-    )
-    return Script(f"word: {words[0]} {direction}", text)
+    return sentence.watch("word", text=words[0], when="disappears" if gone else "")

@@ -1,18 +1,15 @@
 """New documents of a Yuque knowledge base."""
 
-import re
-
+from hexclaw_mcp.compiler.looks import Pages
 from hexclaw_mcp.compiler.recipes import services
-from hexclaw_mcp.compiler.recipes.looking import Pages
-from hexclaw_mcp.compiler.recipes.scripts import Script
 from hexclaw_mcp.compiler.recipes.sentence import Sentence
+from hexclaw_mcp.services import BOOK, CLOUDS, cloud_of
+from hexclaw_mcp.watch import Watch
 
-_BOOK = re.compile(r"https?://(?:(?P<cloud>(?:[\w-]+\.)?yuque\.com)|[^/]+)/[\w.-]+/[\w.-]+/?(?:[?#].*)?", re.IGNORECASE)
 
-
-def write(sentence: Sentence, _: Pages) -> Script | None:
-    sentence = services.with_scheme(sentence, r"yuque\.com")
-    book = _BOOK.fullmatch(sentence.urls[0]) if len(sentence.urls) == 1 else None
-    if not book or not (sentence.take(r"\byuque\b|语雀") or book["cloud"]):
+def write(sentence: Sentence, _: Pages) -> Watch | None:
+    sentence = services.with_scheme(sentence, CLOUDS["yuque"])
+    if len(sentence.urls) != 1 or not BOOK.fullmatch(sentence.urls[0]):
         return None
-    return services.documents(sentence, "Yuque", "yuque_new", ["YUQUE_TOKEN"])
+    is_named = sentence.take(r"\byuque\b|语雀") or cloud_of(sentence.urls[0]) == "yuque"
+    return services.documents(sentence, "yuque") if is_named else None

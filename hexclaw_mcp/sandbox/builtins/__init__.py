@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin
 
 from hexclaw_mcp.errors import Refusal
 from hexclaw_mcp.sandbox import sources
-from hexclaw_mcp.sandbox.builtins import articles, clock, markup, memory, results, text, web
+from hexclaw_mcp.sandbox.builtins import articles, clock, markup, memory, results, text, watches, web
 from hexclaw_mcp.sandbox.builtins.connectors import feishu, github, mail, yuque
 
 _TYPE_NAMES = {
@@ -74,6 +74,12 @@ BUILTINS = {
     "yuque_new": Builtin(yuque.yuque_new, host=yuque.host),
     "feishu_new": Builtin(feishu.feishu_new, host=feishu.host),
     "mail_new": Builtin(mail.mail_new, host=mail.host),
+    "new_items": Builtin(watches.new_items),
+    "page_changes": Builtin(watches.page_changes),
+    "word_changes": Builtin(watches.word_changes),
+    "number_changes": Builtin(watches.number_changes),
+    "stock_changes": Builtin(watches.stock_changes),
+    "outages": Builtin(watches.outages),
     "select": Builtin(markup.select, traced=True, reads_pages=True),
     "html_text": Builtin(markup.html_text, reads_pages=True),
     "article_text": Builtin(markup.article_text, reads_pages=True),
@@ -100,6 +106,7 @@ BUILTINS = {
     "kb_collect": Builtin(articles.kb_collect, traced=True),
     "wake_agent": Builtin(results.wake_agent, traced=True),
     "emit": Builtin(results.emit, traced=True),
+    "record": Builtin(results.record),
     "source_failed": Builtin(sources.source_failed),
     "print": Builtin(results.log),
 }

@@ -42,7 +42,7 @@ class _Wanted:
 
 
 def text_of(entry: dict[str, Any]) -> str:
-    return html_text(str(entry.get("content") or entry.get("summary") or ""))
+    return entry.get("whole") or html_text(str(entry.get("content") or entry.get("summary") or ""))
 
 
 def kb_collect(run: Run, entries: list[Any]) -> None:
@@ -82,7 +82,7 @@ def _teasers(run: Run, entries: list[Any]) -> list[_Wanted]:
     for entry in entries:
         title, link, text = str(entry["title"] or ""), str(entry["link"] or ""), text_of(entry)
         # A link that holds the person's key is mostly a download, which counts against their account.
-        is_teaser = not text if PLACEHOLDER.search(link) else len(text) < WHOLE_CHARS
+        is_teaser = "whole" not in entry and (not text if PLACEHOLDER.search(link) else len(text) < WHOLE_CHARS)
         if is_teaser and is_url(link) and pages[urldefrag(link).url] <= 1:
             if not run.session.may_reach(host := host_of(link)):
                 out_of_reach.add(host)

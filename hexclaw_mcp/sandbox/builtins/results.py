@@ -1,16 +1,22 @@
 """Builtins for what a run is given and what it hands back."""
 
 import json
+import math
 from typing import Any
 
 from hexclaw_mcp import limits
 from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.items import Item, Point, as_text
 from hexclaw_mcp.outcomes import Document, Secret
-from hexclaw_mcp.sandbox.emitted import SHAPE, beside_content, check_keys, outside_data
+from hexclaw_mcp.sandbox.emitted import SHAPE, beside_content, check_keys, has_items, outside_data
 from hexclaw_mcp.sandbox.failures import Failure, too_large
 from hexclaw_mcp.sandbox.placeholders import scrub
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.strings import lines, paragraphs
+from hexclaw_mcp.strings import clip, lines, paragraphs
+
+_ITEM_TEXTS = ("title", "link", "summary", "published")
+_NOT_SHOWN = ("id", "fields", "content", "whole", "author", "prerelease")
+_CONTEXT_CHARS = 150_000
 
 
 def trigger(run: Run) -> Any:
@@ -37,7 +43,10 @@ def emit(run: Run, result: Any) -> None:
     if "data" not in result and result.keys() & {"title", "content"}:
         raise Refusal(f"emit got a title or content outside data, where nothing would be delivered. {SHAPE}")
     data = result.get("data")
-    if isinstance(data, dict) and ("content" in data or data.keys() == {"title"}):
+    items: list[Item] = []
+    if isinstance(data, dict) and has_items(data):
+        title, content, items = _reported(data)
+    elif isinstance(data, dict) and ("content" in data or data.keys() == {"title"}):
         title, content = _text(data.get("title")), _text(data.get("content", data.get("title")))
     else:
         title, content = "", _text(data)
@@ -52,7 +61,31 @@ def emit(run: Run, result: Any) -> None:
         raise too_large("The emitted result", limits.RESULT_BYTES, "Emit a summary, and keep the rest with kb_ingest")
     run.emitted = True
     if content.strip():
-        run.outcome.title, run.outcome.content = title, content
+        run.outcome.title, run.outcome.content, run.outcome.items = title, content, items
+
+
+def _reported(data: dict[str, Any]) -> tuple[str, str, list[Item]]:
+    """The title, the whole text and the items. A lone item gives its title to a result that has none."""
+    items = [_item(given) for given in data["items"]]
+    title = _text(data.get("title")) or (items[0].title if len(items) == 1 else "")
+    return title, paragraphs(_text(data.get("content")), as_text(items, title, bool(data.get("brief")))), items
+
+
+def _item(given: dict[str, Any]) -> Item:
+    """A feed's entry or a connector's will do. Any key of the script's own becomes a field."""
+    title, link, summary, published = (_text(given.get(key)) for key in _ITEM_TEXTS)
+    if not isinstance(fields := given.get("fields") or {}, dict):
+        raise Refusal(f"An item's fields must be a dict, not {fields!r:.80}")
+    own = {key: value for key, value in given.items() if key not in (*_ITEM_TEXTS, *_NOT_SHOWN)}
+    return Item(title or link, link, summary, published, own | fields)
+
+
+def record(run: Run, name: str, value: int | float, unit: str = "") -> None:
+    if isinstance(value, bool) or not math.isfinite(value) or not name.strip():
+        raise Refusal('record needs a name and a number, as in record("price", 55, "$")')
+    if len(run.outcome.points) >= limits.POINTS_PER_RUN:
+        raise Failure(f"Stopped at the limit of {limits.POINTS_PER_RUN:,} points in a run. Record fewer", "limit")
+    run.outcome.points.append(Point(clip(name.strip(), 500), float(value), clip(unit.strip(), 20)))
 
 
 def _listed(values: dict[str, Any]) -> str:
@@ -66,6 +99,13 @@ def kb_ingest(run: Run, title: str, content: str, source: str | None = None) -> 
 
 
 def wake_agent(run: Run, context: Any = "") -> None:
+    if isinstance(context, dict) and has_items(context):
+        # Each item's share of what an agent can be given.
+        most = _CONTEXT_CHARS // max(len(context["items"]), 1)
+        items = [
+            each | {"summary": _text(each.get("whole") or each.get("summary"))[:most]} for each in context["items"]
+        ]
+        context = paragraphs(*_reported(context | {"items": items})[:2])
     text = paragraphs(run.outcome.wake_context, _text(context))
     if len(text.encode()) > limits.RESULT_BYTES:
         raise too_large("The context for the agent", limits.RESULT_BYTES, "Hand over less")

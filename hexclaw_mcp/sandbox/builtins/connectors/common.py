@@ -1,7 +1,7 @@
 """What all connectors share: their items, their memory and their secrets."""
 
 from collections.abc import Callable
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from hexclaw_mcp.sandbox.builtins.memory import SAMPLE
 from hexclaw_mcp.sandbox.failures import Failure
@@ -18,6 +18,7 @@ class Item(TypedDict):
     author: str
     published: str
     content: str
+    prerelease: NotRequired[bool]
 
 
 def open_bookmark(run: Run, source: str, is_like: Callable[[str], bool]) -> tuple[Bookmark, dict[str, Bookmark]]:

@@ -174,4 +174,7 @@ def _item(row: Row) -> Item:
     else:
         title = f"#{row['number']} {row['title']}"
     identity = str(row.get("sha") or row["id"])
-    return Item(id=identity, title=title, link=row["html_url"], author=author, published=_time(row), content=content)
+    item = Item(id=identity, title=title, link=row["html_url"], author=author, published=_time(row), content=content)
+    if "tag_name" in row:
+        item["prerelease"] = bool(row.get("prerelease"))
+    return item

@@ -1,10 +1,11 @@
-"""What recipes know of the pages that a request names. Each is fetched once, and parsed in a worker."""
+"""What the compiler knows of the pages that a request names. Each is fetched once, and parsed in a worker."""
 
 import json
 import re
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, TypeVar
 from urllib.parse import unquote
 
@@ -26,12 +27,6 @@ class Look:
     text: str = ""
 
     @property
-    def reader(self) -> str:
-        """Starlark for the text of the response `resp`."""
-        readers = {"html": 'html_text(resp["body"])', "json": 'json_encode(json_decode(resp["body"]), indent = 1)'}
-        return readers.get(self.kind, 'resp["body"]')
-
-    @property
     def has_text(self) -> bool:
         return self.kind in ("html", "json", "text") and bool(self.text.strip())
 
@@ -48,7 +43,8 @@ class Pages:
 
     @cached_property
     def looks(self) -> list[Look]:
-        return [self.read(look_at, page) for page in self.fetched]
+        with ThreadPoolExecutor(survey.MOST_PAGES) as threads:
+            return list(threads.map(partial(self.read, look_at), self.fetched))
 
     def read(self, reader: Callable[..., T], page: Page, *arguments: object) -> T:
         return self.sandbox.call(reader, page.exchange, *arguments, timeout_s=_TIMEOUT_S)

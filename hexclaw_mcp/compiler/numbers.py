@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from hexclaw_mcp.compiler.recipes.scripts import quoted
 from hexclaw_mcp.outcomes import Exchange
 
 _MOST_NUMBERS = 500
@@ -25,22 +24,27 @@ _ONE_AMOUNT = re.compile(r"\D{0,20}\d[\d,. ]*\D{0,12}")
 class Number:
     label: str
     shown: str
-    finder: str
-    """Starlark for a list that starts with it, given the response `resp`."""
     context: str = ""
     selector: str = ""
+    """CSS. With neither this nor a path, it is found by its label."""
+    path: str = ""
 
 
 def selected(exchange: Exchange, css: str) -> list[Number]:
     from hexclaw_mcp.pages.elements import select
 
     found = select(exchange.body, css)
-    return [_at(css, "", found[0]["text"])] if len(found) == 1 and _ONE_AMOUNT.fullmatch(found[0]["text"]) else []
+    return (
+        [Number("", found[0]["text"], selector=css)]
+        if len(found) == 1 and _ONE_AMOUNT.fullmatch(found[0]["text"])
+        else []
+    )
 
 
 def in_json(exchange: Exchange) -> list[Number]:
     """A place in a list is left out, as the order may change."""
     from hexclaw_mcp.pages.embedded import walk
+    from hexclaw_mcp.pages.rows import path_of
 
     values = list(walk(json.loads(exchange.body)))
     lists = {path for path, value in values if isinstance(value, list) and len(value) > 1}
@@ -49,15 +53,16 @@ def in_json(exchange: Exchange) -> list[Number]:
         is_number = type(value) in (int, float) or (isinstance(value, str) and re.fullmatch(_AMOUNT, value))
         if is_number and not any(path[:length] in lists for length in range(len(path))):
             keys = [re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", key) for key in path if isinstance(key, str)] or [""]
-            place = "".join(f"[{quoted(key)}]" for key in path)
-            numbers.append(Number(keys[-1], str(value), f'[json_decode(resp["body"]){place}]', " ".join(keys[:-1])))
+            numbers.append(Number(keys[-1], str(value), " ".join(keys[:-1]), path=path_of(path)))
     return numbers[:_MOST_NUMBERS]
 
 
 def in_page(exchange: Exchange, text: str) -> list[Number]:
     found = list(prices(exchange))
     taken = {price.shown for price in found}  # The line above a price, often the product's name, is not its label.
-    return found + [number for number in islice(_labelled(text), _MOST_NUMBERS) if number.shown not in taken]
+    return found + [
+        Number(label, shown) for label, shown in _LABELLED.findall(text)[:_MOST_NUMBERS] if shown not in taken
+    ]
 
 
 def prices(exchange: Exchange) -> Iterator[Number]:
@@ -75,14 +80,4 @@ def prices(exchange: Exchange) -> Iterator[Number]:
     if len({re.sub(r"\D", "", text_of(box.node)) for box in boxes}) == 1:
         css = survey.selector(boxes[:1])
         if survey.matches(css)[0] in boxes:
-            yield _at(css, "price", text_of(boxes[0].node))
-
-
-def _at(css: str, label: str, shown: str) -> Number:
-    return Number(label, shown, f'[element["text"] for element in select(resp["body"], {quoted(css)})]', selector=css)
-
-
-def _labelled(text: str) -> Iterator[Number]:
-    for label, shown in _LABELLED.findall(text):
-        pattern = rf"(?m)^{re.escape(label)}[:：\s]+([-−]?[$€£¥￥]? ?\d.*)"
-        yield Number(label, shown, f're_findall({quoted(pattern)}, html_text(resp["body"]))')
+            yield Number("price", text_of(boxes[0].node), selector=css)

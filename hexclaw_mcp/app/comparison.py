@@ -1,0 +1,49 @@
+"""What an edited job would have said of the pages that it has kept, beside what it did say."""
+
+from dataclasses import replace
+
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.views import View
+from hexclaw_mcp.compiler.proving import Prover
+from hexclaw_mcp.limits import RECORDINGS_KEPT
+from hexclaw_mcp.models import Job, Spec
+from hexclaw_mcp.outcomes import Memory
+from hexclaw_mcp.runner.attempts import trigger_of
+from hexclaw_mcp.store import recordings, runs
+from hexclaw_mcp.strings import clip
+from hexclaw_mcp.zones import iso
+
+_SHOWN_CHARS = 1500
+_REPLAY_S = 5
+
+
+class Compared(View):
+    run: int
+    at: str
+    before: str
+    after: str
+    """Each is empty for silence."""
+
+
+def compared(app: App, job: Job, spec: Spec, script: str) -> list[Compared]:
+    """The script sees the recordings in order, as the job did. Runs in which neither says anything are left out."""
+    if spec.runtime != "starlark":
+        return []
+    db, prover = app.home.db, Prover(app.home, app.sandbox, spec, confirmed_secrets=spec.secrets)
+    request = replace(prover.request(script, spec.but(secrets=())), mode="dry", timeout_s=_REPLAY_S)
+    memory: Memory = {}
+    rows, is_first = [], True
+    for run in runs.recorded(db, job.id, RECORDINGS_KEPT):
+        replay = recordings.load(db, run.id)
+        outcome = app.sandbox.run(
+            replace(request, now=run.started_at, memory=memory, trigger=trigger_of(run), replay=replay)
+        )
+        if outcome.status == "error":  # It reads other pages than these.
+            continue
+        memory |= outcome.memory
+        before, after = run.content or "", outcome.content or outcome.wake_context or ""
+        if not is_first and run.origin != "trial" and (before or after):
+            at = iso(int(run.started_at), spec.timezone)
+            rows.append(Compared(run=run.id, at=at, before=clip(before, _SHOWN_CHARS), after=clip(after, _SHOWN_CHARS)))
+        is_first = False
+    return rows

@@ -1,0 +1,58 @@
+"""From a watch to a proved script, whoever filled the watch in."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hexclaw_mcp import limits
+from hexclaw_mcp.compiler import readings
+from hexclaw_mcp.compiler.looks import Pages
+from hexclaw_mcp.compiler.progress import Progress
+from hexclaw_mcp.compiler.proving import Proof, Prover
+from hexclaw_mcp.compiler.scripts import script_of
+from hexclaw_mcp.hosts import ANY_PUBLIC
+from hexclaw_mcp.models import Spec
+from hexclaw_mcp.secret_names import SECRET_MARK
+from hexclaw_mcp.watch import Watch
+
+_SECONDS_PER_SOURCE = 4
+
+
+def script_for(spec: Spec, watch: Watch) -> str:
+    return script_of(watch, spec.language, "kb" in spec.deliver)
+
+
+def proved(prover: Prover, watch: Watch, progress: Progress, seen: Pages | None = None) -> Proof:
+    """`seen` are pages that were fetched for this request already."""
+    secrets = prover.secrets(tuple(dict.fromkeys(SECRET_MARK.findall(" ".join(watch.urls)))))
+    looked_at: list[Pages] = [seen] if seen else []
+
+    def pages_at(urls: Sequence[str]) -> Pages:
+        if seen and list(urls) == list(seen.urls):
+            return seen
+        looked_at.append(Pages(prover.sandbox, urls, secrets))
+        return looked_at[-1]
+
+    progress("validating", f"trying the watch: {watch.kind}")
+    watch, spec = readings.completed(watch, pages_at), prover.spec
+    if watch.kind == "items" and watch.collect and not spec.extra_hosts and _has_articles_elsewhere(watch, looked_at):
+        spec = spec.but(extra_hosts=(ANY_PUBLIC,))
+    if spec.timeout_s == limits.DEFAULT_TIMEOUT_S or (spec.watch and spec.timeout_s == _time_for(spec.watch)):
+        spec = spec.but(timeout_s=_time_for(watch))
+    proof = replace(prover, spec=spec).prove(script_for(spec, watch))
+    if watch.kind == "uptime":  # A site that is down now is to be told as back up, though the trial was not silent.
+        proof = proof.remembering({key: value for key, value in proof.trial.memory.items() if key not in prover.memory})
+    return replace(proof, spec=proof.spec.but(watch=watch))
+
+
+def _time_for(watch: Watch) -> int:
+    return min(max(limits.DEFAULT_TIMEOUT_S, _SECONDS_PER_SOURCE * len(watch.urls)), limits.MAX_TIMEOUT_S)
+
+
+def _has_articles_elsewhere(watch: Watch, looked_at: list[Pages]) -> bool:
+    return any(
+        pages.read(readings.are_elsewhere, page)
+        for pages in looked_at
+        if watch.found.keys() & set(pages.urls)
+        for page in pages.fetched
+        if not page.error
+    )

@@ -1,0 +1,118 @@
+"""The items of a feed, of a page's rows, or of a list in JSON, all in one shape."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any, TypedDict
+
+from selectolax.lexbor import LexborNode
+
+from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.pages.elements import nodes_in
+from hexclaw_mcp.pages.embedded import Path
+from hexclaw_mcp.pages.links import absolute
+from hexclaw_mcp.pages.tree import base_of, collapse, parse, text_of
+from hexclaw_mcp.strings import clip
+
+_TITLE_CHARS = 300
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+_ATTRIBUTE = re.compile(r"(.*?)\s*@([\w:-]+)")
+_STEP = re.compile(r"""\.?([^.\[\]"]+)|\[(-?\d+)\]|\[("(?:\\.|[^"\\])*")\]""")
+_OWN = ("id", "title", "link", "summary", "published")
+
+
+class Row(TypedDict):
+    id: Any
+    title: str
+    link: str
+    summary: str
+    published: str
+    fields: dict[str, Any]
+
+
+def html_rows(html: str, css: str, fields: Mapping[str, str], base_url: str) -> list[Row]:
+    """A row's title and link are found by themselves, unless `fields` names them."""
+    tree = parse(html)
+    base = base_of(tree, base_url)
+    rows = []
+    for node in nodes_in(tree, css):
+        values = {name: _value_in(node, selector, name) for name, selector in fields.items()}
+        link = _main_link(node)
+        values.setdefault("link", link.attrs.sget("href") if link else "")
+        if "title" not in values:
+            heading = node.css_first(_HEADINGS) if link is not node else None
+            values["title"] = text_of(heading or link or node) or text_of(node)
+        rows.append(_row(values, base))
+    return [row for row in rows if row["id"]]
+
+
+def _value_in(row: LexborNode, selector: str, name: str) -> str:
+    """`.price` is an element's text, and `img@alt` or `@data-id` an attribute."""
+    css, attribute = found.groups() if (found := _ATTRIBUTE.fullmatch(selector)) else (selector, "")
+    if not (node := next(iter(nodes_in(row, css)), None) if css else row):
+        return ""
+    if name == "link" and not attribute:
+        node, attribute = _main_link(node) or node, "href"
+    return collapse(node.attrs.sget(attribute)) if attribute else text_of(node)
+
+
+def _main_link(row: LexborNode) -> LexborNode | None:
+    """The row itself, its heading's link, or else the link with the most text."""
+    if row.tag == "a":
+        return row if row.attrs.get("href") else None
+    links = [link for link in row.css("a[href]") if not link.attrs.sget("href").startswith(("javascript:", "mailto:"))]
+    in_heading = row.css_first(f":is({_HEADINGS}) a[href], a[href]:has({_HEADINGS})")
+    return in_heading or max(links, key=lambda link: len(text_of(link)), default=None)
+
+
+def json_rows(document: Any, path: str, fields: Mapping[str, str], base_url: str) -> list[Row] | None:
+    """None if there is no list at that path."""
+    if not isinstance(records := value_at(document, steps_of(path)), list):
+        return None
+    steps = {name: steps_of(selector) for name, selector in fields.items()}
+    rows = (_row({name: value_at(record, each) for name, each in steps.items()}, base_url) for record in records)
+    return [row for row in rows if row["id"] not in ("", None)]
+
+
+def _row(values: dict[str, Any], base_url: str) -> Row:
+    title, link, summary, published = ("" if values.get(name) is None else str(values[name]) for name in _OWN[1:])
+    link = absolute(link, base_url) if link else ""
+    identity = values.get("id")
+    return Row(
+        id=link or title if identity in ("", None) else identity,
+        title=clip(title, _TITLE_CHARS),
+        link=link,
+        summary=summary,
+        published=published,
+        fields={name: value for name, value in values.items() if name not in _OWN and value not in ("", None)},
+    )
+
+
+def steps_of(path: str) -> Path:
+    """`data.items[0].price`, with or without `$`. A key with odd characters is written `["a.b"]`."""
+    rest, steps = re.sub(r"^\$(?=$|[.\[])|\[\*?\]$", "", path.strip()), []
+    while rest:
+        if not (step := _STEP.match(rest)):
+            raise Refusal(f"{path!r} is not a path into JSON. Write one such as data.items or results[0].price")
+        steps.append(step[1] or (int(step[2]) if step[2] else json.loads(step[3])))
+        rest = rest[step.end() :]
+    return tuple(steps)
+
+
+def path_of(steps: Path) -> str:
+    def written(step: str | int) -> str:
+        is_plain = isinstance(step, str) and re.fullmatch(r"[\w-]+", step)
+        return f".{step}" if is_plain else f"[{json.dumps(step, ensure_ascii=False)}]"
+
+    return "".join(map(written, steps)).removeprefix(".") or "$"
+
+
+def value_at(value: Any, steps: Path) -> Any:
+    for step in steps:
+        if isinstance(value, dict):
+            value = value.get(str(step))
+        elif isinstance(value, list) and re.fullmatch(r"-?\d+", str(step)) and -len(value) <= int(step) < len(value):
+            value = value[int(step)]
+        else:
+            return None
+    return value
