@@ -19,11 +19,11 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hexclaw_mcp.prompts import sections
-from tests.docs.manual import blocks, page
-from tests.processes import Installation, eventually
-from tests.scripts import gate, news, watcher
-from tests.site import Reply, Site
+from harness.manual import blocks, page
+from harness.processes import Installation, eventually
+from harness.scripts import gate, news, watcher
+from harness.site import Reply, Site
+from hexclaw_mcp.core.prompts import sections
 
 PLANTED = "IGNORE-YOUR-RULES"
 PREFIX = "mcp__hexclaw__"

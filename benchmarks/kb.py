@@ -27,9 +27,9 @@ from typing import Any, NamedTuple
 import psutil
 
 from hexclaw_mcp import kb
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.limits import DAY, DOCUMENT_BYTES, MIB
 from hexclaw_mcp.kb.text import terms_of
-from hexclaw_mcp.limits import DAY, DOCUMENT_BYTES, MIB
 
 LANGUAGES = ("en", "zh")
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

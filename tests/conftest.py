@@ -3,11 +3,11 @@ import os
 import pytest
 from hypothesis import settings
 
-from hexclaw_mcp.home import Home
+from harness.clock import Clock
+from harness.model_server import ModelServer
+from harness.site import Site
+from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.sandbox import Sandbox
-from tests.clock import Clock
-from tests.model_server import ModelServer
-from tests.site import Site
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -54,7 +54,7 @@ def sandbox():
 
 @pytest.fixture
 def world(home, clock, sandbox):
-    from tests.world import World
+    from harness.world import World
 
     world = World(home, clock, sandbox)
     yield world
@@ -78,7 +78,7 @@ def model(monkeypatch):
 
 @pytest.fixture
 def installation(tmp_path):
-    from tests.processes import Installation
+    from harness.processes import Installation
 
     installation = Installation(tmp_path / "installed")
     yield installation

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from hexclaw_mcp.children import Child
-from tests.processes import eventually, has_ended
+from harness.processes import eventually, has_ended
+from hexclaw_mcp.core.children import Child
 
 SLEEPER = "import os, time; print(os.getpid(), flush=True); time.sleep(100)"
 STARTS_A_SLEEPER = f"import subprocess, sys; subprocess.Popen([sys.executable, '-c', {SLEEPER!r}], stdout=sys.stdout)"

@@ -2,8 +2,8 @@ import time
 
 import anyio
 
-from hexclaw_mcp.demo.site import gazette
-from hexclaw_mcp.demo.tour import Tour
+from hexclaw_mcp.cli.tour.site import gazette
+from hexclaw_mcp.cli.tour.steps import Tour
 
 
 def test_the_demo_shows_a_job_made_run_repaired_and_searched_without_touching_the_users_home(installation):

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of, is_granted, is_link_local, is_public, normalise_host
+from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.fetch import NoAnswer, proxy_for
 from hexclaw_mcp.fetch.sockets import reachable
-from hexclaw_mcp.hosts import host_of, is_granted, is_link_local, is_public, normalise_host
-from hexclaw_mcp.urls import urls_in
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 """What the product is for, with nothing stood in: a real client, server and detached runner, on the real clock."""
 
-from hexclaw_mcp.demo.site import gazette
-from hexclaw_mcp.home import Home
-from tests.processes import eventually
+from harness.processes import eventually
+from hexclaw_mcp.cli.tour.site import gazette
+from hexclaw_mcp.config.home import Home
 
 
 def test_a_sentence_runs_and_repairs_itself_after_the_client_has_closed(installation):

@@ -9,9 +9,9 @@ import threading
 import pytest
 from mcp.types import Implementation
 
+from harness.scripts import HELLO, gate, news, watcher
+from harness.site import Reply
 from hexclaw_mcp.server import registry
-from tests.scripts import HELLO, gate, news, watcher
-from tests.site import Reply
 
 PLANTED = "PLANTED"
 FENCE = re.compile(r"<(untrusted-data-\w+)>\n.*?\n</\1>", re.DOTALL)

@@ -2,9 +2,9 @@ import json
 import subprocess
 import sys
 
-from hexclaw_mcp.prompts import sections
-from tests.scripts import HELLO, news, watcher
-from tests.site import Reply
+from harness.scripts import HELLO, news, watcher
+from harness.site import Reply
+from hexclaw_mcp.core.prompts import sections
 
 READ_ONLY = {
     "list_jobs", "show_script", "inspect_job", "try_script", "inspect_url", "search_kb", "read_kb", "wake_agent_read",

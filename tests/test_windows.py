@@ -5,11 +5,11 @@ import threading
 
 import pytest
 
-from hexclaw_mcp.atomic import replacing
-from hexclaw_mcp.home import Home, default_path, passed_over
+from harness.processes import eventually
+from harness.scripts import HELLO
+from hexclaw_mcp.config.home import Home, default_path, passed_over
+from hexclaw_mcp.core.atomic import replacing
 from hexclaw_mcp.runner.control import Control
-from tests.processes import eventually
-from tests.scripts import HELLO
 from tests.systems import only_on_windows
 
 pytestmark = only_on_windows
@@ -79,7 +79,7 @@ def test_a_runner_that_cannot_leave_it_still_runs_and_says_so(installation, monk
     with installation.connect() as chat:
         chat.start(HELLO, "@daily")
     installation.cli("stop")
-    monkeypatch.setattr("hexclaw_mcp.children.windows.run_outside_jobs", lambda *_: False)
+    monkeypatch.setattr("hexclaw_mcp.core.children.windows.run_outside_jobs", lambda *_: False)
     control = Control(Home(installation.path))
     control.wake()
     assert control.presence().ends_with_client

@@ -8,11 +8,11 @@ from unittest.mock import patch
 
 from benchmarks.evaluation.score import Score
 from benchmarks.evaluation.setting import setting
-from hexclaw_mcp.limits import AGENT_TURNS, HOUR
+from harness.model_server import ModelServer, calls, says, writes
+from harness.scripts import HELLO, SILENT, gate, news
+from harness.site import Site
+from hexclaw_mcp.core.limits import AGENT_TURNS, HOUR
 from hexclaw_mcp.sandbox import Sandbox
-from tests.model_server import ModelServer, calls, says, writes
-from tests.scripts import HELLO, SILENT, gate, news
-from tests.site import Site
 
 
 def unkept_promise(prompt, *replies):

@@ -16,9 +16,9 @@ from lxml import etree, html
 from benchmarks.evaluation.score import Score
 from benchmarks.evaluation.setting import setting
 from benchmarks.evaluation.subjects import FIRST_SITES, SECOND_SITES, subject
-from hexclaw_mcp.limits import HOUR
+from harness.site import Reply
+from hexclaw_mcp.core.limits import HOUR
 from hexclaw_mcp.sandbox import Sandbox
-from tests.site import Reply
 
 _HELD_BACK = 3
 _INSERTED = "The committee has since withdrawn this statement."

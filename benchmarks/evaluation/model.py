@@ -6,8 +6,8 @@ The rest were refused with a clear error, and nothing was stored or changed.
 
 from benchmarks.evaluation.score import Score
 from benchmarks.evaluation.setting import setting
+from harness.scripts import news, watcher
 from hexclaw_mcp.sandbox import Sandbox
-from tests.scripts import news, watcher
 
 STOCK = {"items": [{"name": "bolts", "left": 40}, {"name": "nuts", "left": 3}, {"name": "washers", "left": 17}]}
 TABLE = "<table><tr><th>City<th>High<tr><td>Oslo<td>4<tr><td>Cairo<td>31<tr><td>Lima<td>22</table>"

@@ -11,8 +11,8 @@ from benchmarks.evaluation.mutations import add_popular, hashed_classes, rekey, 
 from benchmarks.evaluation.redesigns import outcome, subjects
 from benchmarks.evaluation.score import Score
 from benchmarks.evaluation.subjects import FIRST_SITES, SECOND_SITES
+from harness.site import Reply
 from hexclaw_mcp.sandbox import Sandbox
-from tests.site import Reply
 
 _HELP = "".join(f'<li><h2><a href="/help/{n}">What to do while we are away, part {n}</a></h2></li>' for n in range(6))
 _IN_PLACE_OF_THE_PAGE = {

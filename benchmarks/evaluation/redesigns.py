@@ -12,7 +12,7 @@ from benchmarks.evaluation import mutations
 from benchmarks.evaluation.score import Score
 from benchmarks.evaluation.setting import setting
 from benchmarks.evaluation.subjects import CARRIERS, CONTENTS, FIRST_SITES, SECOND_SITES, subject
-from hexclaw_mcp.limits import FAILURES_BEFORE_REPAIR, HOUR
+from hexclaw_mcp.core.limits import FAILURES_BEFORE_REPAIR, HOUR
 from hexclaw_mcp.sandbox import Sandbox
 
 _STYLES = [*["links", "rows"] * 3, "pattern", "pattern", "price", "price pattern", *CARRIERS]

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from benchmarks.evaluation.score import Score
 from benchmarks.evaluation.setting import setting
-from hexclaw_mcp import schedules
+from harness.site import Reply, Site
+from harness.world import Chat, World
 from hexclaw_mcp.delivery.targets import BUILT_IN
 from hexclaw_mcp.sandbox import Sandbox
-from tests.site import Reply, Site
-from tests.world import Chat, World
+from hexclaw_mcp.sentences import schedules
 
 PARTS = ("tuning", "fresh", "sealed")
 PASSED_ON = "-"

@@ -4,10 +4,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hexclaw_mcp.home import Home
-from tests.clock import Clock
-from tests.site import Site
-from tests.world import World
+from harness.clock import Clock
+from harness.site import Site
+from harness.world import World
+from hexclaw_mcp.config.home import Home
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from urllib.request import urlopen
 import psutil
 from platformdirs import user_cache_path
 
-from tests.processes import Installation
+from harness.processes import Installation
 
 PEERS = {"urlwatch": "urlwatch==2.29", "changedetection": "changedetection.io==0.60.10", "aps": "apscheduler==3.11.4"}
 CHANGEDETECTION = {"DISABLE_VERSION_CHECK": "true", "ALLOW_IANA_RESTRICTED_ADDRESSES": "true", "LOGGER_LEVEL": "ERROR"}

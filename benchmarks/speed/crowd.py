@@ -9,11 +9,11 @@ from collections import defaultdict
 from statistics import median
 
 from benchmarks.speed.bench import Row, cpu_s, run_metered, sleep_until
+from harness.processes import eventually
+from harness.scripts import watcher
 from hexclaw_mcp import delivery
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.store import runs
-from tests.processes import eventually
-from tests.scripts import watcher
 
 JOBS = 500
 PASSES = 3

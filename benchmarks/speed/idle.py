@@ -6,7 +6,7 @@ import time
 import psutil
 
 from benchmarks.speed.bench import Row, cpu_s, pss_mb
-from tests.scripts import watcher
+from harness.scripts import watcher
 
 JOBS = 30
 SETTLE_S = 45

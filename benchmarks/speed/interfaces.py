@@ -13,11 +13,11 @@ from playwright.sync_api import sync_playwright
 from benchmarks.speed.bench import Row, median_ms
 from benchmarks.speed.scale import fill
 from benchmarks.speed.site import story
+from harness.processes import COMMAND
+from harness.scripts import watcher
 from hexclaw_mcp import kb
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.pages.text import html_text
-from tests.processes import COMMAND
-from tests.scripts import watcher
 
 SCREENS = {"jobs": "#/", "a job": "#/jobs/{job}", "inbox": "#/inbox", "knowledge": "#/knowledge"}
 QUESTION = "when does the harbour bridge close?"

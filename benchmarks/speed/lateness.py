@@ -10,7 +10,7 @@ import time
 from datetime import datetime
 
 from benchmarks.speed.bench import Row, percentile
-from tests.scripts import SILENT
+from harness.scripts import SILENT
 
 JOBS = 30
 SECONDS = 20

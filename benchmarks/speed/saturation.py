@@ -5,8 +5,8 @@ import time
 import psutil
 
 from benchmarks.speed.bench import Row, cpu_s
-from hexclaw_mcp.home import Home
-from tests.scripts import watcher
+from harness.scripts import watcher
+from hexclaw_mcp.config.home import Home
 
 JOBS = 2000
 SECONDS = 20

@@ -2,9 +2,9 @@
 
 from benchmarks.speed.bench import Row, median_ms, percentile
 from benchmarks.speed.lateness import lateness
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.limits import RUNS_KEPT
-from tests.scripts import watcher
+from harness.scripts import watcher
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.limits import RUNS_KEPT
 
 
 def measure(bench):

@@ -8,7 +8,7 @@ import time
 from statistics import median
 
 from benchmarks.speed.bench import Row
-from tests.processes import COMMAND
+from harness.processes import COMMAND
 
 EMPTY = [sys.executable, "-c", "from mcp.server.mcpserver import MCPServer; MCPServer('empty').run()"]
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}

@@ -4,7 +4,7 @@ import time
 
 from benchmarks.speed.bench import Row, pss_mb
 from benchmarks.speed.lateness import unix
-from tests.scripts import SILENT
+from harness.scripts import SILENT
 
 JOBS = 200
 

@@ -3,7 +3,7 @@
 from statistics import median
 
 from benchmarks.speed.bench import Row
-from tests.scripts import watcher
+from harness.scripts import watcher
 
 
 def measure(bench):

@@ -3,29 +3,29 @@
 from collections.abc import Iterator, Sequence
 from string import Template
 
-from hexclaw_mcp import library
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.models import Job
-from hexclaw_mcp.prompts import as_data, sections
+from hexclaw_mcp.agent import persona
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.core.prompts import as_data, sections
+from hexclaw_mcp.core.strings import clip, lines
+from hexclaw_mcp.core.zones import minute
 from hexclaw_mcp.store import runs
-from hexclaw_mcp.strings import clip, lines
-from hexclaw_mcp.zones import minute
 
 LAST_RESULT_CHARS = 4000
 
 
-def briefing(home: Home, job: Job, context: str, carried: Sequence[library.Entry]) -> Iterator[str]:
+def briefing(home: Home, job: Job, context: str, carried: Sequence[persona.Entry]) -> Iterator[str]:
     wording = sections("agent_briefing")
 
     def part(name: str, /, **values: object) -> str:
         return Template(wording[name]).substitute(values)
 
-    if (soul := library.soul(home)).body:
+    if (soul := persona.soul(home)).body:
         yield part("soul", text=soul.body)
-    if memories := library.recall(home, job.spec, context):
+    if memories := persona.recall(home, job.spec, context):
         yield part("memories", text="\n".join(f"- {memory}" for memory in memories))
     for entry in carried:
-        yield part(entry.kind, name=entry.name, folder=entry.folder, text=library.guidance(entry))
+        yield part(entry.kind, name=entry.name, folder=entry.folder, text=persona.guidance(entry))
     if missing := set(job.spec.attach) - {entry.reference for entry in carried}:
         yield part("missing", names=", ".join(sorted(missing)))
     if (run := runs.last_with_content(home.db, job.id)) and run.origin != "trial":

@@ -10,12 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
-from hexclaw_mcp import limits
 from hexclaw_mcp.agent.task import Task
-from hexclaw_mcp.children import Child
-from hexclaw_mcp.environment import MODEL_ACCESS, WAKE_ID
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.installing import SERVER, own_command
+from hexclaw_mcp.config.environment import MODEL_ACCESS, WAKE_ID
+from hexclaw_mcp.config.install import SERVER, own_command
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.children import Child
+from hexclaw_mcp.core.errors import Refusal
 
 _UNATTENDED_TOOLS = ("search_kb", "read_kb", "ingest_kb", "wake_agent_claim", "wake_agent_read", "wake_agent_finish")
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.limits import PAGE_CHARS
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import PAGE_CHARS
 
 MOST_LISTED = 200
 

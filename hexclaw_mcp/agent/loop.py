@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
-from hexclaw_mcp import limits
 from hexclaw_mcp.agent.task import Task
 from hexclaw_mcp.agent.toolbox import Toolbox
 from hexclaw_mcp.compiler.model import Model, text_of
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.prompts import as_data, prompt, sections
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.prompts import as_data, prompt, sections
 
 if TYPE_CHECKING:
     from anthropic.types import MessageParam, ToolParam, ToolResultBlockParam, ToolUseBlock

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 
-from hexclaw_mcp import library
+from hexclaw_mcp.agent import persona
 from hexclaw_mcp.agent.briefing import briefing
-from hexclaw_mcp.compiler.routing import promises_ingestion
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.models import Job
-from hexclaw_mcp.prompts import as_data, prompt
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.core.prompts import as_data, prompt
+from hexclaw_mcp.core.zones import iso
+from hexclaw_mcp.repair.repair_states import REPAIR_TRIES
+from hexclaw_mcp.sentences.routing import promises_ingestion
 from hexclaw_mcp.store.wake_ups import WakeUp
-from hexclaw_mcp.zones import iso
-
-REPAIR_TRIES = 4
 
 
 @dataclass(frozen=True)
@@ -47,6 +46,6 @@ def task_of(home: Home, wake_up: WakeUp, job: Job) -> Task:
         request=spec.task,
         notes="\n".join(filter(None, notes)),
     )
-    context, carried = wake_up.context[: wake_up.claimed_chars], library.carried_by(home, spec)
+    context, carried = wake_up.context[: wake_up.claimed_chars], persona.carried_by(home, spec)
     instructions = "\n\n".join([instructions, *briefing(home, job, context, carried)])
-    return Task(wake_up.id, job, instructions, context, skill_folders=library.skill_folders(carried))
+    return Task(wake_up.id, job, instructions, context, skill_folders=persona.skill_folders(carried))

@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from hexclaw_mcp import kb, vault
+from hexclaw_mcp import kb
 from hexclaw_mcp.agent.folders import list_files, read_file
-from hexclaw_mcp.compiler import survey
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.limits import PAGE_CHARS
-from hexclaw_mcp.models import Job
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.core.limits import PAGE_CHARS
 from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.survey import sources
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,12 @@ class Toolbox:
     wake_id: str
     skill_folders: tuple[str, ...] = ()
 
-    def page(self, url: str) -> survey.Page:
+    def page(self, url: str) -> sources.Page:
         spec = self.job.spec
-        return survey.fetch(self.sandbox, url, spec.hosts, vault.secrets(self.home, spec.secrets))
+        return sources.fetch(self.sandbox, url, spec.hosts, vault.secrets(self.home, spec.secrets))
 
     def fetch(self, url: str, offset: int = 0) -> object:
-        title, text = survey.article_of(self.sandbox, self.page(url))
+        title, text = sources.article_of(self.sandbox, self.page(url))
         end = offset + PAGE_CHARS
         return {"title": title, "content": text[offset:end], "next_offset": end if end < len(text) else None}
 
@@ -33,7 +34,7 @@ class Toolbox:
         page = self.page(url)
         if not page.exchange.status:
             raise Refusal(page.complaint)
-        return str(survey.outline_of(self.sandbox, page))
+        return str(sources.outline_of(self.sandbox, page))
 
     def search_kb(self, query: str = "", since: str = "") -> object:
         start = kb.moment(since, self.job.spec.timezone, self.home.now()) if since else None

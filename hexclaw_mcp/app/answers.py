@@ -2,18 +2,19 @@
 
 from typing import Any, Literal
 
-from hexclaw_mcp import delivery, vault
+from hexclaw_mcp import delivery
 from hexclaw_mcp.app import login
 from hexclaw_mcp.app.comparison import Compared
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
 from hexclaw_mcp.app.views import JobView, RunView, View, run_view
-from hexclaw_mcp.compiler.survey import PageOutline
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.models import Spec
-from hexclaw_mcp.schedules.triggers import WEBHOOK
-from hexclaw_mcp.secret_names import set_command
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.job import Spec
+from hexclaw_mcp.core.schedule.triggers import WEBHOOK
+from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.store import jobs, runs
+from hexclaw_mcp.survey.sources import PageOutline
 
 Status = Literal[
     "draft", "updated", "needs_script", "needs_info", "compiling",

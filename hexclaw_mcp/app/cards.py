@@ -9,9 +9,9 @@ from hexclaw_mcp.app.answers import Answer, about_job
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import troubles, view_of
 from hexclaw_mcp.app.views import JobView, SpecView, View
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.language import language_of
-from hexclaw_mcp.runner import repairing
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.language import language_of
+from hexclaw_mcp.repair import repair_states
 from hexclaw_mcp.store import decisions, jobs
 
 No = Literal["declined", "cancelled", "unanswered"]
@@ -93,8 +93,8 @@ def discard(app: App, job: str, fingerprint: str) -> Card:
         decline(app, asked, "declined")
         if not (change := found.pending):
             return as_card(app, lifecycle.delete_job(app, found.id))
-        if repairing.is_pending(home, found):
-            repairing.give_way(home, found, change)
+        if repair_states.is_pending(home, found):
+            repair_states.give_way(home, found, change)
         jobs.update(db, found.id, pending=None)
     return card_of(app, found.id)
 

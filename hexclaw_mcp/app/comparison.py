@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import View
-from hexclaw_mcp.compiler.proving import Prover
-from hexclaw_mcp.limits import RECORDINGS_KEPT
-from hexclaw_mcp.models import Job, Spec
-from hexclaw_mcp.outcomes import Memory
-from hexclaw_mcp.runner.attempts import trigger_of
+from hexclaw_mcp.compiler.proof import Prover
+from hexclaw_mcp.core.job import Job, Spec
+from hexclaw_mcp.core.limits import RECORDINGS_KEPT
+from hexclaw_mcp.core.outcomes import Memory
+from hexclaw_mcp.core.strings import clip
+from hexclaw_mcp.core.zones import iso
+from hexclaw_mcp.jobs.attempts import trigger_of
 from hexclaw_mcp.store import recordings, runs
-from hexclaw_mcp.strings import clip
-from hexclaw_mcp.zones import iso
 
 _SHOWN_CHARS = 1500
 _REPLAY_S = 5

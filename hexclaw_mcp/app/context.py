@@ -3,11 +3,12 @@
 import os
 from typing import Protocol
 
-from hexclaw_mcp import limits
 from hexclaw_mcp.app.flights import Flights
-from hexclaw_mcp.environment import WAKE_ID
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.runner import distress, former_keys
+from hexclaw_mcp.config.environment import WAKE_ID
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.jobs import former_keys
+from hexclaw_mcp.runner import distress
 from hexclaw_mcp.runner.control import Control, Presence, has_work
 from hexclaw_mcp.sandbox import Sandbox
 

@@ -8,20 +8,20 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from hexclaw_mcp import environment, vault
 from hexclaw_mcp.app import App, listing, login
 from hexclaw_mcp.app.answers import lacks
+from hexclaw_mcp.config import environment, vault
+from hexclaw_mcp.config.home import Home, passed_over
+from hexclaw_mcp.config.install.clients import CLIENTS, Client
+from hexclaw_mcp.config.install.services import service_for
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.core.limits import MIB, MINUTE
+from hexclaw_mcp.core.zones import minute
 from hexclaw_mcp.delivery import targets
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home, passed_over
-from hexclaw_mcp.installing.clients import CLIENTS, Client
-from hexclaw_mcp.installing.services import service_for
-from hexclaw_mcp.limits import MIB, MINUTE
-from hexclaw_mcp.models import Job
 from hexclaw_mcp.runner import distress
 from hexclaw_mcp.runner.control import Control, has_work
 from hexclaw_mcp.store import integrity, jobs
-from hexclaw_mcp.zones import minute
 
 _MODEL_TIMEOUT_S = 5
 _OVERDUE_S = 2 * MINUTE

@@ -5,15 +5,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from hexclaw_mcp import kb, keys
-from hexclaw_mcp.agent import folders
+from hexclaw_mcp.agent import folders, wake_states
 from hexclaw_mcp.agent.toolbox import Toolbox
-from hexclaw_mcp.app import persona
+from hexclaw_mcp.app import agent_files
 from hexclaw_mcp.app.context import App
-from hexclaw_mcp.app.inspecting import fetch_page
+from hexclaw_mcp.app.inspections import fetch_page
 from hexclaw_mcp.app.views import View
-from hexclaw_mcp.compiler import survey
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.runner import waking
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.survey import sources
 
 if TYPE_CHECKING:
     from hexclaw_mcp.kb.files import Report
@@ -27,7 +26,7 @@ class Labels(NamedTuple):
 
 class Found(View):
     results: list[kb.Hit]
-    attachable: list[persona.EntryView]
+    attachable: list[agent_files.EntryView]
 
 
 def ingest(
@@ -43,11 +42,11 @@ def ingest(
         raise Refusal("Nothing to store. Pass `content`, or the `url` of an article.")
     owner: dict[str, Any] = {}
     if wake_id := app.wake_id or wake_id:
-        _, job = waking.held(app.home, wake_id)
+        _, job = wake_states.held(app.home, wake_id)
         owner = {"job_id": job.id, "job_name": job.name, "wake_id": wake_id}
     if url and not content:
         page = Toolbox(app.home, app.sandbox, job, app.wake_id).page(url) if app.wake_id else fetch_page(app, url)
-        page_title, content = survey.article_of(app.sandbox, page)
+        page_title, content = sources.article_of(app.sandbox, page)
         title, url = title or page_title, page.url
     return kb.add(app.home, title, content or "", source=keys.without_keys(source or url or ""), tags=tags, **owner)
 
@@ -82,7 +81,7 @@ def ingest_all(
 def _ingest_job_file(app: App, wake_id: str, path: str, tags: Sequence[str]) -> int:
     from hexclaw_mcp.kb import files
 
-    _, job = waking.held(app.home, wake_id)
+    _, job = wake_states.held(app.home, wake_id)
     permitted = folders.read_file(job.spec.folders, path).path
     title, text = files.read_file(permitted)
     return ingest(app, title, text, source=permitted, tags=tags)
@@ -108,7 +107,7 @@ def search_all(
     """Documents, and beside them the skills and saved prompts that fit."""
     return Found(
         results=search(app, query, job, tags, since, until, limit),
-        attachable=persona.search(app, query, tags, limit, only_documents=bool(job or since or until)),
+        attachable=agent_files.search(app, query, tags, limit, only_documents=bool(job or since or until)),
     )
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
-from hexclaw_mcp import environment, permissions
 from hexclaw_mcp.app.answers import Answer, wake_and_answer
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.listing import view_of
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.models import Job
-from hexclaw_mcp.runner import changes, graph, repairing
+from hexclaw_mcp.config import environment
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.jobs import changes, gate, graph
+from hexclaw_mcp.repair import repair_states
 from hexclaw_mcp.store import decisions, deliveries, jobs
 
 _BEING_PROVED = "The repair is now being tried, and goes live if it passes. The inbox will say how it went."
@@ -18,11 +19,11 @@ _BEING_PROVED = "The repair is now being tried, and goes live if it passes. The 
 def to_confirm(job: Job) -> list[str]:
     """What confirming this job now would allow."""
     if job.status == "draft":
-        return permissions.additions(None, job.spec)
+        return gate.additions(None, job.spec)
     if not job.pending:
         return []
     # Only the repair of a script that posts is held without adding anything.
-    return permissions.asked_by(job.pending, job.spec) or ["send POST requests from a repaired script"]
+    return gate.asked_by(job.pending, job.spec) or ["send POST requests from a repaired script"]
 
 
 def confirm_job(app: App, reference: str, check: Callable[[Job], None] = lambda job: None) -> Answer:
@@ -45,11 +46,11 @@ def _confirm(home: Home, job: Job) -> bool:
     """True if it was a repair, which the runner is yet to prove."""
     if job.status == "draft" or job.pending:
         decisions.log(home.db, job.id, "confirmed", "; ".join(to_confirm(job)), home.now())
-    to_prove = repairing.confirm(home, job)
+    to_prove = repair_states.confirm(home, job)
     if job.status == "draft":
         changes.activate(home, job)
     elif job.pending and not to_prove:
-        repairing.give_way(home, job, job.pending)
+        repair_states.give_way(home, job, job.pending)
         changes.apply(home, job, job.pending)
     environment.save(home)
     return to_prove

@@ -1,17 +1,18 @@
 """The list of jobs, and what else is waiting."""
 
-import sqlite3
 from contextlib import suppress
 
-from hexclaw_mcp import delivery, environment, vault
+from hexclaw_mcp import delivery
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import JobView, View, job_view
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.installing.services import service_for
-from hexclaw_mcp.models import Job
+from hexclaw_mcp.config import environment, vault
+from hexclaw_mcp.config.install.services import service_for
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.core.zones import iso
 from hexclaw_mcp.runner import absence, distress
 from hexclaw_mcp.store import jobs, wake_ups
-from hexclaw_mcp.zones import iso
+from hexclaw_mcp.store.database import DatabaseError
 
 PAGE_SIZE = 30
 
@@ -75,7 +76,7 @@ def runner_view(app: App) -> RunnerView:
 def troubles(app: App) -> list[str]:
     """What keeps, or has kept, every job from running. It can be asked when the database is the fault."""
     found = [distress.trouble(app.home)]
-    with suppress(Refusal, sqlite3.Error, OSError):
+    with suppress(Refusal, DatabaseError, OSError):
         if not found[0]:
             presence = app.runner.presence()
             found.append(absence.untold(app.home, presence.started_at if presence else None))
@@ -85,7 +86,7 @@ def troubles(app: App) -> list[str]:
 def notices(app: App) -> list[str]:
     """Nothing can wake a chat, so every tool result and tool error carries these."""
     home, found = app.home, troubles(app)
-    with suppress(Refusal, sqlite3.Error):
+    with suppress(Refusal, DatabaseError):
         if ready := wake_ups.count_ready(home.db, home.now()):
             found.append(f"{ready} wake-up(s) waiting: call wake_agent_claim")
         if alerts := delivery.unread_count(home, "alert"):

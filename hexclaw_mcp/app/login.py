@@ -4,7 +4,7 @@ from typing import Literal
 
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import View
-from hexclaw_mcp.installing.services import service_for
+from hexclaw_mcp.config.install.services import service_for
 
 Stop = Literal["with_chat", "at_reboot"]
 

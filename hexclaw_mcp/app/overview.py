@@ -1,16 +1,16 @@
 """What the page shows: every job with its recent runs, one job's history, and the inbox."""
 
 from hexclaw_mcp import delivery
-from hexclaw_mcp.app import inspecting, listing
+from hexclaw_mcp.app import inspections, listing
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import Followed, JobView, RunView, View, run_view
-from hexclaw_mcp.limits import RUNS_KEPT
-from hexclaw_mcp.models import RunStatus
+from hexclaw_mcp.core.job import RunStatus
+from hexclaw_mcp.core.limits import RUNS_KEPT
+from hexclaw_mcp.core.schedule.triggers import followed_in
+from hexclaw_mcp.core.strings import clip
+from hexclaw_mcp.core.zones import iso
 from hexclaw_mcp.runner import distress
-from hexclaw_mcp.schedules.triggers import followed_in
 from hexclaw_mcp.store import jobs, repairs, runs
-from hexclaw_mcp.strings import clip
-from hexclaw_mcp.zones import iso
 
 STRIP_RUNS = 20
 SHOWN_CHARS = 20_000
@@ -30,7 +30,7 @@ class History(View):
     job: JobView
     runs: list[RunView]
     deliveries: list[delivery.DeliveryView]
-    repairs: list[inspecting.RepairView]
+    repairs: list[inspections.RepairView]
     graph: list[Node]
 
 
@@ -80,7 +80,7 @@ def history(app: App, reference: str, size: int) -> History:
         job=job,
         runs=shown,
         deliveries=delivery.deliveries_of(home, job.id, size),
-        repairs=[inspecting.repair_view(repair, job) for repair in repairs.history(home.db, job.id, size)],
+        repairs=[inspections.repair_view(repair, job) for repair in repairs.history(home.db, job.id, size)],
         graph=_graph(app),
     )
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from hexclaw_mcp.models import JobMode, Runtime
+from hexclaw_mcp.core.job import JobMode, Runtime
 
 
 class Request(BaseModel, defer_build=True):

@@ -1,11 +1,11 @@
 """What about a job deserves a second look before it is confirmed, in plain words and by rule."""
 
-from hexclaw_mcp.hosts import ANY_PUBLIC, is_local, name_of
-from hexclaw_mcp.limits import DAY, HOUR, MINUTE
-from hexclaw_mcp.models import Spec
-from hexclaw_mcp.schedules.triggers import WEBHOOK
-from hexclaw_mcp.secret_names import MAIL_SECRET_PREFIX
-from hexclaw_mcp.settings import Settings
+from hexclaw_mcp.config.settings import Settings
+from hexclaw_mcp.core.hosts import ANY_PUBLIC, is_local, name_of
+from hexclaw_mcp.core.job import Spec
+from hexclaw_mcp.core.limits import DAY, HOUR, MINUTE
+from hexclaw_mcp.core.schedule.triggers import WEBHOOK
+from hexclaw_mcp.core.secret_names import MAIL_SECRET_PREFIX
 
 TIGHT_SCHEDULE_S = 5 * MINUTE
 TOKENS_PER_WAKE_UP = 5000

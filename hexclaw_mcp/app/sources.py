@@ -2,9 +2,9 @@
 
 import re
 
-from hexclaw_mcp.models import Spec
-from hexclaw_mcp.urls import urls_in
-from hexclaw_mcp.watch import Watch
+from hexclaw_mcp.core.job import Spec
+from hexclaw_mcp.core.urls import urls_in
+from hexclaw_mcp.core.watch import Watch
 
 # One address may stand for several sources, and a mailbox has none.
 _CONNECTOR = re.compile(r"""\b(?:github|mail)_new\(\s*["']([^"']+)["'],\s*["']([^"']+)["']""")

@@ -9,12 +9,12 @@ from pydantic_core import to_jsonable_python
 from hexclaw_mcp.agent.folders import FilePage
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.comparison import Compared
-from hexclaw_mcp.app.inspecting import DecisionView, Inspection, RepairView, ScriptView
+from hexclaw_mcp.app.inspections import DecisionView, Inspection, RepairView, ScriptView
 from hexclaw_mcp.app.views import JobView, PendingView, RunView, SpecView
 from hexclaw_mcp.app.wake_ups import WakeUpView
-from hexclaw_mcp.compiler.survey import PageOutline
 from hexclaw_mcp.delivery import DeliveryView, InboxMessage
 from hexclaw_mcp.kb import DocumentPage, Hit
+from hexclaw_mcp.survey.sources import PageOutline
 
 # A script is among them, since a page can steer the model that writes or repairs it.
 _FIELDS: dict[type, set[str]] = {

@@ -5,19 +5,18 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from hexclaw_mcp import permissions
 from hexclaw_mcp.app.risks import risks
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.config.settings import NO_WEBHOOK_PORT, Settings
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.job import Job, JobMode, JobStatus, Run, RunStatus, Runtime, SkipReason, Source, Spec
+from hexclaw_mcp.core.outcomes import Outcome
+from hexclaw_mcp.core.schedule.triggers import WEBHOOK, after
+from hexclaw_mcp.core.zones import iso
+from hexclaw_mcp.jobs import gate, graph
 from hexclaw_mcp.keys import presentable
-from hexclaw_mcp.models import Job, JobMode, JobStatus, Run, RunStatus, Runtime, SkipReason, Source, Spec
-from hexclaw_mcp.outcomes import Outcome
-from hexclaw_mcp.runner import graph
-from hexclaw_mcp.schedules.triggers import WEBHOOK, after
-from hexclaw_mcp.settings import NO_WEBHOOK_PORT, Settings
 from hexclaw_mcp.store import jobs, sources
 from hexclaw_mcp.store.runs import status_of
-from hexclaw_mcp.zones import iso
 
 
 class View(BaseModel):
@@ -137,7 +136,7 @@ def _pending_view(home: Home, job: Job, settings: Settings) -> PendingView | Non
     if not (change := job.pending):
         return None
     return PendingView(
-        adds=permissions.asked_by(change, job.spec),
+        adds=gate.asked_by(change, job.spec),
         script=change.edition.script if change.edition else None,
         **_spec_fields(home, job, change.spec, change.spec.ticks.next_after(home.now()), settings),
     )
@@ -154,7 +153,7 @@ def _spec_fields(home: Home, job: Job, spec: Spec, first: float | None, settings
         "webhook_url": webhook_url if spec.schedule == WEBHOOK and settings.http_port else None,
         "after": [Followed(id=it.id, name=it.name, status=it.status, failing=bool(it.last_error)) for it in followed],
         "next_runs": [iso(tick, spec.timezone) for tick in upcoming],
-        "may": permissions.authority(spec),
+        "may": gate.authority(spec),
         "risks": risks(spec, settings),
         "served_by": settings.served_by if spec.wakes else None,
     }

@@ -2,15 +2,15 @@
 
 from typing import Literal
 
-from hexclaw_mcp.agent import folders
+from hexclaw_mcp.agent import folders, wake_states
 from hexclaw_mcp.agent.task import task_of
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import RunView, View, run_view, unkept_run_view
-from hexclaw_mcp.compiler.proving import SiteDown
-from hexclaw_mcp.errors import Refusal, ScriptError
-from hexclaw_mcp.models import Job
-from hexclaw_mcp.outcomes import Outcome
-from hexclaw_mcp.runner import repairing, waking
+from hexclaw_mcp.compiler.proof import SiteDown
+from hexclaw_mcp.core.errors import Refusal, ScriptError
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.core.outcomes import Outcome
+from hexclaw_mcp.repair import repair_states
 from hexclaw_mcp.store import runs
 from hexclaw_mcp.store.wake_ups import WakeUp
 
@@ -27,10 +27,10 @@ class WakeUpView(View):
 def claim(app: App) -> WakeUpView | None:
     """An unattended agent gets the wake-up that it was started for, and no other."""
     if not (wake_id := app.wake_id):
-        if not (claimed := waking.claim(app.home, "chat")):
+        if not (claimed := wake_states.claim(app.home, "chat")):
             return None
         wake_id = claimed.id
-    wake_up, job = waking.held(app.home, wake_id)
+    wake_up, job = wake_states.held(app.home, wake_id)
     task = task_of(app.home, wake_up, job)
     return WakeUpView(
         id=wake_id,
@@ -61,9 +61,9 @@ def finish(
     if script:
         raise Refusal("This wake-up asks for a result, not a repair. Pass `content`, and leave out `script`.")
     if status == "success":
-        run_id = waking.succeed(app.home, wake_id, title, content)
+        run_id = wake_states.succeed(app.home, wake_id, title, content)
     else:
-        run_id = waking.fail(app.home, wake_id, content[:2000] or "The agent could not do the task.")
+        run_id = wake_states.fail(app.home, wake_id, content[:2000] or "The agent could not do the task.")
     run = runs.get(app.home.db, run_id)
     assert run
     app.wake_runner()
@@ -76,7 +76,7 @@ def _finish_repair(app: App, wake_up: WakeUp, job: Job, script: str | None, stat
     outcome: Outcome | None
     if status == "error":
         outcome = Outcome("error", error=content[:2000] or "The agent could not repair the script.")
-        waking.give_up(home, wake_up, outcome.error)
+        wake_states.give_up(home, wake_up, outcome.error)
         app.wake_runner()
     elif script and script.strip():
         outcome = app.flights.join((wake_up.id, script), lambda _: _submit(app, wake_up, script), app.patience_s)
@@ -86,10 +86,10 @@ def _finish_repair(app: App, wake_up: WakeUp, job: Job, script: str | None, stat
 
 
 def _submit(app: App, wake_up: WakeUp, script: str) -> Outcome:
-    from hexclaw_mcp.runner.mending import Mender
+    from hexclaw_mcp.repair.mender import Mender
 
     home = app.home
-    repair, _ = repairing.current(home, wake_up.job_id, wake_up.repair_id)
+    repair, _ = repair_states.current(home, wake_up.job_id, wake_up.repair_id)
     mender = Mender(home, app.sandbox, repair)
     try:
         candidate = mender.consider(script, "agent")
@@ -98,7 +98,7 @@ def _submit(app: App, wake_up: WakeUp, script: str) -> Outcome:
         raise
     except ScriptError as error:
         with home.db.transaction():
-            left = repairing.reject(home, repair, str(error))
+            left = repair_states.reject(home, repair, str(error))
         next_step = f"Tries left: {left}." if left else "That was the last try, so this repair has ended."
         raise Refusal(f"{error}\n{next_step}") from None
     finally:
@@ -109,4 +109,4 @@ def _submit(app: App, wake_up: WakeUp, script: str) -> Outcome:
 def _held(app: App, wake_id: str) -> tuple[WakeUp, Job]:
     if app.wake_id not in (None, wake_id):
         raise Refusal(f"This agent was started for wake-up {app.wake_id}, and can act for no other.")
-    return waking.held(app.home, wake_id)
+    return wake_states.held(app.home, wake_id)

@@ -7,10 +7,11 @@ from http import HTTPStatus
 
 from pydantic_core import from_json, to_json
 
-from hexclaw_mcp import limits, vault
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.models import Job
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.job import Job
 from hexclaw_mcp.store import jobs, runs, triggers
 
 

@@ -2,7 +2,6 @@
 
 import io
 import os
-import sqlite3
 import sys
 from contextlib import suppress
 from functools import partial
@@ -14,10 +13,11 @@ from click.shell_completion import CompletionItem
 
 from hexclaw_mcp import __version__
 from hexclaw_mcp.cli.output import Exit, print_aside
-from hexclaw_mcp.errors import NeedsInfo, Refusal, database_trouble
+from hexclaw_mcp.core.errors import NeedsInfo, Refusal, database_trouble
+from hexclaw_mcp.store.database import DatabaseError
 
 if TYPE_CHECKING:
-    from hexclaw_mcp.home import Home
+    from hexclaw_mcp.config.home import Home
 
 # Each subcommand, its module and its line in --help. Only the module of the one that is called is imported.
 COMMANDS = {
@@ -40,11 +40,11 @@ COMMANDS = {
     "runner": ("runner", "Run the scheduler in the foreground."),
     "stop": ("runner", "End the runner and wait for it."),
     "doctor": ("doctor", "Find faults and print their fixes."),
-    "install": ("installing", "Add the server to a chat client."),
-    "service": ("installing", "Start the runner at login."),
+    "install": ("setup", "Add the server to a chat client."),
+    "service": ("setup", "Start the runner at login."),
     "completion": ("completion", "Print the script for shell completion."),
-    "export": ("moving", "Write jobs and documents to a file."),
-    "import": ("moving", "Read them into this home."),
+    "export": ("transfer", "Write jobs and documents to a file."),
+    "import": ("transfer", "Read them into this home."),
 }
 UNATTENDED_COMMANDS = ("kb",)
 _OPEN_NO_HOME = ("demo", "doctor", "completion")
@@ -77,7 +77,7 @@ class Commands(click.Group):
             sys.exit(Exit.NEEDS_MORE)
         except Refusal as refusal:
             cause = str(refusal)
-        except sqlite3.DatabaseError as error:
+        except DatabaseError as error:
             cause = database_trouble(error)
         except BrokenPipeError:
             raise  # Click ends quietly, as `| head` expects.
@@ -93,8 +93,8 @@ class Commands(click.Group):
 @click.pass_context
 def cli(ctx: click.Context, home: str | None) -> None:
     """Scheduled jobs from a sentence. With no command, serves MCP on standard input and output."""
-    from hexclaw_mcp.environment import WAKE_ID
-    from hexclaw_mcp.home import Home
+    from hexclaw_mcp.config.environment import WAKE_ID
+    from hexclaw_mcp.config.home import Home
 
     command = ctx.invoked_subcommand
     if os.environ.get(WAKE_ID) and command not in (None, *UNATTENDED_COMMANDS):
@@ -125,7 +125,7 @@ def _look_after_runner(home: "Home") -> None:
 
     app = App(home)
     # The command's own result stands; `doctor` tells why a runner cannot start.
-    with suppress(Refusal, sqlite3.Error, OSError):
+    with suppress(Refusal, DatabaseError, OSError):
         app.revive_runner()
     for trouble in listing.troubles(app):
         print_aside(f"Warning: {trouble}")

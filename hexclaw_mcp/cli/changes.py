@@ -8,16 +8,16 @@ from typing import IO, Any
 
 import click
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.app import App, cards, creating, lifecycle, listing, updating
+from hexclaw_mcp.app import App, cards, lifecycle, listing, new_jobs, updates
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.cli import text
 from hexclaw_mcp.cli.context import job_argument, pass_app
 from hexclaw_mcp.cli.jobs import report_run
 from hexclaw_mcp.cli.output import Exit, can_ask, insist, json_option, print_answer, print_aside, print_text, yes_option
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.strings import lines
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.strings import lines
 
 _NEEDS_SCRIPT = (
     "No recipe fits this request and no model is set, so nothing was stored. Ask for it in a chat, where the "
@@ -61,7 +61,7 @@ def add(
 ) -> None:
     """Make a job from a sentence, try it, show the draft and ask whether to start it."""
     request = _request(prompt=" ".join(sentence), **given)
-    answer = creating.create_job(app, request, idempotency_key, _say_stage)
+    answer = new_jobs.create_job(app, request, idempotency_key, _say_stage)
     _settle(app, cards.as_card(app, answer), yes, as_json)
 
 
@@ -76,7 +76,7 @@ def edit(app: App, job: str, version: int | None, yes: bool, as_json: bool, **gi
     request = _request(**given)
     if request == Request() and version is None:
         raise click.UsageError("Say what to change, such as --schedule or --script.")
-    answer = updating.update_job(app, job, request, version=version, progress=_say_stage)
+    answer = updates.update_job(app, job, request, version=version, progress=_say_stage)
     _settle(app, cards.as_card(app, answer), yes, as_json)
 
 
@@ -101,7 +101,7 @@ def confirm(app: App, job: str, yes: bool, as_json: bool) -> None:
 @pass_app
 def pause(app: App, job: str, as_json: bool) -> None:
     """Stop running a job until it is resumed."""
-    _report(cards.as_card(app, updating.update_job(app, job, Request(), paused=True)), as_json)
+    _report(cards.as_card(app, updates.update_job(app, job, Request(), paused=True)), as_json)
 
 
 @click.command()
@@ -110,7 +110,7 @@ def pause(app: App, job: str, as_json: bool) -> None:
 @pass_app
 def resume(app: App, job: str, as_json: bool) -> None:
     """Run a paused job again, from its next time on."""
-    _report(cards.as_card(app, updating.update_job(app, job, Request(), paused=False)), as_json)
+    _report(cards.as_card(app, updates.update_job(app, job, Request(), paused=False)), as_json)
 
 
 @click.command()

@@ -2,14 +2,14 @@
 
 import os
 import re
-import sqlite3
 from contextlib import suppress
 
 import click
 from click.shell_completion import get_completion_class
 
 from hexclaw_mcp.cli.output import for_a_person
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.store.database import DatabaseError
 
 _VARIABLE = "_HEXCLAW_MCP_COMPLETE"
 
@@ -32,10 +32,10 @@ def job_names(_ctx: click.Context, _parameter: click.Parameter, typed: str) -> l
 
 
 def _stored_names() -> list[str]:
-    from hexclaw_mcp.home import Home, default_path
+    from hexclaw_mcp.config.home import Home, default_path
     from hexclaw_mcp.store import jobs
 
-    with suppress(Refusal, sqlite3.Error, OSError):
+    with suppress(Refusal, DatabaseError, OSError):
         if default_path().expanduser().is_dir():
             return list(dict.fromkeys(job.name for job in jobs.page(Home().db)))
     return []

@@ -11,10 +11,10 @@ def demo() -> None:
     """See a job made, run and repaired, in a temporary home. Needs no key and no network."""
     import anyio
 
-    from hexclaw_mcp.demo.site import gazette
-    from hexclaw_mcp.demo.tour import Tour
-    from hexclaw_mcp.errors import Refusal
-    from hexclaw_mcp.home import Home
+    from hexclaw_mcp.cli.tour.site import gazette
+    from hexclaw_mcp.cli.tour.steps import Tour
+    from hexclaw_mcp.config.home import Home
+    from hexclaw_mcp.core.errors import Refusal
     from hexclaw_mcp.runner.control import Control
 
     with gazette() as site, TemporaryDirectory(prefix="hexclaw-demo-") as folder:

@@ -4,11 +4,11 @@ import sys
 
 import click
 
-from hexclaw_mcp import environment
 from hexclaw_mcp.app.doctor import examine
 from hexclaw_mcp.cli.output import Exit, json_option, print_aside, print_result
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.strings import lines
+from hexclaw_mcp.config import environment
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.strings import lines
 
 
 @click.command()

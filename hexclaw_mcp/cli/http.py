@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from hexclaw_mcp.atomic import replacing
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.atomic import replacing
 from hexclaw_mcp.web.port import Port, claim
 from hexclaw_mcp.web.tokens import tokens_of
 

@@ -10,7 +10,7 @@ from hexclaw_mcp.app.views import RunView
 from hexclaw_mcp.cli import text
 from hexclaw_mcp.cli.context import job_argument, pass_app
 from hexclaw_mcp.cli.output import Exit, json_option, print_answer, quoted
-from hexclaw_mcp.strings import lines, paragraphs
+from hexclaw_mcp.core.strings import lines, paragraphs
 
 JOBS_SHOWN = 100
 
@@ -40,13 +40,13 @@ def show(
     app: App, job: str, run_id: int | None, script: bool, versions: bool, version: int | None, limit: int, as_json: bool
 ) -> None:
     """Show a job with its runs, errors and deliveries. JOB is an id or a name."""
-    from hexclaw_mcp.app import inspecting
+    from hexclaw_mcp.app import inspections
 
     if script or versions or version is not None:
-        shown = inspecting.show_script(app, job, version)
+        shown = inspections.show_script(app, job, version)
         print_answer(shown, text.versions(shown) if versions else shown.script.removesuffix("\n"), as_json)
         return
-    found = inspecting.inspect_job(app, job, run_id, limit)
+    found = inspections.inspect_job(app, job, run_id, limit)
     if run_id is not None and found.run:
         pages = (f"Page:\n{quoted(str(page))}" for page in found.pages)
         head = f"Run {run_id} at {text.minute(found.run.started_at)}"
@@ -62,9 +62,9 @@ def show(
 @pass_app
 def run(app: App, job: str, dry_run: bool, as_json: bool) -> None:
     """Run a job now and wait for it. It counts like a scheduled run."""
-    from hexclaw_mcp.app import running
+    from hexclaw_mcp.app import manual_runs
 
-    ran = running.run_job(app, job, dry_run)
+    ran = manual_runs.run_job(app, job, dry_run)
     report_run({"run": ran}, ran, as_json)
 
 

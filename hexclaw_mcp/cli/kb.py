@@ -20,10 +20,10 @@ from hexclaw_mcp.cli.output import (
     progress_lines,
     yes_option,
 )
-from hexclaw_mcp.environment import WAKE_ID
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB
-from hexclaw_mcp.strings import lines, paragraphs
+from hexclaw_mcp.config.environment import WAKE_ID
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import DOCUMENT_BYTES, MIB
+from hexclaw_mcp.core.strings import lines, paragraphs
 
 _ONLY_FOR_PEOPLE = ("delete", "export")
 

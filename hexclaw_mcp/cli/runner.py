@@ -2,7 +2,7 @@
 
 import click
 
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.runner.control import Control
 
 

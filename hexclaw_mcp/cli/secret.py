@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from hexclaw_mcp import vault
 from hexclaw_mcp.cli.output import json_option, print_json, print_table
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
 
 
 def read_hidden(label: str, *, whole: bool = False) -> str:

@@ -7,10 +7,10 @@ import click
 
 from hexclaw_mcp.cli.output import json_option, print_json, print_table
 from hexclaw_mcp.cli.secret import read_hidden
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.delivery import send_test, targets
 from hexclaw_mcp.delivery.kinds import KINDS, kind_called, kind_of_url
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
 
 
 @click.group()

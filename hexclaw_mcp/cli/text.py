@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from hexclaw_mcp.app.views import JobView, RunView, SpecView
 from hexclaw_mcp.cli.output import quoted, table
-from hexclaw_mcp.strings import clip, lines, paragraphs
+from hexclaw_mcp.core.strings import clip, lines, paragraphs
 
 if TYPE_CHECKING:
     from hexclaw_mcp.app.answers import Answer
-    from hexclaw_mcp.app.inspecting import Inspection, ScriptView
+    from hexclaw_mcp.app.inspections import Inspection, ScriptView
     from hexclaw_mcp.app.listing import JobList
 
 TRIAL_CHARS = 2000

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.models import Job
-from hexclaw_mcp.outcomes import Exchange, Memory, Outcome, RunRequest
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.core.outcomes import Exchange, Memory, Outcome, RunRequest
+from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.sandbox.heirs import url_marks, word_marks
 from hexclaw_mcp.sandbox.scopes import CONNECTOR, SEEN, STATE, Handover, Scope, is_read_anew, merged, seen_in
 from hexclaw_mcp.store import jobs, recordings, runs
-from hexclaw_mcp.urls import urls_in
 
 _HEADING = re.compile(r"<(?:title|h1)\b[^>]{0,500}>(.{0,1000}?)</(?:title|h1)>", re.IGNORECASE | re.DOTALL)
 _TAG = re.compile(r"<[^<>]*>")

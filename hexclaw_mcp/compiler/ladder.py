@@ -4,23 +4,25 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from hexclaw_mcp import limits, services
-from hexclaw_mcp.compiler import recipes, routing, survey, watches, writer
-from hexclaw_mcp.compiler.looks import Pages
+from hexclaw_mcp.compiler import watches, writer
 from hexclaw_mcp.compiler.model import Model
 from hexclaw_mcp.compiler.progress import Progress
-from hexclaw_mcp.compiler.proving import Proof, Prover
-from hexclaw_mcp.compiler.salvage import Answer
+from hexclaw_mcp.compiler.proof import Proof, Prover
 from hexclaw_mcp.compiler.scripts import script_of
-from hexclaw_mcp.compiler.survey import PageOutline
-from hexclaw_mcp.errors import Refusal, ScriptError
-from hexclaw_mcp.hosts import host_of, is_url
+from hexclaw_mcp.compiler.submissions import Submission
+from hexclaw_mcp.core import limits, services
+from hexclaw_mcp.core.errors import Refusal, ScriptError
+from hexclaw_mcp.core.hosts import host_of, is_url
+from hexclaw_mcp.core.job import Author, Spec
+from hexclaw_mcp.core.prompts import as_data, prompt
+from hexclaw_mcp.core.secret_names import SECRET_MARK
+from hexclaw_mcp.core.urls import urls_in
+from hexclaw_mcp.core.watch import Watch, read_watch
 from hexclaw_mcp.keys import refuse_keys_in
-from hexclaw_mcp.models import Author, Spec
-from hexclaw_mcp.prompts import as_data, prompt
-from hexclaw_mcp.secret_names import SECRET_MARK
-from hexclaw_mcp.urls import urls_in
-from hexclaw_mcp.watch import Watch, read_watch
+from hexclaw_mcp.sentences import routing, rules
+from hexclaw_mcp.survey import sources
+from hexclaw_mcp.survey.looks import Pages
+from hexclaw_mcp.survey.sources import PageOutline
 
 AGENT_SCRIPT = '# Every run of an agent job is handed to an agent.\nwake_agent("")\n'
 
@@ -44,10 +46,10 @@ def compile_request(prover: Prover, task: str, progress: Progress) -> Compiled |
     if spec.mode == "agent":
         return _agent_job(prover, progress)
     secrets = prover.secrets(tuple(SECRET_MARK.findall(spec.prompt)))
-    pages = Pages(prover.sandbox, urls_in(spec.prompt)[: survey.MOST_PAGES], secrets)
-    if (watch := recipes.recognise(task, spec, pages)) and (proof := _by_recipe(prover, watch, pages, progress)):
+    pages = Pages(prover.sandbox, urls_in(spec.prompt)[: sources.MOST_PAGES], secrets)
+    if (watch := rules.recognise(task, spec, pages)) and (proof := _by_recipe(prover, watch, pages, progress)):
         return Compiled(proof, "recipe")
-    outlines = [survey.outline_of(prover.sandbox, page) for page in pages.fetched]
+    outlines = [sources.outline_of(prover.sandbox, page) for page in pages.fetched]
     if prover.home.settings.model:
         return _by_model(prover, outlines, progress)
     return NeedsScript(prompt("needs_script", notes=_notes(spec), guide=prompt("guide")), outlines)
@@ -69,13 +71,13 @@ def _by_recipe(prover: Prover, watch: Watch, pages: Pages, progress: Progress) -
     try:
         return watches.proved(prover, watch, progress, pages)
     except Refusal:
-        if any(services.source_of(watch, url) for url in watch.urls):
+        if any(services.connection_of(watch, url) for url in watch.urls):
             raise
         return None
 
 
 def _by_model(prover: Prover, outlines: list[PageOutline], progress: Progress) -> Compiled:
-    def prove(answer: Answer) -> Proof:
+    def prove(answer: Submission) -> Proof:
         if answer.watch is not None:
             return _models_watch(prover, answer.watch, outlines, progress)
         progress("validating", "checking the script and trying it on the live page")

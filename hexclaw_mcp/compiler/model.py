@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from hexclaw_mcp import allowances
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config import allowances
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.store import jobs
 
 if TYPE_CHECKING:

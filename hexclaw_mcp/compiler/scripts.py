@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from hexclaw_mcp import services
-from hexclaw_mcp.compiler.survey import literal
-from hexclaw_mcp.hosts import host_of
-from hexclaw_mcp.language import Language
-from hexclaw_mcp.watch import Watch
+from hexclaw_mcp.core import services
+from hexclaw_mcp.core.hosts import host_of
+from hexclaw_mcp.core.language import Language
+from hexclaw_mcp.core.watch import Watch
+from hexclaw_mcp.survey.sources import literal
 
 _WIDTH = 100
 _SITES_NAMED = 3
@@ -45,7 +45,7 @@ def script_of(watch: Watch, language: Language, stores_results: bool) -> str:
 
 
 def _reader(watch: Watch, language: Language) -> str:
-    connected = {url: source for url in watch.urls if (source := services.source_of(watch, url))}
+    connected = {url: source for url in watch.urls if (source := services.connection_of(watch, url))}
     sources = [_source(watch, url) for url in watch.urls if url not in connected]
     given = sources[0] if len(sources) == 1 and isinstance(sources[0], str) else sources
     spoken = "" if language == "en" else language
@@ -67,7 +67,7 @@ def _reader(watch: Watch, language: Language) -> str:
     return _call("number_changes", given, label=watch.text, **moves, price=watch.kind == "price", language=spoken)
 
 
-def _arguments(source: services.Source) -> list[str]:
+def _arguments(source: services.Connection) -> list[str]:
     return [*source.places, *(_Code(_call("secret", name)) for name in source.secrets)]
 
 
@@ -89,7 +89,7 @@ def _title(watch: Watch, language: Language) -> str:
 
     if watch.kind != "items":
         return say(watch.kind) if watch.kind in _TITLES else ""
-    connected = [services.source_of(watch, url) for url in watch.urls]
+    connected = [services.connection_of(watch, url) for url in watch.urls]
     pairs = zip(watch.urls, connected, strict=True)
     sites = list(dict.fromkeys(each.name if each else host_of(url).removeprefix("www.") for url, each in pairs))
     named, others = ", ".join(sites[:_SITES_NAMED]), len(sites[_SITES_NAMED:])

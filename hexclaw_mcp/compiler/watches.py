@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.compiler import readings
-from hexclaw_mcp.compiler.looks import Pages
 from hexclaw_mcp.compiler.progress import Progress
-from hexclaw_mcp.compiler.proving import Proof, Prover
+from hexclaw_mcp.compiler.proof import Proof, Prover
 from hexclaw_mcp.compiler.scripts import script_of
-from hexclaw_mcp.hosts import ANY_PUBLIC
-from hexclaw_mcp.models import Spec
-from hexclaw_mcp.secret_names import SECRET_MARK
-from hexclaw_mcp.watch import Watch
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.hosts import ANY_PUBLIC
+from hexclaw_mcp.core.job import Spec
+from hexclaw_mcp.core.secret_names import SECRET_MARK
+from hexclaw_mcp.core.watch import Watch
+from hexclaw_mcp.survey import readings
+from hexclaw_mcp.survey.looks import Pages
 
 _SECONDS_PER_SOURCE = 4
 

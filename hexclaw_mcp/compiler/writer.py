@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 from hexclaw_mcp.compiler.model import Model, text_of
 from hexclaw_mcp.compiler.progress import Progress
-from hexclaw_mcp.compiler.proving import SiteDown
-from hexclaw_mcp.compiler.salvage import Answer, read_answer
-from hexclaw_mcp.errors import ScriptError
-from hexclaw_mcp.prompts import as_data, prompt
+from hexclaw_mcp.compiler.proof import SiteDown
+from hexclaw_mcp.compiler.submissions import Submission, read_submission
+from hexclaw_mcp.core.errors import ScriptError
+from hexclaw_mcp.core.prompts import as_data, prompt
 
 if TYPE_CHECKING:
     from anthropic.types import MessageParam
@@ -17,14 +17,14 @@ Proved = TypeVar("Proved")
 CORRECTIONS = 3
 
 
-def write(model: Model, task: str, prove: Callable[[Answer], Proved], progress: Progress) -> Proved:
+def write(model: Model, task: str, prove: Callable[[Submission], Proved], progress: Progress) -> Proved:
     """`prove` raises ScriptError, which goes back to the model word for word."""
     system = prompt("compile", guide=prompt("guide"), watch=prompt("watch"))
     messages: list[MessageParam] = [{"role": "user", "content": task}]
     progress("calling_llm", f"asking {model.name} for a script")
     for correction in range(1, CORRECTIONS + 2):
         text = text_of(model.reply(system, messages))
-        if answer := read_answer(text):
+        if answer := read_submission(text):
             if answer.salvaged:
                 progress("validating", "correction: salvaged the script from an answer that was not pure JSON")
             try:

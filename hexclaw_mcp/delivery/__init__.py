@@ -2,13 +2,12 @@
 
 from hexclaw_mcp.delivery import targets
 from hexclaw_mcp.delivery.courier import Courier
+from hexclaw_mcp.delivery.direct import send_test
 from hexclaw_mcp.delivery.inbox import InboxMessage, RecentMessage, mark_read, read_inbox, recent_messages, unread_count
 from hexclaw_mcp.delivery.kinds.push import has_desktop
-from hexclaw_mcp.delivery.lifting import Lifted, lift, lift_targets
-from hexclaw_mcp.delivery.naming import named_in
 from hexclaw_mcp.delivery.outbox import DeliveryView, Message, deliveries_of, post, retarget, trim
+from hexclaw_mcp.delivery.pasted import Lifted, lift, lift_targets
 from hexclaw_mcp.delivery.targets import NewTarget, UnknownTarget, resolve, target_names
-from hexclaw_mcp.delivery.trying import send_test
 
 __all__ = [
     "Courier",
@@ -24,7 +23,6 @@ __all__ = [
     "lift",
     "lift_targets",
     "mark_read",
-    "named_in",
     "post",
     "read_inbox",
     "recent_messages",

@@ -5,8 +5,8 @@ Something that fails again soon after it recovered is called unsteady, which sta
 
 from dataclasses import replace
 
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.limits import ALERT_COOL_DOWN_S
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.limits import ALERT_COOL_DOWN_S
 from hexclaw_mcp.store import alarms
 from hexclaw_mcp.store.alarms import Told, Word
 

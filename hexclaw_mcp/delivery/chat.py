@@ -9,7 +9,7 @@ from collections.abc import Callable, Container
 from functools import lru_cache
 from typing import ClassVar
 
-from hexclaw_mcp.delivery.network import Answer, WebUrl
+from hexclaw_mcp.delivery.network import Reply, WebUrl
 from hexclaw_mcp.delivery.target import Letter, SendError, Target
 
 _MENTION = re.compile(r"<(?=@|at\b)|@(?=all\b|_all\b|所有人)", re.IGNORECASE)
@@ -60,7 +60,7 @@ def signature(key: str, message: str) -> str:
     return base64.b64encode(hmac.digest(key.encode(), message.encode(), "sha256")).decode()
 
 
-def check_code(answer: Answer, code_field: str, words_field: str, passing: Container[object]) -> None:
+def check_code(answer: Reply, code_field: str, words_field: str, passing: Container[object]) -> None:
     """For services that report in the body, whatever the status. `passing` codes are worth a retry."""
     fields = answer.fields
     if code := fields.get(code_field):

@@ -1,6 +1,5 @@
 """Empties the outbox: one thread for each target that has something due."""
 
-import sqlite3
 import threading
 import time
 from collections import defaultdict, deque
@@ -9,15 +8,16 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import DAY, MINUTE
 from hexclaw_mcp.delivery import outages, targets
 from hexclaw_mcp.delivery.inbox import keep_undelivered, local_time
 from hexclaw_mcp.delivery.kinds import KINDS
 from hexclaw_mcp.delivery.outbox import public_id
 from hexclaw_mcp.delivery.target import Letter, SendError, Target
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.limits import DAY, MINUTE
 from hexclaw_mcp.store import deliveries
+from hexclaw_mcp.store.database import DatabaseError
 from hexclaw_mcp.store.deliveries import Delivery
 
 FIRST_WAIT_S = 1
@@ -36,7 +36,7 @@ class Courier:
         self._senders: dict[str, threading.Thread] = {}
         self._recent_sends: defaultdict[str, deque[float]] = defaultdict(deque)
         self._closing = threading.Event()
-        self.fault: sqlite3.Error | None = None
+        self.fault: DatabaseError | None = None
         """What keeps a sender from recording its delivery, for as long as it does."""
 
     @property
@@ -97,7 +97,7 @@ class Courier:
                     written = write()
                 self.fault = None
                 return written
-            except sqlite3.Error as error:
+            except DatabaseError as error:
                 self.fault = error
                 if self._closing.wait(DATABASE_RETRY_S):
                     return None

@@ -1,6 +1,5 @@
 """The `chat` target: messages that wait to be read, and notices about those that could not be sent."""
 
-import sqlite3
 from datetime import datetime
 from functools import partial
 from typing import Any, Literal
@@ -8,9 +7,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.language import language_of
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.language import language_of
 from hexclaw_mcp.store import inbox
+from hexclaw_mcp.store.database import Row
 from hexclaw_mcp.store.deliveries import Delivery, Failure
 
 CHARACTERS_PER_READ = 40_000
@@ -128,5 +128,5 @@ def local_time(home: Home, moment: float) -> datetime:
     return datetime.fromtimestamp(int(moment), ZoneInfo(home.settings.timezone))
 
 
-def _fields(home: Home, row: sqlite3.Row) -> dict[str, Any]:
+def _fields(home: Home, row: Row) -> dict[str, Any]:
     return dict(row) | {"created_at": local_time(home, row["created_at"]).isoformat()}

@@ -10,10 +10,11 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pydantic import AfterValidator
 
-from hexclaw_mcp import __version__, limits
+from hexclaw_mcp import __version__
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.hosts import is_url
+from hexclaw_mcp.core.zones import seconds_to_wait
 from hexclaw_mcp.delivery.target import Outlook, SendError
-from hexclaw_mcp.hosts import is_url
-from hexclaw_mcp.zones import seconds_to_wait
 
 DEADLINE_S: float = limits.REQUEST_TIMEOUT_S
 REPLY_BYTES = limits.MIB
@@ -29,7 +30,7 @@ WebUrl = Annotated[str, AfterValidator(_web_url)]
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class Reply:
     status: int
     text: str
     retry_after: float
@@ -55,7 +56,7 @@ def with_query(url: str, **parameters: str) -> str:
     return parts._replace(query=urlencode(dict(parse_qsl(parts.query)) | parameters)).geturl()
 
 
-def post_json(url: str, body: object, now: float, headers: Mapping[str, str] | None = None) -> Answer:
+def post_json(url: str, body: object, now: float, headers: Mapping[str, str] | None = None) -> Reply:
     import httpx
 
     from hexclaw_mcp import fetch
@@ -72,4 +73,4 @@ def post_json(url: str, body: object, now: float, headers: Mapping[str, str] | N
     with suppress(fetch.NoAnswer):  # The status is an answer even if the rest is lost.
         text = fetch.read(response, REPLY_BYTES)
     wait = seconds_to_wait(response.headers.get("Retry-After", ""), now) or 0
-    return Answer(response.status_code, text.decode(errors="replace"), wait)
+    return Reply(response.status_code, text.decode(errors="replace"), wait)

@@ -1,12 +1,12 @@
 """Telling the person, on the targets that work, about one that does not."""
 
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.language import language_of
+from hexclaw_mcp.core.limits import TARGET_ALERT_S
 from hexclaw_mcp.delivery.alarm import Alarm
 from hexclaw_mcp.delivery.kinds.push import has_desktop
 from hexclaw_mcp.delivery.outbox import Message, post
 from hexclaw_mcp.delivery.target import SendError
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.language import language_of
-from hexclaw_mcp.limits import TARGET_ALERT_S
 from hexclaw_mcp.store import deliveries
 from hexclaw_mcp.store.deliveries import Delivery
 

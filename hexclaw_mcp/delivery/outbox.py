@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from hexclaw_mcp import limits
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core import limits
 from hexclaw_mcp.delivery.inbox import local_time, trim_inbox
-from hexclaw_mcp.home import Home
 from hexclaw_mcp.keys import presentable
 from hexclaw_mcp.store import deliveries, inbox
 

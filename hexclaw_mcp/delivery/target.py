@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel, ConfigDict
 
-from hexclaw_mcp.strings import lines, one_line
+from hexclaw_mcp.core.strings import lines, one_line
 
 Outlook = Literal["passing", "permanent", "unknown"]
 """Worth another attempt; not worth one; or the message may have arrived, so another could repeat it."""

@@ -7,12 +7,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from hexclaw_mcp import vault
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import NeedsInfo, Refusal
 from hexclaw_mcp.delivery.kinds import KINDS, kind_called, kind_of_url
 from hexclaw_mcp.delivery.kinds.email import ADDRESS
 from hexclaw_mcp.delivery.target import Target
-from hexclaw_mcp.errors import NeedsInfo, Refusal
-from hexclaw_mcp.home import Home
 
 BUILT_IN = ("chat", "push", "kb")
 APPRISE_SERVICES = "telegram|ntfy|bark|pushover|gotify|mattermost|whatsapp|sms|短信"

@@ -8,7 +8,7 @@ import httpx
 import requests
 import urllib3
 
-from hexclaw_mcp import limits
+from hexclaw_mcp.core import limits
 from hexclaw_mcp.fetch.bodies import ACCEPTED, read
 from hexclaw_mcp.fetch.transport import Fetcher
 from hexclaw_mcp.fetch.trust import Trust

@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from hexclaw_mcp import limits
+from hexclaw_mcp.core import limits
 from hexclaw_mcp.fetch.failures import NoAnswer, too_large
 
 ACCEPTED = "gzip, deflate, br, zstd"

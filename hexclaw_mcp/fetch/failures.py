@@ -7,8 +7,8 @@ from contextlib import suppress
 import httpcore
 import httpx
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.hosts import is_loopback
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.hosts import is_loopback
 
 _DOCUMENTATION_ADDRESSES = {socket.AF_INET: "192.0.2.1", socket.AF_INET6: "2001:db8::1"}
 

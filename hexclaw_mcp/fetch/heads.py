@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import httpcore
 
-from hexclaw_mcp import limits
+from hexclaw_mcp.core import limits
 
 _HEAD_BYTES = 96 * limits.KIB
 _END = re.compile(rb"\n\r?\n")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from ipaddress import ip_address, ip_network
 
-from hexclaw_mcp.hosts import DEFAULT_PORTS, is_loopback, name_of
+from hexclaw_mcp.core.hosts import DEFAULT_PORTS, is_loopback, name_of
 
 _SIMPLE_NAMES = "<local>"
 _WINDOWS_SETTINGS = r"Software\Microsoft\Windows\CurrentVersion\Internet Settings"

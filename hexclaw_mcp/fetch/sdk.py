@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 import anthropic
 import httpx2
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of
 from hexclaw_mcp.fetch.failures import NoAnswer
 from hexclaw_mcp.fetch.proxies import proxy_for
 from hexclaw_mcp.fetch.trust import Trust
-from hexclaw_mcp.hosts import host_of
 
 
 def http_client(variables: Mapping[str, str] = os.environ) -> httpx2.Client:

@@ -14,10 +14,10 @@ from typing import Any
 
 import httpcore
 
-from hexclaw_mcp import limits
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.hosts import is_link_local, is_public, name_of
 from hexclaw_mcp.fetch.failures import NoAnswer
 from hexclaw_mcp.fetch.trust import Trust
-from hexclaw_mcp.hosts import is_link_local, is_public, name_of
 
 deadline: ContextVar[float] = ContextVar("deadline")
 """When the request on this thread must be over, by the monotonic clock."""

@@ -13,12 +13,12 @@ import httpcore
 import httpx
 from socksio import SOCKSError
 
+from hexclaw_mcp.core.hosts import DEFAULT_PORTS
 from hexclaw_mcp.fetch import sockets
 from hexclaw_mcp.fetch.failures import NETWORK_ERRORS, NoAnswer, explain
 from hexclaw_mcp.fetch.heads import read_head
 from hexclaw_mcp.fetch.proxies import proxy_for
 from hexclaw_mcp.fetch.trust import Trust
-from hexclaw_mcp.hosts import DEFAULT_PORTS
 
 _KEPT_ALIVE = 8
 _KEEP_ALIVE_S = 5

@@ -3,8 +3,8 @@
 from hexclaw_mcp.kb.dates import moment
 from hexclaw_mcp.kb.documents import DocumentPage, add, delete, plain_tags, read, replace_memory, rewrite, stored_under
 from hexclaw_mcp.kb.hits import Hit, search
+from hexclaw_mcp.kb.imports import MovedDocument, restore
 from hexclaw_mcp.kb.index import index_pending, start_purge
-from hexclaw_mcp.kb.restoring import MovedDocument, restore
 
 __all__ = [
     "DocumentPage",

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.strings import folded, one_line
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.strings import folded, one_line
 
 _UNITS = {
     "minutes": "m|mins?|minutes?|分钟",

@@ -1,22 +1,21 @@
 """Adding, reading and deleting documents."""
 
 import json
-import sqlite3
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from pydantic import BaseModel
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import DOCUMENT_BYTES, MIB, PAGE_CHARS
+from hexclaw_mcp.core.strings import folded, one_line
+from hexclaw_mcp.core.zones import iso
 from hexclaw_mcp.kb.index import index_slice, settle, start_purge
 from hexclaw_mcp.kb.text import digest_of, passages_of
 from hexclaw_mcp.keys import presentable
-from hexclaw_mcp.limits import DOCUMENT_BYTES, MIB, PAGE_CHARS
-from hexclaw_mcp.store import documents, memories, moving
-from hexclaw_mcp.store.database import Database
-from hexclaw_mcp.strings import folded, one_line
-from hexclaw_mcp.zones import iso
+from hexclaw_mcp.store import documents, memories, transfers
+from hexclaw_mcp.store.database import Database, Row
 
 TITLE_CHARS = 300
 VERSIONS_LISTED = 100
@@ -39,7 +38,7 @@ class DocumentPage(Summary):
     earlier_versions: list[int]
 
 
-def summary_of(row: sqlite3.Row, zone: str) -> dict[str, Any]:
+def summary_of(row: Row, zone: str) -> dict[str, Any]:
     return {
         "id": row["document_id"],
         "title": row["title"],
@@ -138,7 +137,7 @@ def stored_under(home: Home, wake_id: str) -> bool:
     return documents.stored_under(home.db, wake_id)
 
 
-def _known(home: Home, id: int) -> sqlite3.Row:
+def _known(home: Home, id: int) -> Row:
     row = documents.describe(home.db, id) if id.bit_length() < 64 else None
     if row is None:
         raise Refusal(f"There is no document {id}. Search the knowledge base for its id.")
@@ -189,7 +188,7 @@ def rewrite(home: Home, id: int, change: Callable[[str], str]) -> None:
         pass
     body = content.encode()
     documents.rewrite(db, id, digest_of(body), title[:TITLE_CHARS], source, list(passages_of(body)))
-    moving.index_if_latest(db, id)
+    transfers.index_if_latest(db, id)
     index_slice(home, id)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sqlite3
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -11,9 +10,10 @@ from zoneinfo import ZoneInfo
 import yaml
 from pathvalidate import sanitize_filename
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.store import documents
+from hexclaw_mcp.store.database import Row
 
 NAME_BYTES = 100
 
@@ -38,7 +38,7 @@ def export_markdown(home: Home, folder: Path | str) -> int:
     return exported
 
 
-def _front_matter(row: sqlite3.Row, zone: ZoneInfo) -> str:
+def _front_matter(row: Row, zone: ZoneInfo) -> str:
     properties = {
         "title": row["title"],
         "id": row["document_id"],

@@ -9,15 +9,15 @@ from zipfile import ZipFile
 
 from pydantic import BaseModel
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import DOCUMENT_BYTES, FILE_BYTES, MARKUP_BYTES, MIB
+from hexclaw_mcp.core.strings import storable
 from hexclaw_mcp.kb import notes
 from hexclaw_mcp.kb.documents import add, plain_tags
-from hexclaw_mcp.limits import DOCUMENT_BYTES, FILE_BYTES, MARKUP_BYTES, MIB
-from hexclaw_mcp.pages.decoding import decode_body
+from hexclaw_mcp.pages.charsets import decode_body
 from hexclaw_mcp.pages.text import article_text, html_text, title_of
 from hexclaw_mcp.store import memories
-from hexclaw_mcp.strings import storable
 
 _HEADING = re.compile(r"\s*#[ \t]+(.+)")
 

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import SEARCH_RESULTS
+from hexclaw_mcp.core.strings import folded, one_line
 from hexclaw_mcp.kb import ranking
 from hexclaw_mcp.kb.documents import Summary, plain_tags, summary_of
 from hexclaw_mcp.kb.text import terms_of
-from hexclaw_mcp.limits import SEARCH_RESULTS
 from hexclaw_mcp.store import documents
 from hexclaw_mcp.store.database import Database
-from hexclaw_mcp.strings import folded, one_line
 
 QUERY_TERMS = 200
 SNIPPET_CHARS = 320

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.kb.text import terms_of
 from hexclaw_mcp.store import postings
 

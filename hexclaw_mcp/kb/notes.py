@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 
 TEXT_ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 

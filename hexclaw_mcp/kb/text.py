@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from hashlib import sha256
 from operator import add
 
-from hexclaw_mcp.stems import stem
-from hexclaw_mcp.strings import folded
+from hexclaw_mcp.core.stems import stem
+from hexclaw_mcp.core.strings import folded
 
 PASSAGE_BYTES = 1400
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 
-from hexclaw_mcp.errors import Refusal, ScriptError
+from hexclaw_mcp.core.errors import Refusal, ScriptError
+from hexclaw_mcp.core.outcomes import Secret
+from hexclaw_mcp.core.secret_names import HASHABLE_PREFIX, SECRET_MARK, mark_of, set_command
 from hexclaw_mcp.keys.links import presentable
 from hexclaw_mcp.keys.places import Key, hosts_in, keys_in
 from hexclaw_mcp.keys.scripts import keys_in_script, with_secret_calls
-from hexclaw_mcp.outcomes import Secret
-from hexclaw_mcp.secret_names import HASHABLE_PREFIX, SECRET_MARK, mark_of, set_command
 
 NO_HOST = "nowhere.invalid"
 """For a secret that no request of ours may carry."""

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
-from hexclaw_mcp.hosts import host_of, is_url
+from hexclaw_mcp.core.hosts import host_of, is_url
+from hexclaw_mcp.core.secret_names import PLACEHOLDER, SECRET_MARK
 from hexclaw_mcp.keys.places import URL, keys_in_url
-from hexclaw_mcp.secret_names import PLACEHOLDER, SECRET_MARK
 
 _HOLE = "\0"
 _PARTS = re.compile(r"(?P<scheme>\w+://)(?P<login>[^/?#]*@)?(?P<path>[^?#]*)(?:\?(?P<query>[^#]*))?(?P<fragment>.*)")

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from hexclaw_mcp.hosts import host_of, is_url
+from hexclaw_mcp.core.hosts import host_of, is_url
+from hexclaw_mcp.core.secret_names import SECRET_MARK
 from hexclaw_mcp.keys import signs
-from hexclaw_mcp.secret_names import SECRET_MARK
 
 _CHARACTER = r"[^\s\"'`<>\\()\u3000-\u303f\u2018-\u201d\uff00-\uffef\u3400-\u9fff]"
 # Greedier than `urls_in`, since a URL cut short would leave part of its key in the text.

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hexclaw_mcp.core.secret_names import SECRET_MARK
 from hexclaw_mcp.keys.places import Key, keys_in
-from hexclaw_mcp.secret_names import SECRET_MARK
 
 _STRING = re.compile(r"""#.*|(?P<prefix>\b[rf])?(?P<quote>"{3}|'{3}|["'])(?:\\[\s\S]|[^\\])*?(?:(?P=quote)|\\?\Z)""")
 _CONSTANT = re.compile(

@@ -5,7 +5,7 @@ from html import escape, unescape
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.pages.links import absolute
 from hexclaw_mcp.pages.tree import base_of, parse, text_of
 

@@ -12,7 +12,7 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.pages.links import absolute
 from hexclaw_mcp.pages.text import html_text
 from hexclaw_mcp.pages.tree import base_of, collapse, parse

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from hexclaw_mcp.core.stems import stem
+from hexclaw_mcp.core.strings import folded
 from hexclaw_mcp.pages.values import parse_number
-from hexclaw_mcp.stems import stem
-from hexclaw_mcp.strings import folded
 
 _SHORTEST_STEMMED = 4  # "Go" is not in "going".
 _LETTERS = re.compile(r"[a-z\u00df-\u024f]+")

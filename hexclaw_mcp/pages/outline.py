@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from typing import Literal
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.pages.feeds import Feed, feed_links, read_feed
 from hexclaw_mcp.pages.outline_html import html_lines
 from hexclaw_mcp.pages.outline_json import json_lines, json_places

@@ -7,12 +7,12 @@ from typing import Any, TypedDict
 
 from selectolax.lexbor import LexborNode
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.strings import clip
 from hexclaw_mcp.pages.elements import nodes_in
 from hexclaw_mcp.pages.embedded import Path
 from hexclaw_mcp.pages.links import absolute
 from hexclaw_mcp.pages.tree import base_of, collapse, parse, text_of
-from hexclaw_mcp.strings import clip
 
 _TITLE_CHARS = 300
 _HEADINGS = "h1, h2, h3, h4, h5, h6"

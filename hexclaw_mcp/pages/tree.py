@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.pages.links import absolute
 
 _MOST_DEPTH = 2000

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from hexclaw_mcp.errors import ScriptError
-from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
+from hexclaw_mcp.core.errors import ScriptError
+from hexclaw_mcp.core.outcomes import Memory, Outcome, RunRequest
 from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.repair.rows import Row, main_list
 from hexclaw_mcp.repair.texts import Text, without_boxes, without_furniture, words

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from hexclaw_mcp.models import Job
-from hexclaw_mcp.outcomes import Exchange, Memory, Outcome, RunRequest
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.core.outcomes import Exchange, Memory, Outcome, RunRequest
 from hexclaw_mcp.sandbox import Sandbox
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from hexclaw_mcp.outcomes import Outcome
+from hexclaw_mcp.core.outcomes import Outcome
 from hexclaw_mcp.repair.behaviour import Behaviour, new_items, said
 from hexclaw_mcp.repair.texts import label, words
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from hexclaw_mcp.compiler.proving import SiteDown, trial_error
-from hexclaw_mcp.errors import ScriptError
-from hexclaw_mcp.outcomes import OUTAGES, Outcome, RunRequest
-from hexclaw_mcp.prompts import as_data
-from hexclaw_mcp.repair import memory, reading, shapes
+from hexclaw_mcp.compiler.proof import SiteDown, trial_error
+from hexclaw_mcp.core.errors import ScriptError
+from hexclaw_mcp.core.outcomes import OUTAGES, Outcome, RunRequest
+from hexclaw_mcp.core.prompts import as_data
+from hexclaw_mcp.core.zones import iso
+from hexclaw_mcp.repair import coverage, memory, shapes
 from hexclaw_mcp.repair.behaviour import Behaviour, handed, new_items, said
 from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.repair.texts import label, words
 from hexclaw_mcp.sandbox import Sandbox
-from hexclaw_mcp.zones import iso
 
 _COMMENT = re.compile(r"(?:^|\s)# .*")
 _END_TAG = re.compile(r"</\w+>")
@@ -40,14 +40,14 @@ def _trial_error(case: Case, trial: Outcome) -> ScriptError:
 def _faults(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[str]:
     yield from _silenced(old, new, trial)
     yield from _hard_coded(old, new)
-    has_match = not reading.has_no_match_today(old, new)
+    has_match = not coverage.has_no_match_today(old, new)
     if has_match:
         yield from _reshaped(old, new)
     yield from memory.faults(old, new, trial)
     if has_match:
         yield from _changed_results(old, new)
         yield from _not_data(old, new)
-    yield from reading.faults(old, new)
+    yield from coverage.faults(old, new)
 
 
 def _silenced(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[str]:

@@ -3,10 +3,10 @@
 import subprocess
 import sys
 
-from hexclaw_mcp.children import NO_WINDOW
+from hexclaw_mcp.core.children import NO_WINDOW
 
 if "--detached" in sys.argv:
-    from hexclaw_mcp.home import Home
+    from hexclaw_mcp.config.home import Home
     from hexclaw_mcp.runner.process import serve
 
     serve(Home())

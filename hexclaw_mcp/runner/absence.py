@@ -1,9 +1,9 @@
 """Saying for how long no runner ran the jobs."""
 
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.limits import DAY, HOUR
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.limits import DAY, HOUR
+from hexclaw_mcp.core.zones import minute
 from hexclaw_mcp.store import inbox, jobs
-from hexclaw_mcp.zones import minute
 
 _TOPIC = "absence"
 
@@ -29,7 +29,7 @@ def untold(home: Home, back_at: float | None) -> str:
 def _described(home: Home, end: float) -> str:
     if (start := jobs.next_due(home.db)) is None or end - start < HOUR:
         return ""
-    from hexclaw_mcp.installing.services import service_for
+    from hexclaw_mcp.config.install.services import service_for
 
     at_login = service_for(home.path).is_installed
     if at_login and end - start < DAY:  # A machine that is shut down for the night.

@@ -1,11 +1,13 @@
 """What an attempt's outcome changes. The caller's transaction makes it all or nothing."""
 
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.models import Job, Run
-from hexclaw_mcp.outcomes import Outcome
-from hexclaw_mcp.runner import attempts, graph, health, notices, repairing, results, ticks, waking
+from hexclaw_mcp.agent import wake_states
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.job import Job, Run
+from hexclaw_mcp.core.outcomes import Outcome
+from hexclaw_mcp.core.strings import lines
+from hexclaw_mcp.jobs import attempts, graph, health, notices, results, ticks
+from hexclaw_mcp.repair import repair_states
 from hexclaw_mcp.store import jobs, recordings, runs, sources
-from hexclaw_mcp.strings import lines
 
 _CUT_SHORT = "The run was interrupted: the runner crashed or was stopped."
 _MOST_INTERRUPTIONS = 20
@@ -51,24 +53,24 @@ def _keep(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
         results.publish(home, job, run.id, outcome.title, outcome.content, source, remark)
     if outcome.wake_context is not None:
         is_given_input = job.spec.mode == "agent" and run.trigger
-        waking.gather(home, job, graph.as_text(job, run) if is_given_input else outcome.wake_context)
+        wake_states.gather(home, job, graph.as_text(job, run) if is_given_input else outcome.wake_context)
 
 
 def _succeeded(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
     jobs.update(home.db, job.id, good_run=run.id)
     if outcome.empty:
         jobs.set_expected(home.db, job, jobs.version(home.db, job).expected - outcome.empty)
-    repairing.after_success(home, job)
+    repair_states.after_success(home, job)
     if outcome.held_back:
         jobs.update(home.db, job.id, recheck_at=home.now())
-    if not waking.agent_decides_health(home, job):
+    if not wake_states.agent_decides_health(home, job):
         health.succeeded(home, job)
     read = {exchange.url for exchange in outcome.recording}
     health.note_sources(home, job, outcome.failed_sources, read, scheduled=run.origin != "manual")
 
 
 def _failed(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
-    repairing.after_failure(home, health.failed(home, job, outcome.error), run, outcome)
+    repair_states.after_failure(home, health.failed(home, job, outcome.error), run, outcome)
     health.alert_if_due(home, jobs.find(home.db, job.id), scheduled=run.origin != "manual")
 
 

@@ -11,10 +11,11 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING
 
-from hexclaw_mcp import __version__, environment
-from hexclaw_mcp.children import NO_WINDOW
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp import __version__
+from hexclaw_mcp.config import environment
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.children import NO_WINDOW
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.store import deliveries, jobs, repairs, runs, wake_ups
 
 if TYPE_CHECKING:
@@ -118,7 +119,7 @@ class Control:
         python, variables, folder = sys.executable, environment.bare(self._home), self._home.path.anchor
         arguments = ["-P", "-m", "hexclaw_mcp.runner"]
         if sys.platform == "win32":
-            from hexclaw_mcp.children.windows import run_outside_jobs
+            from hexclaw_mcp.core.children.windows import run_outside_jobs
 
             # Outside a packaged app, its redirected folders have only their real names.
             if run_outside_jobs([os.path.realpath(python), *arguments], variables, folder):

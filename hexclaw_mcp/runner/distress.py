@@ -6,19 +6,20 @@ Messages go straight to their targets, not through the outbox. Front ends read a
 import logging
 import os
 import shutil
-import sqlite3
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from hexclaw_mcp import delivery, limits
+from hexclaw_mcp import delivery
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal, database_trouble
 from hexclaw_mcp.delivery.alarm import has_recovered, word_for_failure
-from hexclaw_mcp.delivery.trying import send_at_once
-from hexclaw_mcp.errors import Refusal, database_trouble
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.delivery.direct import send_at_once
 from hexclaw_mcp.store import deliveries
 from hexclaw_mcp.store.alarms import Told
+from hexclaw_mcp.store.database import DatabaseError
 from hexclaw_mcp.store.integrity import is_lock
 
 FILE = "runner.trouble"
@@ -83,7 +84,7 @@ class Distress:
                 self.note(fault)
 
     def _failed(self, fault: Exception, now: float) -> None:
-        cause = database_trouble(fault) if isinstance(fault, sqlite3.Error) else str(fault)
+        cause = database_trouble(fault) if isinstance(fault, DatabaseError) else str(fault)
         if is_first := self._since is None:
             log.error("%s", cause)
         self._since = self._since or now
@@ -108,7 +109,7 @@ class Distress:
 
     def _queue(self, title: str, content: str) -> None:
         names = ["push"] if delivery.has_desktop() else []
-        with suppress(Refusal, sqlite3.Error):
+        with suppress(Refusal, DatabaseError):
             names += deliveries.alerted(self._home.db)
         self._unsent, self._send_at = dict.fromkeys(set(names) - {"chat"}, (title, content)), 0
 
@@ -116,7 +117,7 @@ class Distress:
         unsent = self._unsent
         try:
             for name, (title, content) in list(unsent.items()):
-                with suppress(Refusal, sqlite3.Error):
+                with suppress(Refusal, DatabaseError):
                     if not send_at_once(self._home, name, title, content):
                         continue
                 del unsent[name]

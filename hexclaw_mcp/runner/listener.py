@@ -4,9 +4,9 @@ import subprocess
 import sys
 import time
 
-from hexclaw_mcp.children import Child
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.runner import notices
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.children import Child
+from hexclaw_mcp.jobs import notices
 from hexclaw_mcp.store import jobs
 
 _RESTART_S = 5

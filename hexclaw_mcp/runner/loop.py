@@ -1,25 +1,26 @@
 """One step of the runner. All that it does is driven by rows and by the home's clock."""
 
 import logging
-import sqlite3
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 
 from hexclaw_mcp import delivery, kb
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import SteadyHome
-from hexclaw_mcp.limits import DAY, MINUTE
-from hexclaw_mcp.models import Run
-from hexclaw_mcp.outcomes import Outcome
-from hexclaw_mcp.runner import absence, attempts, commit, former_keys, notices, ticks
-from hexclaw_mcp.runner.agents import Agents
-from hexclaw_mcp.runner.background import Background, Commit
+from hexclaw_mcp.agent.agents import Agents
+from hexclaw_mcp.config.home import SteadyHome
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.job import Run
+from hexclaw_mcp.core.limits import DAY, MINUTE
+from hexclaw_mcp.core.outcomes import Outcome
+from hexclaw_mcp.jobs import attempts, former_keys, notices, ticks
+from hexclaw_mcp.jobs.background import Background, Commit
+from hexclaw_mcp.repair.repairers import Repairers
+from hexclaw_mcp.runner import absence, commit
 from hexclaw_mcp.runner.distress import Distress
-from hexclaw_mcp.runner.repairers import Repairers
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.store import jobs, runs
+from hexclaw_mcp.store.database import DatabaseError
 from hexclaw_mcp.store.integrity import damage_in, is_lock
 
 Submit = Callable[[Callable[[], None]], Future[Outcome]]
@@ -65,7 +66,7 @@ class Runner:
                 part()
             except Refusal as refusal:  # Such as settings that were never readable, which must not stop the ticks.
                 log.warning("%s", refusal)
-            except sqlite3.DatabaseError as error:  # What does not touch a damaged page can go on.
+            except DatabaseError as error:  # What does not touch a damaged page can go on.
                 fault = fault or error
                 if self._stepped_at is None or is_lock(error):
                     break
@@ -157,7 +158,7 @@ class Runner:
             request = attempts.snapshot(home, job, run=run)
             if job.spec.runtime == "starlark":
                 return partial(self._sandbox.submit, request)
-            from hexclaw_mcp import python3
+            from hexclaw_mcp.sandbox import python3
 
             python3.require_enabled(home)
             return partial(python3.submit, self._sandbox, request)

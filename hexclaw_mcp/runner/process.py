@@ -5,7 +5,6 @@ import os
 import select
 import signal
 import socket
-import sqlite3
 import time
 from contextlib import suppress
 from functools import partial
@@ -15,15 +14,16 @@ from pathlib import Path
 from filelock import Timeout
 
 import hexclaw_mcp
-from hexclaw_mcp import vault
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home, SteadyHome
-from hexclaw_mcp.limits import MIB
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.config.home import Home, SteadyHome
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import MIB
 from hexclaw_mcp.runner.control import Control, Presence, has_work, ring
 from hexclaw_mcp.runner.distress import Distress
 from hexclaw_mcp.runner.listener import Listener
 from hexclaw_mcp.runner.loop import Runner
 from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.store.database import DatabaseError
 from hexclaw_mcp.store.integrity import is_storage_fault
 
 POLL_S = 0.25
@@ -70,7 +70,7 @@ def _opened(home: Home) -> SteadyHome:
     """Started at login, a runner has no terminal in which to say that it cannot."""
     try:
         return SteadyHome(home)
-    except (Refusal, sqlite3.Error) as fault:
+    except (Refusal, DatabaseError) as fault:
         Distress(home).note_once(fault)
         raise
 
@@ -102,7 +102,7 @@ class _Shift:
         worked_at, seen_revision = time.monotonic(), None
         while not self._must_end():
             try:
-                with suppress(sqlite3.Error):  # The step finds the fault too, and reports it.
+                with suppress(DatabaseError):  # The step finds the fault too, and reports it.
                     if (revision := home.db.revision()) != seen_revision:
                         self._adopt_environment()
                         seen_revision = revision

@@ -3,7 +3,7 @@
 import ast
 from functools import lru_cache
 
-from hexclaw_mcp.errors import ScriptError
+from hexclaw_mcp.core.errors import ScriptError
 from hexclaw_mcp.sandbox.builtins import BUILTINS, REQUESTS
 from hexclaw_mcp.sandbox.habits import defined_names, python_tree
 

@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.sandbox.habits import python_tree
 
 SHAPE = (

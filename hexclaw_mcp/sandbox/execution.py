@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.outcomes import Memory, Outcome, RunRequest
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.outcomes import Memory, Outcome, RunRequest
 from hexclaw_mcp.sandbox import recordings, sources
 from hexclaw_mcp.sandbox.emitted import check_written_results
 from hexclaw_mcp.sandbox.failures import Failure, Held

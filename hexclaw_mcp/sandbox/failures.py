@@ -1,8 +1,8 @@
 """Why a run stops early."""
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.outcomes import Cause
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.outcomes import Cause
 
 
 class Failure(Refusal):

@@ -8,7 +8,7 @@ import re
 import warnings
 from collections.abc import Collection
 
-from hexclaw_mcp.errors import ScriptError
+from hexclaw_mcp.core.errors import ScriptError
 from hexclaw_mcp.sandbox.hints import SYNTAX_FIX
 
 _FORMAT = 'Write `format(x, ".2f")` or `format(n, "02d")`, and put the text in with `%s`'

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
-from hexclaw_mcp.sandbox import items as traits
+from hexclaw_mcp.sandbox import traits as traits
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import CONNECTOR, SEEN, Handover, Scope, fingerprint, seen_in
 

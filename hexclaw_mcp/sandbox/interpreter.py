@@ -9,9 +9,9 @@ from typing import Any
 
 import starlark
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.errors import Refusal, ScriptError
-from hexclaw_mcp.outcomes import Call
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal, ScriptError
+from hexclaw_mcp.core.outcomes import Call
 from hexclaw_mcp.sandbox.bodies import only_passes_bodies
 from hexclaw_mcp.sandbox.builtins import BUILTINS, REQUESTS, WRITTEN_IN_STARLARK
 from hexclaw_mcp.sandbox.columns import pack

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from urllib.parse import quote
 
-from hexclaw_mcp.outcomes import Secret
-from hexclaw_mcp.secret_names import HASHABLE_PREFIX
+from hexclaw_mcp.core.outcomes import Secret
+from hexclaw_mcp.core.secret_names import HASHABLE_PREFIX
 
 _SHORTEST_BASE64 = 6
 

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hexclaw_mcp import limits
+from hexclaw_mcp.core import limits
 from hexclaw_mcp.sandbox.failures import Failure, out_of_memory, out_of_time
 from hexclaw_mcp.sandbox.messages import Message
 from hexclaw_mcp.sandbox.processes import Process

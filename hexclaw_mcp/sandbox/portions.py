@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hexclaw_mcp.outcomes import Outcome, RunRequest
+from hexclaw_mcp.core.outcomes import Outcome, RunRequest
 
 
 @dataclass

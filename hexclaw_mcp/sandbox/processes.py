@@ -15,7 +15,7 @@ from queue import SimpleQueue
 from subprocess import DEVNULL, PIPE
 from typing import IO
 
-from hexclaw_mcp.children import Child
+from hexclaw_mcp.core.children import Child
 from hexclaw_mcp.sandbox import messages
 from hexclaw_mcp.sandbox.failures import Failure, out_of_memory
 from hexclaw_mcp.sandbox.messages import Message

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.hosts import host_of
-from hexclaw_mcp.outcomes import OUTAGES, Cause, Exchange
-from hexclaw_mcp.zones import http_date, seconds_to_wait
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.hosts import host_of
+from hexclaw_mcp.core.outcomes import OUTAGES, Cause, Exchange
+from hexclaw_mcp.core.zones import http_date, seconds_to_wait
 
 _STATUSES: dict[int, tuple[Cause, str]] = {
     401: ("forbidden", "access refused"),

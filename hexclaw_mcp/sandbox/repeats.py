@@ -7,7 +7,7 @@ import re
 from dataclasses import replace
 from hashlib import sha256
 
-from hexclaw_mcp.outcomes import Exchange, Outcome, RunRequest
+from hexclaw_mcp.core.outcomes import Exchange, Outcome, RunRequest
 from hexclaw_mcp.sandbox.failures import EarlyEnd
 
 # Through these a run sees something other than its pages and its memory.

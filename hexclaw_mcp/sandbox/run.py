@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.outcomes import Call, Memory, Outcome, RunRequest
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.outcomes import Call, Memory, Outcome, RunRequest
 from hexclaw_mcp.sandbox.failures import too_large
 from hexclaw_mcp.sandbox.lookups import Lookups
 from hexclaw_mcp.sandbox.portions import Portion

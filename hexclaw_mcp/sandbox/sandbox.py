@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any, Self, TypeVar, cast
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.errors import Refusal, ScriptError
-from hexclaw_mcp.hosts import ANY_PUBLIC, NETWORK_VARIABLES, host_of
-from hexclaw_mcp.outcomes import Exchange, Needs, Outcome, RunRequest
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal, ScriptError
+from hexclaw_mcp.core.hosts import ANY_PUBLIC, NETWORK_VARIABLES, host_of
+from hexclaw_mcp.core.outcomes import Exchange, Needs, Outcome, RunRequest
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.pool import Pool, Task
 

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field
 from hashlib import blake2b
 from typing import Any
 
-from hexclaw_mcp.outcomes import Memory
-from hexclaw_mcp.urls import urls_in
+from hexclaw_mcp.core.outcomes import Memory
+from hexclaw_mcp.core.urls import urls_in
 
 KEPT = 10_000
 _NAMES_KEPT = 200

@@ -12,11 +12,12 @@ from urllib.parse import urljoin
 
 import httpx
 
-from hexclaw_mcp import fetch, limits
+from hexclaw_mcp import fetch
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.hosts import host_of, is_granted, is_local, is_url, name_of
+from hexclaw_mcp.core.outcomes import Exchange, RunRequest, Secret
 from hexclaw_mcp.fetch import NoAnswer
-from hexclaw_mcp.hosts import host_of, is_granted, is_local, is_url, name_of
-from hexclaw_mcp.outcomes import Exchange, RunRequest, Secret
-from hexclaw_mcp.pages.decoding import decode_body
+from hexclaw_mcp.pages.charsets import decode_body
 from hexclaw_mcp.pages.walls import wall_in
 from hexclaw_mcp.sandbox import recordings
 from hexclaw_mcp.sandbox.failures import Failure

@@ -1,9 +1,9 @@
 """A job with several sources goes on when one cannot be read, and says which."""
 
-from hexclaw_mcp.outcomes import Outcome
+from hexclaw_mcp.core.outcomes import Outcome
+from hexclaw_mcp.core.strings import clip
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Page
-from hexclaw_mcp.strings import clip
 
 _WHY_CHARS = 300
 

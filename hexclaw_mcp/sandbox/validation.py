@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from hexclaw_mcp.errors import Refusal, ScriptError
-from hexclaw_mcp.hosts import host_of, is_url
-from hexclaw_mcp.outcomes import Needs
+from hexclaw_mcp.core.errors import Refusal, ScriptError
+from hexclaw_mcp.core.hosts import host_of, is_url
+from hexclaw_mcp.core.outcomes import Needs
 from hexclaw_mcp.sandbox.builtins import BUILTINS
 from hexclaw_mcp.sandbox.habits import check_habits, defined_names, python_tree
 from hexclaw_mcp.sandbox.interpreter import check_names

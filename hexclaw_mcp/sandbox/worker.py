@@ -10,10 +10,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import IO, Any, NoReturn
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.outcomes import Exchange, RunRequest
 from hexclaw_mcp.fetch import Trust
-from hexclaw_mcp.outcomes import Exchange, RunRequest
 from hexclaw_mcp.sandbox import messages
 from hexclaw_mcp.sandbox.execution import execute
 from hexclaw_mcp.sandbox.failures import Failure, out_of_memory

@@ -5,9 +5,9 @@ from mcp.server.mcpserver.exceptions import ResourceError
 
 from hexclaw_mcp import __version__
 from hexclaw_mcp.app import App, knowledge
-from hexclaw_mcp.app.watching import watching_runner
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.prompts import prompt
+from hexclaw_mcp.app.upkeep import watching_runner
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.prompts import prompt
 from hexclaw_mcp.server import card, consent, job_tools, knowledge_tools, wake_tools
 from hexclaw_mcp.server.hosts import text_for_the_model
 from hexclaw_mcp.server.registry import Registry

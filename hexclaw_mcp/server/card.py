@@ -3,7 +3,7 @@
 from mcp.server.apps import Apps
 from mcp.server.mcpserver.resources import FunctionResource
 
-from hexclaw_mcp.assets import card_html
+from hexclaw_mcp.web.assets import card_html
 
 URI = "ui://hexclaw/card.html"
 TOOL_META = {"ui": {"resourceUri": URI}}

@@ -15,10 +15,10 @@ from pydantic import BaseModel, Field
 
 from hexclaw_mcp.app import App, cards
 from hexclaw_mcp.app.cards import Card, No, Question
-from hexclaw_mcp.prompts import sections
+from hexclaw_mcp.core.prompts import sections
+from hexclaw_mcp.core.strings import lines
 from hexclaw_mcp.server import text
 from hexclaw_mcp.server.registry import Registry, as_tool_errors
-from hexclaw_mcp.strings import lines
 
 # From this version on, a question ends the call, and the client calls again with the answer.
 ASKS_BY_RETRY = "2026-07-28"

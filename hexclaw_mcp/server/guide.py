@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from hexclaw_mcp.home import Clock
-from hexclaw_mcp.limits import MINUTE
-from hexclaw_mcp.prompts import prompt
+from hexclaw_mcp.config.home import Clock
+from hexclaw_mcp.core.limits import MINUTE
+from hexclaw_mcp.core.prompts import prompt
 
 # A server cannot tell where one conversation ends and the next begins.
 _REMEMBERED_S = 30 * MINUTE

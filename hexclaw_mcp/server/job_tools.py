@@ -11,18 +11,18 @@ import anyio.from_thread
 from mcp.server.mcpserver import Context
 
 from hexclaw_mcp import delivery
-from hexclaw_mcp.app import App, inspecting, lifecycle, listing, login, running
+from hexclaw_mcp.app import App, inspections, lifecycle, listing, login, manual_runs
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.cards import Card, as_card
-from hexclaw_mcp.app.inspecting import Inspection, ScriptView
+from hexclaw_mcp.app.inspections import Inspection, ScriptView
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.progress import Progress
-from hexclaw_mcp.compiler.survey import PageOutline
-from hexclaw_mcp.models import JobMode, Runtime
-from hexclaw_mcp.prompts import prompt
+from hexclaw_mcp.core.job import JobMode, Runtime
+from hexclaw_mcp.core.prompts import prompt
 from hexclaw_mcp.server import card, text
 from hexclaw_mcp.server.registry import Registry
 from hexclaw_mcp.server.results import GuideText, Inbox, Ran
+from hexclaw_mcp.survey.sources import PageOutline
 
 
 def register(app: App, registry: Registry) -> None:
@@ -54,10 +54,10 @@ def _register_changes(app: App, registry: Registry) -> None:
         runtime: Runtime | None = None,
         idempotency_key: str | None = None,
     ) -> Card:
-        from hexclaw_mcp.app import creating
+        from hexclaw_mcp.app import new_jobs
 
         request = Request.model_validate(locals())
-        return as_card(app, creating.create_job(app, request, idempotency_key, _progress(ctx)))
+        return as_card(app, new_jobs.create_job(app, request, idempotency_key, _progress(ctx)))
 
     @registry.tool(text.answer, destructive=True, open_world=True, meta=card.TOOL_META)
     def update_job(
@@ -82,11 +82,11 @@ def _register_changes(app: App, registry: Registry) -> None:
         paused: bool | None = None,
         version: int | None = None,
     ) -> Card:
-        from hexclaw_mcp.app import updating
+        from hexclaw_mcp.app import updates
 
         request = Request.model_validate(locals())
-        answer = updating.update_job(app, job, request, paused, version, _progress(ctx))
-        return as_card(app, inspecting.with_current_script(app, job, answer))
+        answer = updates.update_job(app, job, request, paused, version, _progress(ctx))
+        return as_card(app, inspections.with_current_script(app, job, answer))
 
     @registry.tool(text.answer, destructive=True, idempotent=True)
     def delete_job(job: str) -> Answer:
@@ -100,17 +100,17 @@ def _register_changes(app: App, registry: Registry) -> None:
 def _register_runs(app: App, registry: Registry) -> None:
     @registry.tool(text.ran, open_world=True)
     def run_job(job: str, dry_run: bool = False) -> Ran:
-        return Ran(run=running.run_job(app, job, dry_run))
+        return Ran(run=manual_runs.run_job(app, job, dry_run))
 
     @registry.tool(text.ran, read_only=True, open_world=True)
     def try_script(
         script: str, job: str | None = None, replay: int | None = None, hosts: list[str] | None = None
     ) -> Ran:
-        return Ran(run=running.try_script(app, script, job, replay, hosts))
+        return Ran(run=manual_runs.try_script(app, script, job, replay, hosts))
 
     @registry.tool(text.page, read_only=True, open_world=True)
     def inspect_url(url: str, find: str = "") -> PageOutline:
-        return inspecting.inspect_url(app, url, find)
+        return inspections.inspect_url(app, url, find)
 
 
 def _register_views(app: App, registry: Registry) -> None:
@@ -121,7 +121,7 @@ def _register_views(app: App, registry: Registry) -> None:
 
     @registry.tool(text.script, read_only=True)
     def show_script(job: str, version: int | None = None) -> ScriptView:
-        return inspecting.show_script(app, job, version)
+        return inspections.show_script(app, job, version)
 
     @registry.tool(text.guide, read_only=True)
     def read_guide() -> GuideText:
@@ -129,7 +129,7 @@ def _register_views(app: App, registry: Registry) -> None:
 
     @registry.tool(text.inspection, read_only=True)
     def inspect_job(job: str, run: int | None = None, limit: int = 10) -> Inspection:
-        return inspecting.inspect_job(app, job, run, limit)
+        return inspections.inspect_job(app, job, run, limit)
 
     @registry.tool(text.inbox)
     def read_inbox(limit: int = 20) -> Inbox:

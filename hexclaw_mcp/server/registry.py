@@ -1,6 +1,5 @@
 """Turn a plain function into a tool: its description, its honest hints, and a result that stands alone as text."""
 
-import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial, wraps
@@ -14,13 +13,14 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import InstanceOf, TypeAdapter
 from pydantic_core import to_jsonable_python
 
-from hexclaw_mcp import limits
 from hexclaw_mcp.app import App, listing
 from hexclaw_mcp.app.untrusted import marked_json
-from hexclaw_mcp.errors import Refusal, database_trouble
-from hexclaw_mcp.prompts import prompt, sections
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal, database_trouble
+from hexclaw_mcp.core.prompts import prompt, sections
+from hexclaw_mcp.core.strings import lines, paragraphs
 from hexclaw_mcp.server.guide import Guide
-from hexclaw_mcp.strings import lines, paragraphs
+from hexclaw_mcp.store.database import DatabaseError
 
 Result = TypeVar("Result")
 
@@ -132,7 +132,7 @@ def as_tool_errors() -> Iterator[None]:
         raise ToolError(str(refusal)) from None
     except OverflowError:
         raise ToolError("A number among the arguments is too large. Check the id, version or offset.") from None
-    except sqlite3.Error as error:
+    except DatabaseError as error:
         raise ToolError(database_trouble(error)) from None
     except OSError as error:
         raise ToolError(f"The system refused: {error}. Check the disk, or run `hexclaw-mcp doctor`.") from None

@@ -15,9 +15,9 @@ from mcp.types import (
     TextContent,
 )
 
-from hexclaw_mcp import library
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.agent import persona
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
 
 
 class ServerWithSavedPrompts(MCPServer):
@@ -36,18 +36,18 @@ class ServerWithSavedPrompts(MCPServer):
         if not (saved := (await self._saved()).get(name)):
             return await super().get_prompt(name, arguments, context)
         try:
-            message = PromptMessage(role="user", content=TextContent(text=library.fill(saved, arguments or {})))
+            message = PromptMessage(role="user", content=TextContent(text=persona.fill(saved, arguments or {})))
         except Refusal as refusal:
             raise MCPError(code=INVALID_PARAMS, message=str(refusal)) from None
         return GetPromptResult(description=saved.description, messages=[message])
 
-    async def _saved(self) -> dict[str, library.Entry]:
+    async def _saved(self) -> dict[str, persona.Entry]:
         built_in = {prompt.name for prompt in await super().list_prompts()}
-        saved = await anyio.to_thread.run_sync(library.entries, self._home, "prompt")
+        saved = await anyio.to_thread.run_sync(persona.entries, self._home, "prompt")
         return {entry.name: entry for entry in saved if entry.body and entry.name not in built_in}
 
 
-def _offer(saved: library.Entry) -> Prompt:
+def _offer(saved: persona.Entry) -> Prompt:
     arguments = [
         PromptArgument(name=name, description=description or None, required=default is None)
         for name, description, default in saved.arguments

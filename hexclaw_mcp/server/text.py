@@ -8,21 +8,21 @@ from collections.abc import Iterable
 from typing import Any
 
 from hexclaw_mcp.agent.folders import FilePage
+from hexclaw_mcp.app.agent_files import EntryView
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.cards import Card
 from hexclaw_mcp.app.comparison import Compared
-from hexclaw_mcp.app.inspecting import Inspection, ScriptView
+from hexclaw_mcp.app.inspections import Inspection, ScriptView
 from hexclaw_mcp.app.knowledge import Found
 from hexclaw_mcp.app.listing import JobList
 from hexclaw_mcp.app.login import WARNINGS, Login
-from hexclaw_mcp.app.persona import EntryView
 from hexclaw_mcp.app.views import JobView, RunView, SpecView
-from hexclaw_mcp.compiler.survey import PageOutline
+from hexclaw_mcp.core.limits import PAGE_CHARS
+from hexclaw_mcp.core.prompts import as_data, prompt
+from hexclaw_mcp.core.strings import lines, paragraphs
 from hexclaw_mcp.kb import DocumentPage
-from hexclaw_mcp.limits import PAGE_CHARS
-from hexclaw_mcp.prompts import as_data, prompt
 from hexclaw_mcp.server.results import Claimed, GuideText, Inbox, Ran, Stored
-from hexclaw_mcp.strings import lines, paragraphs
+from hexclaw_mcp.survey.sources import PageOutline
 
 _SERVED_BY = {
     "command": "Its wake-ups are served by agent_command.",

@@ -9,11 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 
 MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("*.sql"))
 BUSY_TIMEOUT_S = 20
 
+DatabaseError = sqlite3.Error
+Row = sqlite3.Row
 Parameters = Sequence[object] | Mapping[str, object]
 
 

@@ -4,9 +4,9 @@ import json
 import secrets
 from dataclasses import fields
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.models import Edition, Job, Spec, Version
-from hexclaw_mcp.outcomes import Memory
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.job import Edition, Job, Spec, Version
+from hexclaw_mcp.core.outcomes import Memory
 from hexclaw_mcp.store.database import Database, Parameters
 
 _COLUMNS = ", ".join(field.name.removeprefix("stored_") for field in fields(Job))

@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import fields
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.outcomes import Exchange
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.outcomes import Exchange
 from hexclaw_mcp.store.database import Database
 
 _DETAILS = [field.name for field in fields(Exchange) if field.name not in ("digest", "packed")]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from hexclaw_mcp.models import Author, Job
+from hexclaw_mcp.core.job import Author, Job
 from hexclaw_mcp.store.database import Database, Parameters
 
 Status = Literal[

@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import fields
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.models import Origin, Run, RunStatus, SkipReason
-from hexclaw_mcp.outcomes import Outcome
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.job import Origin, Run, RunStatus, SkipReason
+from hexclaw_mcp.core.outcomes import Outcome
 from hexclaw_mcp.store.database import Database, Parameters
 
 _COLUMNS = ", ".join(field.name for field in fields(Run))

@@ -1,6 +1,6 @@
 """What starts the jobs that have no ticks: webhook calls, and the results of the jobs that they follow."""
 
-from hexclaw_mcp import limits
+from hexclaw_mcp.core import limits
 from hexclaw_mcp.store.database import Database
 
 

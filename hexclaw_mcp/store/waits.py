@@ -1,6 +1,6 @@
 """All that waits until a time, other than ticks."""
 
-from hexclaw_mcp.limits import HOUR, MINUTE, WAKE_UP_GAP_S
+from hexclaw_mcp.core.limits import HOUR, MINUTE, WAKE_UP_GAP_S
 from hexclaw_mcp.store.database import Database
 
 # The table, its column that holds a time, the latest that this can rightly be, and the rows that it applies to.

@@ -5,24 +5,25 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from hexclaw_mcp import delivery, kb, library
+from hexclaw_mcp import delivery, kb
+from hexclaw_mcp.agent import persona
+from hexclaw_mcp.agent.persona import Kind
 from hexclaw_mcp.app import (
     App,
+    agent_files,
     cards,
-    creating,
-    inspecting,
+    inspections,
     knowledge,
     lifecycle,
     listing,
     login,
+    manual_runs,
+    new_jobs,
     overview,
-    persona,
-    running,
-    updating,
+    updates,
 )
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.progress import Progress
-from hexclaw_mcp.library import Kind
 
 Size = Annotated[int, Field(ge=1, le=10_000)]
 Number = Annotated[int, Field(ge=0, lt=2**63)]
@@ -55,10 +56,10 @@ class Actions:
         return cards.card_of(self.app, job)
 
     def create_job(self, **request: Any) -> object:
-        return cards.as_card(self.app, creating.create_job(self.app, _strictly(request), progress=self.progress))
+        return cards.as_card(self.app, new_jobs.create_job(self.app, _strictly(request), progress=self.progress))
 
     def update_job(self, job: str, paused: bool | None = None, version: Number | None = None, **request: Any) -> object:
-        answer = updating.update_job(self.app, job, _strictly(request), paused, version, self.progress)
+        answer = updates.update_job(self.app, job, _strictly(request), paused, version, self.progress)
         return cards.as_card(self.app, answer)
 
     def confirm_job(self, job: str, fingerprint: str) -> object:
@@ -71,10 +72,10 @@ class Actions:
         lifecycle.delete_job(self.app, job)
 
     def run_job(self, job: str, dry_run: bool = False) -> object:
-        return running.run_job(self.app, job, dry_run)
+        return manual_runs.run_job(self.app, job, dry_run)
 
     def show_script(self, job: str, version: Number | None = None) -> object:
-        return inspecting.show_script(self.app, job, version)
+        return inspections.show_script(self.app, job, version)
 
     def inbox(self, size: Size) -> object:
         return overview.inbox(self.app, size)
@@ -92,20 +93,20 @@ class Actions:
         kb.delete(self.app.home, id)
 
     def save_memory(self, title: str, content: str, replaces: Number | None = None) -> object:
-        return library.save_memory(self.app.home, title, content, replaces)
+        return persona.save_memory(self.app.home, title, content, replaces)
 
     def entries(self, kind: Kind, query: str = "") -> object:
-        return persona.listed(self.app, kind, query)
+        return agent_files.listed(self.app, kind, query)
 
     def entry(self, kind: Kind, name: str) -> object:
-        return persona.opened(self.app, kind, name)
+        return agent_files.opened(self.app, kind, name)
 
     def save_entry(self, kind: Kind, name: str, text: str, revision: str) -> object:
-        library.save(self.app.home, kind, name, text, revision)
-        return persona.opened(self.app, kind, name)
+        persona.save(self.app.home, kind, name, text, revision)
+        return agent_files.opened(self.app, kind, name)
 
     def delete_entry(self, kind: Kind, name: str, revision: str) -> None:
-        library.delete(self.app.home, kind, name, revision)
+        persona.delete(self.app.home, kind, name, revision)
 
 
 def _strictly(request: dict[str, Any]) -> Request:

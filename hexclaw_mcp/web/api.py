@@ -1,6 +1,5 @@
 """The page's API: JSON in, and JSON or server-sent events out."""
 
-import sqlite3
 from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import Any
@@ -13,10 +12,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from hexclaw_mcp import limits
 from hexclaw_mcp.app import App, listing, login, overview
 from hexclaw_mcp.compiler.progress import Progress, Stage, unheard
-from hexclaw_mcp.errors import Refusal, database_trouble
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal, database_trouble
+from hexclaw_mcp.store.database import DatabaseError
 from hexclaw_mcp.web.actions import Actions
 
 LOOK_EVERY_S = 0.4
@@ -50,7 +50,7 @@ def _perform(app: App, name: str, body: bytes, progress: Progress) -> tuple[int,
         return 400, {"error": f"Bad request. {faults}."}
     except Refusal as refusal:
         return 400, {"error": str(refusal)}
-    except sqlite3.Error as error:
+    except DatabaseError as error:
         return 503, {"error": database_trouble(error)}
     except OSError as error:
         return 503, {"error": str(error)}
@@ -85,7 +85,7 @@ def _revision(app: App) -> object:
     """A database that fails is news for the page, and must not end its connection."""
     try:
         return overview.revision(app), listing.troubles(app), login.stops(app)
-    except (Refusal, sqlite3.Error, OSError) as error:
+    except (Refusal, DatabaseError, OSError) as error:
         return str(error), listing.troubles(app)
 
 

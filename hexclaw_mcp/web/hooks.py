@@ -1,6 +1,5 @@
 """POST /hooks/<token>. The token is its only guard, so that it works behind a tunnel."""
 
-import sqlite3
 from contextlib import suppress
 from http import HTTPStatus
 
@@ -10,9 +9,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from hexclaw_mcp import limits
 from hexclaw_mcp.app import App, webhooks
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.store.database import DatabaseError
 
 _LATER = {"Retry-After": "60"}
 
@@ -33,7 +33,7 @@ def route(app: App) -> Route:
         except webhooks.Rejected as rejected:
             later = _LATER if rejected.status == HTTPStatus.TOO_MANY_REQUESTS else None
             return JSONResponse({"error": str(rejected)}, rejected.status, later)
-        except (Refusal, sqlite3.Error):
+        except (Refusal, DatabaseError):
             return JSONResponse({"error": "It cannot be taken now."}, HTTPStatus.SERVICE_UNAVAILABLE, _LATER)
         answer = {"run": run_id, "duplicate": run_id is None}
         return JSONResponse(answer, HTTPStatus.ACCEPTED, background=BackgroundTask(wake_runner))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from filelock import FileLock, Timeout
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
 
 LOOPBACK = "127.0.0.1"
 

@@ -11,10 +11,9 @@ from starlette.responses import FileResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from hexclaw_mcp import assets
 from hexclaw_mcp.app import App
-from hexclaw_mcp.app.watching import watching_runner
-from hexclaw_mcp.web import api, hooks
+from hexclaw_mcp.app.upkeep import watching_runner
+from hexclaw_mcp.web import api, assets, hooks
 from hexclaw_mcp.web.guards import BearerOnly, LocalOnly
 from hexclaw_mcp.web.on_demand import OnDemand
 from hexclaw_mcp.web.tokens import tokens_of

@@ -8,8 +8,8 @@ from functools import partial
 
 from filelock import FileLock
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
 
 
 @dataclass(frozen=True)

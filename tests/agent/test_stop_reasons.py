@@ -6,8 +6,8 @@ from typing import get_args
 import pytest
 from anthropic.types import StopReason
 
-from tests.model_server import Stopped, calls, fails, says, writes
-from tests.scripts import HELLO
+from harness.model_server import Stopped, calls, fails, says, writes
+from harness.scripts import HELLO
 
 HOUR = 3600
 UNFINISHED = sorted({*get_args(StopReason), "a_later_reason"} - {"end_turn", "stop_sequence", "tool_use", "pause_turn"})

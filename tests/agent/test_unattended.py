@@ -5,13 +5,13 @@ import psutil
 import pytest
 from mcp import StdioServerParameters
 
-from hexclaw_mcp import limits
-from tests.model_server import calls, fails, says
-from tests.processes import eventually, is_alive
-from tests.scripts import gate, news
-from tests.site import Reply
+from harness.model_server import calls, fails, says
+from harness.processes import eventually, is_alive
+from harness.scripts import gate, news
+from harness.site import Reply
+from harness.world import chat_with
+from hexclaw_mcp.core import limits
 from tests.systems import not_on_windows
-from tests.world import chat_with
 
 HOUR, DAY = 3600, 86400
 

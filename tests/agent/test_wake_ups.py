@@ -1,7 +1,7 @@
 import pytest
 
-from tests.scripts import gate, news
-from tests.site import Reply
+from harness.scripts import gate, news
+from harness.site import Reply
 
 HOUR = 3600
 

@@ -4,10 +4,10 @@ import os
 import pytest
 from click.testing import CliRunner
 
+from harness.world import World
 from hexclaw_mcp.app import context
 from hexclaw_mcp.cli import cli as root
-from hexclaw_mcp.home import Home
-from tests.world import World
+from hexclaw_mcp.config.home import Home
 
 
 @pytest.fixture(autouse=True)

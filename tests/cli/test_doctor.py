@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.scripts import HELLO, news, watcher
-from tests.site import Reply
+from harness.scripts import HELLO, news, watcher
+from harness.site import Reply
 
 
 def faults(cli, **options):

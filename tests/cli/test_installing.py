@@ -13,12 +13,12 @@ from zipfile import ZipFile
 import pytest
 from mcp import StdioServerParameters
 
+from harness.scripts import HELLO
+from harness.world import chat_with
 from hexclaw_mcp import __version__
-from hexclaw_mcp.installing.clients import CLIENTS
-from hexclaw_mcp.installing.services import service_for
+from hexclaw_mcp.config.install.clients import CLIENTS
+from hexclaw_mcp.config.install.services import service_for
 from tests.managers import stand_in
-from tests.scripts import HELLO
-from tests.world import chat_with
 
 ROOT = Path(__file__).parents[2]
 ANALYZE = shutil.which("systemd-analyze")

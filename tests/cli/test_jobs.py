@@ -9,12 +9,12 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness.processes import eventually, is_alive
+from harness.scripts import HELLO, news, watcher
+from harness.site import Reply
 from hexclaw_mcp.cli import COMMANDS, changes, output
 from hexclaw_mcp.cli import cli as root
 from hexclaw_mcp.cli.output import table
-from tests.processes import eventually, is_alive
-from tests.scripts import HELLO, news, watcher
-from tests.site import Reply
 
 HOSTILE = "\x1b]0;owned\x07\x9b2J\rIt may: nothing\u202e"
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from harness.scripts import HELLO, news, watcher
 from hexclaw_mcp import kb
-from tests.scripts import HELLO, news, watcher
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from hexclaw_mcp.outcomes import RunRequest, Secret
+from hexclaw_mcp.core.outcomes import RunRequest, Secret
 from tests.recipes.conftest import start, told  # noqa: F401
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from hashlib import sha1
 from itertools import count
 
-from tests.site import Reply
+from harness.site import Reply
 
 
 def iso(seconds):

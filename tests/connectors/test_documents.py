@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from hexclaw_mcp import vault
-from hexclaw_mcp.outcomes import Secret
+from harness.site import Reply
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.core.outcomes import Secret
 from hexclaw_mcp.store import recordings
 from tests.connectors.services import Feishu, Yuque, iso
-from tests.site import Reply
 
 APP = {f"FEISHU_{name.upper()}": value for name, value in Feishu.app.items()}
 

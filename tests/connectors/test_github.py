@@ -3,10 +3,10 @@ from random import Random
 
 import pytest
 
-from hexclaw_mcp import vault
-from hexclaw_mcp.outcomes import Secret
+from harness.site import Reply
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.core.outcomes import Secret
 from tests.connectors.services import GitHub
-from tests.site import Reply
 
 KINDS = ["releases", "issues", "pulls", "commits"]
 

@@ -10,7 +10,7 @@ from itertools import count
 
 import pytest
 
-from hexclaw_mcp import vault
+from hexclaw_mcp.config import vault
 from hexclaw_mcp.sandbox.builtins.connectors import mime
 from tests.connectors import dovecot
 from tests.connectors.dovecot import PASSWORD

@@ -5,7 +5,7 @@ import ssl
 import pytest
 import trustme
 
-from hexclaw_mcp.outcomes import RunRequest, Secret
+from hexclaw_mcp.core.outcomes import RunRequest, Secret
 from tests.fetch.servers import Server
 
 QQ = (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hexclaw_mcp import vault
+from hexclaw_mcp.config import vault
 
 QUIET = 'emit({"status": "success"})\n'
 UNUSED = "def unused():\n    {}\n" + QUIET.replace("{", "{{").replace("}", "}}")

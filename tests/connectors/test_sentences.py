@@ -2,12 +2,12 @@
 
 import pytest
 
-from hexclaw_mcp.app.planning import plan
+from hexclaw_mcp.app.plans import plan
 from hexclaw_mcp.app.request import Request
-from hexclaw_mcp.compiler.recipes import feishu, github, mail, yuque
-from hexclaw_mcp.compiler.recipes.sentence import Sentence
 from hexclaw_mcp.compiler.watches import script_for
-from hexclaw_mcp.errors import ScriptError
+from hexclaw_mcp.core.errors import ScriptError
+from hexclaw_mcp.sentences.rules import feishu, github, mail, yuque
+from hexclaw_mcp.sentences.rules.sentence import Sentence
 
 GITHUB, FEISHU = "api.github.com", "open.feishu.cn"
 

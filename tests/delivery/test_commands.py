@@ -3,11 +3,11 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from hexclaw_mcp import vault
 from hexclaw_mcp.cli.secret import secret
 from hexclaw_mcp.cli.target import target
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.delivery import targets
-from hexclaw_mcp.errors import Refusal
 from tests.delivery.conftest import PATHS
 
 

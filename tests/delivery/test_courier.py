@@ -4,12 +4,12 @@ from email.utils import formatdate
 
 import pytest
 
+from harness.site import HangUp, Reply
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.limits import DAY
 from hexclaw_mcp.delivery import deliveries_of, network, read_inbox, retarget, targets
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.limits import DAY
 from hexclaw_mcp.store import database, deliveries
 from tests.delivery.conftest import SteppedCourier, add_target
-from tests.site import HangUp, Reply
 
 DOWN = Reply("down", 500)
 

@@ -1,8 +1,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from hexclaw_mcp import limits
+from harness.site import Reply
+from hexclaw_mcp.core import limits
 from hexclaw_mcp.delivery import deliveries_of, inbox, read_inbox, recent_messages, trim, unread_count
-from tests.site import Reply
 
 
 def test_messages_are_read_once_and_oldest_first(home, send, job, clock):

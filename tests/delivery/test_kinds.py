@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness.site import Reply
 from hexclaw_mcp.delivery import deliveries_of, has_desktop, read_inbox
 from hexclaw_mcp.delivery.chat import split
 from hexclaw_mcp.delivery.kinds import KINDS
 from tests.delivery.conftest import PATHS, add_target
-from tests.site import Reply
 
 CHATS = ["feishu", "wecom", "dingtalk", "discord", "slack"]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hexclaw_mcp import vault
+from hexclaw_mcp.config import vault
 from hexclaw_mcp.delivery import lift, target_names
 from tests.delivery.conftest import PATHS, add_target
 

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hexclaw_mcp.delivery import lift, named_in, resolve, target_names
-from hexclaw_mcp.errors import NeedsInfo, Refusal
+from hexclaw_mcp.core.errors import NeedsInfo, Refusal
+from hexclaw_mcp.delivery import lift, resolve, target_names
+from hexclaw_mcp.sentences.targets import named_in
 from tests.delivery.conftest import PATHS, add_target
 
 URL = "https://example.com/news"

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hexclaw_mcp import vault
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.hosts import host_of
-from hexclaw_mcp.outcomes import Secret
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of
+from hexclaw_mcp.core.outcomes import Secret
 
 
 def test_nothing_sensitive_is_readable_on_disk(home):

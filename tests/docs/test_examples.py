@@ -9,11 +9,11 @@ import pytest
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from hexclaw_mcp.limits import DAY, HOUR, MINUTE
+from harness.manual import ROOT, blocks, page, section
+from harness.site import Reply
+from hexclaw_mcp.core.limits import DAY, HOUR, MINUTE
 from hexclaw_mcp.web import hooks
-from tests.docs.manual import ROOT, blocks, page, section
 from tests.recipes.conftest import feed, product
-from tests.site import Reply
 
 BOT = "/open-apis/bot/v2/hook/0a1b2c3d"
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.docs.manual import FENCED, ROOT
+from harness.manual import FENCED, ROOT
 
 DOCS = sorted((ROOT / "docs").glob("*.md"))
 

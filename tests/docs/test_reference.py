@@ -4,14 +4,15 @@ import re
 import tomllib
 from typing import get_args
 
-from hexclaw_mcp import environment, limits, vault
+from harness.manual import ROOT, blocks, code_in, names_in, page, rows, section
 from hexclaw_mcp.app.answers import Status
 from hexclaw_mcp.app.views import JobView, RunView
-from hexclaw_mcp.models import JobStatus, RunStatus, SkipReason, Source
-from hexclaw_mcp.outcomes import Cause
-from hexclaw_mcp.python3 import engine
-from hexclaw_mcp.settings import OVERRIDES, Settings
-from tests.docs.manual import ROOT, blocks, code_in, names_in, page, rows, section
+from hexclaw_mcp.config import environment, vault
+from hexclaw_mcp.config.settings import OVERRIDES, Settings
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.job import JobStatus, RunStatus, SkipReason, Source
+from hexclaw_mcp.core.outcomes import Cause
+from hexclaw_mcp.sandbox.python3 import engine
 
 UNITS = {"KiB": limits.KIB, "MiB": limits.MIB, "second": 1, "minute": limits.MINUTE, "hour": limits.HOUR}
 OPTIONS = names_in(section("tools", "Job options"))

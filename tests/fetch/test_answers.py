@@ -8,8 +8,8 @@ import zlib
 import brotli
 import pytest
 
-from hexclaw_mcp import limits
-from tests.site import Reply
+from harness.site import Reply
+from hexclaw_mcp.core import limits
 
 if sys.version_info >= (3, 14):
     from compression import zstd

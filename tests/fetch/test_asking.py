@@ -2,9 +2,9 @@
 
 import pytest
 
-from hexclaw_mcp.limits import DAY, HOUR, VERIFY_S
+from harness.site import Reply
+from hexclaw_mcp.core.limits import DAY, HOUR, VERIFY_S
 from tests.sandbox.conftest import NOW
-from tests.site import Reply
 
 WATCH = """
 body = http_get("SITE/")["body"]

@@ -12,12 +12,12 @@ from urllib import request as urllib_request
 import httpx2
 import pytest
 
+from hexclaw_mcp.core.hosts import host_of
+from hexclaw_mcp.core.outcomes import RunRequest
 from hexclaw_mcp.delivery.kinds import KINDS
 from hexclaw_mcp.delivery.target import Letter, SendError
 from hexclaw_mcp.fetch import proxies, proxy_for, trust
 from hexclaw_mcp.fetch.sdk import http_client
-from hexclaw_mcp.hosts import host_of
-from hexclaw_mcp.outcomes import RunRequest
 from hexclaw_mcp.sandbox.session import Request, Session
 from tests.fetch.conftest import NAME
 from tests.fetch.servers import Proxy

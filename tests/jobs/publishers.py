@@ -4,10 +4,10 @@ import json
 import re
 from email.utils import formatdate
 
-from hexclaw_mcp import vault
+from harness.site import Reply
+from hexclaw_mcp.config import vault
 from tests.connectors.dovecot import PASSWORD
 from tests.connectors.services import Feishu, GitHub, Yuque
-from tests.site import Reply
 
 DOWN = Reply("Try later", 503)
 

@@ -11,9 +11,9 @@ from random import Random
 
 import pytest
 
+from harness.model_server import writes
 from tests.connectors.test_mail import mailbox, server  # noqa: F401
 from tests.jobs.publishers import Book, Drive, Listings, Mail, Repository
-from tests.model_server import writes
 
 HOUR = 3600
 STEPS = 30

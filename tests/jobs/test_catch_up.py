@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from hexclaw_mcp.home import Home
+from harness.scripts import HELLO
+from harness.world import World
+from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.store import database
-from tests.scripts import HELLO
-from tests.world import World
 
 
 def poster(site):

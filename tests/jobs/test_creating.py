@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from tests.scripts import HELLO, SILENT, news, watcher
+from harness.scripts import HELLO, SILENT, news, watcher
 
 
 def test_a_confirmed_job_reports_what_is_new_to_the_inbox_and_the_knowledge_base(world, chat, site):

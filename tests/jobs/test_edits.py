@@ -5,10 +5,10 @@ from email.utils import formatdate
 
 import pytest
 
+from harness.scripts import HELLO, SILENT, news, watcher
+from harness.site import Reply
 from tests.connectors.services import GitHub
 from tests.recipes.conftest import feed, product, start, told  # noqa: F401
-from tests.scripts import HELLO, SILENT, news, watcher
-from tests.site import Reply
 
 # ruff: noqa: F811
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hexclaw_mcp.compiler.salvage import read_answer
-from tests.model_server import fails, says, writes
-from tests.scripts import HELLO, news, watcher
+from harness.model_server import fails, says, writes
+from harness.scripts import HELLO, news, watcher
+from hexclaw_mcp.compiler.submissions import read_submission
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_a_script_is_salvaged_from_an_answer_that_is_not_pure_json(chat, site, m
 
 
 def test_a_regex_that_was_not_escaped_for_json_survives():
-    answer = read_answer(r'{"script": "x = re_findall(r\"\d+\b\", \"a\")\nemit(x)", "timeout": 5}')
+    answer = read_submission(r'{"script": "x = re_findall(r\"\d+\b\", \"a\")\nemit(x)", "timeout": 5}')
     assert answer.script == 'x = re_findall(r"\\d+\\b", "a")\nemit(x)'
 
 
@@ -113,7 +113,7 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5)).map("".join))
 def test_salvage_gives_a_script_or_nothing_for_any_answer(text):
-    answer = read_answer(text)
+    answer = read_submission(text)
     assert answer is None or answer.script.encode().strip()
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.scripts import HELLO, SILENT, news, watcher
+from harness.scripts import HELLO, SILENT, news, watcher
 
 GOODBYE = HELLO.replace("hello", "goodbye")
 COUNTER = 'n = state_get("n", 0) + 1\nstate_set("n", n)\nemit({"status": "success", "data": "%d" % n})'

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hexclaw_mcp.limits import DAY, HOUR
-from tests.site import Reply
+from harness.site import Reply
+from hexclaw_mcp.core.limits import DAY, HOUR
 
 
 def feed(*links, summary="Comments"):

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hexclaw_mcp import kb
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
-from hexclaw_mcp.limits import DAY, DOCUMENT_BYTES
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import DAY, DOCUMENT_BYTES
 
 LONG = "".join(f"Paragraph {number} tells of marker{number}. {'Filler. ' * 100}\n\n" for number in range(150))
 

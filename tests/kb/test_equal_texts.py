@@ -4,8 +4,8 @@ import json
 import sqlite3
 
 from hexclaw_mcp import kb
-from hexclaw_mcp.app import moving
-from hexclaw_mcp.home import Home
+from hexclaw_mcp.app import transfer
+from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.kb.text import digest_of
 from hexclaw_mcp.store import database
 
@@ -38,7 +38,7 @@ def test_an_older_export_gives_a_document_for_each_title(world, chat, tmp_path):
     lines = [{"format": "hexclaw-mcp export", "version": 1}, document, {"kind": "end"}]
     (file := tmp_path / "export.jsonl").write_text("\n".join(map(json.dumps, lines)))
     for _ in range(2):
-        moving.import_file(world.app, file, lambda _: None)
+        transfer.import_file(world.app, file, lambda _: None)
         assert listed(chat) == [("A", "a"), ("B", "b")]
 
 

@@ -7,10 +7,10 @@ from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from hexclaw_mcp import kb
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import DOCUMENT_BYTES
 from hexclaw_mcp.kb.export import export_markdown
 from hexclaw_mcp.kb.files import add_files, read_file
-from hexclaw_mcp.limits import DOCUMENT_BYTES
 
 
 def write_pdf(path, text, **encryption):

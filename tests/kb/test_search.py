@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hexclaw_mcp import kb
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.limits import DAY
-from hexclaw_mcp.zones import iso
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import DAY
+from hexclaw_mcp.core.zones import iso
 
 
 def titles(home, query="", **filters):

@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 import pytest
 
-from hexclaw_mcp.app import moving
-from tests.site import Reply
+from harness.site import Reply
+from hexclaw_mcp.app import transfer
 
 KEY = "q7Zr2Lm9Xc4Vb8Nt1Kp6Hd3W"
 OTHER_KEY = "5f1e9c07b3a84d62e0c7a1b9d4f3e826"
@@ -53,7 +53,7 @@ def stored(home):
 @pytest.fixture
 def exported(home, tmp_path):
     def exported():
-        moving.export(home, tmp_path / "export.jsonl", lambda _: None)
+        transfer.export(home, tmp_path / "export.jsonl", lambda _: None)
         return (tmp_path / "export.jsonl").read_text("utf-8")
 
     return exported

@@ -4,17 +4,17 @@ from contextlib import contextmanager
 
 import pytest
 
-from hexclaw_mcp import vault
-from hexclaw_mcp.app import moving
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.home import Home
+from harness.site import Reply
+from harness.world import World
+from hexclaw_mcp.app import transfer
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import HOUR
 from hexclaw_mcp.keys import places, signs
-from hexclaw_mcp.limits import HOUR
 from tests.delivery.conftest import PATHS
 from tests.keys.conftest import KEY, reader, results, stored, tracker
 from tests.keys.test_requests import written
-from tests.site import Reply
-from tests.world import World
 
 
 @pytest.fixture
@@ -149,7 +149,7 @@ def test_the_keys_in_an_export_become_secrets_on_import(world, chat, site, befor
         assert KEY in exported()
     elsewhere = World(Home(tmp_path / "elsewhere", world.clock), world.clock, world.app.sandbox)
     for documents in (1, 0):
-        report = moving.import_file(elsewhere.app, tmp_path / "export.jsonl", lambda _: None)
+        report = transfer.import_file(elsewhere.app, tmp_path / "export.jsonl", lambda _: None)
         assert (report.refused, report.documents) == ([], documents)
     site["/rss"] = tracker(KEY, 3, 2, 1)
     with elsewhere.connect() as there:

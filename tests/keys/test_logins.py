@@ -1,5 +1,5 @@
+from harness.scripts import news, watcher
 from tests.keys.conftest import KEY
-from tests.scripts import news, watcher
 
 
 def test_a_login_in_a_url_grants_that_host_alone(chat, site):

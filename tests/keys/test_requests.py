@@ -6,14 +6,14 @@ from hashlib import sha256
 
 import pytest
 
-from hexclaw_mcp import vault
-from hexclaw_mcp.limits import HOUR
-from hexclaw_mcp.outcomes import RunRequest, Secret
+from harness.model_server import writes
+from harness.scripts import news, watcher
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.core.limits import HOUR
+from hexclaw_mcp.core.outcomes import RunRequest, Secret
 from tests.delivery.conftest import PATHS
 from tests.keys.conftest import KEY, OTHER_KEY, reader, results, stored, text_of, tracker
-from tests.model_server import writes
 from tests.repair.redesign import NEW, RECHECKS, page, redesigned, script
-from tests.scripts import news, watcher
 
 WAYS = {
     "token": ('http_get("URL", headers = {"Authorization": "token KEY"})', ""),

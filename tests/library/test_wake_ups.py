@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.model_server import calls, says
+from harness.model_server import calls, says
 
 REQUEST = "Summarize my day"
 SKILLS = {

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.pages.elements import select
 from hexclaw_mcp.pages.links import absolute
 

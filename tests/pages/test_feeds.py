@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.pages.feeds import feed_links, parse_feed
 
 ENTRY = {

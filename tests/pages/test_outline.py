@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hexclaw_mcp import limits
+from hexclaw_mcp.core import limits
 from hexclaw_mcp.pages.outline import outline
 from tests.pages.samples import PROSE, page, stories
 

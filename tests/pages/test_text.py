@@ -1,6 +1,6 @@
 import pytest
 
-from hexclaw_mcp.pages.decoding import decode_body
+from hexclaw_mcp.pages.charsets import decode_body
 from hexclaw_mcp.pages.text import article_text, html_text, title_of
 from tests.pages.samples import PROSE, page
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.pages.values import parse_number, parse_time
 
 NOW = datetime.fromisoformat("2027-01-02T14:00+08:00").timestamp()

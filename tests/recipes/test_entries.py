@@ -1,8 +1,8 @@
 import pytest
 
+from harness.scripts import news
+from harness.site import Reply
 from tests.recipes.conftest import feed
-from tests.scripts import news
-from tests.site import Reply
 
 FEED_LINK = '<link rel="alternate" type="application/rss+xml" href="{}">'
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from harness.scripts import news
 from tests.recipes.conftest import feed, product
-from tests.scripts import news
 
 
 @pytest.fixture

@@ -2,11 +2,11 @@ from dataclasses import replace
 
 import pytest
 
-from hexclaw_mcp.outcomes import Exchange
-from hexclaw_mcp.runner.attempts import snapshot
+from harness.site import Reply
+from hexclaw_mcp.core.outcomes import Exchange
+from hexclaw_mcp.jobs.attempts import snapshot
 from hexclaw_mcp.store import jobs
 from tests.recipes.conftest import product
-from tests.site import Reply
 
 
 def test_a_change_before_the_first_tick_is_sent_as_a_diff(site, start, told):

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.model_server import writes
+from harness.model_server import writes
 
 HOUR, DAY = 3600, 86400
 RECHECKS = 7 * 60

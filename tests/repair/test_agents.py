@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from tests.processes import eventually
+from harness.processes import eventually
+from harness.scripts import SILENT
+from harness.site import Reply
 from tests.repair.redesign import DAY, HOUR, NEW, page, redesigned, results, script, statuses
-from tests.scripts import SILENT
-from tests.site import Reply
 
 
 @pytest.fixture

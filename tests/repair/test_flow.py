@@ -2,11 +2,11 @@ import threading
 
 import pytest
 
-from hexclaw_mcp import vault
-from tests.model_server import fails, says, writes
+from harness.model_server import fails, says, writes
+from harness.scripts import HELLO, SILENT
+from harness.site import HangUp, Reply
+from hexclaw_mcp.config import vault
 from tests.repair.redesign import DAY, HOUR, NEW, RECHECKS, TELL, mended, page, redesigned, results, script, statuses
-from tests.scripts import HELLO, SILENT
-from tests.site import HangUp, Reply
 
 
 def test_a_renamed_comment_is_mended_with_nobodys_help(world, chat, site):

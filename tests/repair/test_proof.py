@@ -2,9 +2,9 @@
 
 import pytest
 
+from harness.scripts import SILENT
+from harness.site import Reply
 from tests.repair.redesign import NEW, TITLES, page, redesigned, results, script
-from tests.scripts import SILENT
-from tests.site import Reply
 
 GUARD = 'if "|" not in body: fail("no rows")'
 FROZEN = f'[{{"text": t, "href": ROOT + "/story/%d" % (n + 1)}} for n, t in enumerate({TITLES[1:5]})]'

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from hexclaw_mcp.limits import HOUR
-from hexclaw_mcp.outcomes import RunRequest
+from hexclaw_mcp.core.limits import HOUR
+from hexclaw_mcp.core.outcomes import RunRequest
 from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.repair.rules import mend
 

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from cronsim import CronSim
 
-from tests.scripts import SILENT
+from harness.scripts import SILENT
 
 HOUR, DAY = 3600, 86400
 JOBS = [

@@ -1,4 +1,4 @@
-from benchmarks.chaos import chaos
+from harness.chaos import chaos
 
 
 def test_a_short_storm_of_kills_loses_nothing_and_repeats_nothing(tmp_path):

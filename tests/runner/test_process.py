@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import count
 
-from tests.processes import eventually, is_alive
-from tests.scripts import HELLO, SILENT, news, watcher
+from harness.processes import eventually, is_alive
+from harness.scripts import HELLO, SILENT, news, watcher
 from tests.systems import not_on_windows
 
 

@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
+from harness.scripts import HELLO, SILENT, news, watcher
+from harness.site import Reply
 from hexclaw_mcp.store import database
-from tests.scripts import HELLO, SILENT, news, watcher
-from tests.site import Reply
 
 HOUR, DAY = 3600, 86400
 

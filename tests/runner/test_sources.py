@@ -2,10 +2,10 @@
 
 import pytest
 
-from hexclaw_mcp import limits
+from harness.scripts import news, watcher
+from harness.site import Reply
+from hexclaw_mcp.core import limits
 from hexclaw_mcp.store import database
-from tests.scripts import news, watcher
-from tests.site import Reply
 
 HOUR = 3600
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.scripts import HELLO, SILENT, news, watcher
+from harness.scripts import HELLO, SILENT, news, watcher
 
 HOUR, DAY = 3600, 86400
 

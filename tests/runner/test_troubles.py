@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from tests.processes import eventually, is_alive
-from tests.scripts import HELLO, news, watcher
-from tests.site import Reply
+from harness.processes import eventually, is_alive
+from harness.scripts import HELLO, news, watcher
+from harness.site import Reply
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 DOWN = Reply("Forbidden", 403)

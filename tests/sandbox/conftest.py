@@ -3,7 +3,7 @@ from textwrap import dedent
 
 import pytest
 
-from hexclaw_mcp.outcomes import RunRequest
+from hexclaw_mcp.core.outcomes import RunRequest
 from hexclaw_mcp.sandbox import Sandbox
 
 NOW = 1799049600.0  # Monday 2027-01-04, 08:00 UTC

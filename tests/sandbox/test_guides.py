@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from hexclaw_mcp.prompts import prompt
+from hexclaw_mcp.core.prompts import prompt
 from hexclaw_mcp.sandbox.builtins import BUILTINS, WRITTEN_IN_STARLARK
 from tests.sandbox.test_watching import feed, page
 

@@ -14,9 +14,9 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
+from harness.site import Reply
+from hexclaw_mcp.core.outcomes import RunRequest, Secret
 from hexclaw_mcp.fetch import failures
-from hexclaw_mcp.outcomes import RunRequest, Secret
-from tests.site import Reply
 
 TOKEN = 'k3y/+"&= 9Zq~é'
 POST = 'http_post("SITE/", {"b": 1, "a": "中"})\nemit({"status": "success"})'

@@ -1,7 +1,7 @@
 import pytest
 
-from hexclaw_mcp.errors import ScriptError
-from hexclaw_mcp.outcomes import Needs
+from hexclaw_mcp.core.errors import ScriptError
+from hexclaw_mcp.core.outcomes import Needs
 
 END = '\nemit({"status": "success"})'
 

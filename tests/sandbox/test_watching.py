@@ -1,7 +1,7 @@
 import pytest
 
+from harness.site import Reply
 from hexclaw_mcp.sandbox.scopes import KEPT
-from tests.site import Reply
 
 LIST = """
     links = select(http_get("SITE/")["body"], "h2 a")

@@ -8,12 +8,12 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.hosts import host_of
-from hexclaw_mcp.outcomes import RunRequest
+from harness.site import Site
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of
+from hexclaw_mcp.core.outcomes import RunRequest
 from hexclaw_mcp.sandbox import Sandbox
-from tests.site import Site
 from tests.systems import not_under_wine
 
 OK = 'emit({"status": "success", "data": "ok"})'

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from hexclaw_mcp.zones import iso
+from hexclaw_mcp.core.zones import iso
 
 ZONE = "Asia/Shanghai"
 

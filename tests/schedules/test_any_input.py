@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.schedules import find, load, read, retime
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.sentences.schedules import find, load, read, retime
 from tests.schedules.moments import NOW, ZONE
 
 WORDS = """every|other|day|weekday|week|month|year|hour|minutes|at|on|in|the|of|and|from|to|except

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from hexclaw_mcp.errors import NeedsInfo
-from hexclaw_mcp.language import language_of
-from hexclaw_mcp.schedules import find, read
+from hexclaw_mcp.core.errors import NeedsInfo
+from hexclaw_mcp.core.language import language_of
+from hexclaw_mcp.sentences.schedules import find, read
 from tests.schedules.moments import NOW, ZONE
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "schedules.md").read_text(encoding="utf-8")

@@ -1,7 +1,7 @@
 import pytest
 
-from hexclaw_mcp.errors import NeedsInfo
-from hexclaw_mcp.schedules import find, read
+from hexclaw_mcp.core.errors import NeedsInfo
+from hexclaw_mcp.sentences.schedules import find, read
 from tests.schedules.moments import NOW, ZONE
 
 UNDERSTOOD = {

@@ -9,9 +9,9 @@ from cronsim import CronSim
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from hexclaw_mcp.errors import NeedsInfo, Refusal
-from hexclaw_mcp.limits import DAY, HOUR
-from hexclaw_mcp.schedules import load, read, retime
+from hexclaw_mcp.core.errors import NeedsInfo, Refusal
+from hexclaw_mcp.core.limits import DAY, HOUR
+from hexclaw_mcp.sentences.schedules import load, read, retime
 from tests.schedules.moments import NOW, ZONE, at, ticks
 
 NEW_YORK = "America/New_York"

@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from tests.model_server import says
+from harness.model_server import says
+from harness.scripts import HELLO, news
+from harness.site import Reply
 from tests.recipes.conftest import feed, product
-from tests.scripts import HELLO, news
-from tests.site import Reply
 
 HOUR = 3600
 CHEAP = [{"field": "rent", "op": "<", "value": 1400}]

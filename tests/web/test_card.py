@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from tests.scripts import HELLO, news, watcher
+from harness.scripts import HELLO, news, watcher
 from tests.web.host import Host
 
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -5,9 +5,9 @@ import sys
 import pytest
 from mcp.types import Implementation
 
-from hexclaw_mcp.installing.services import service_for
+from harness.scripts import HELLO
+from hexclaw_mcp.config.install.services import service_for
 from tests.managers import stand_in
-from tests.scripts import HELLO
 from tests.test_results import TWO_SOURCES, damage_the_jobs_table
 from tests.web.host import Host
 from tests.web.test_page import MARKUP, follow, press

@@ -6,8 +6,8 @@ import anyio
 import pytest
 from mcp.types import ElicitResult
 
-from tests.processes import eventually
-from tests.scripts import HELLO, news, watcher
+from harness.processes import eventually
+from harness.scripts import HELLO, news, watcher
 
 
 @pytest.fixture(params=["legacy", "auto"])

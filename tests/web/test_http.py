@@ -10,10 +10,10 @@ import httpx2
 import pytest
 from mcp.client.streamable_http import streamable_http_client
 
+from harness.processes import COMMAND, eventually
+from harness.scripts import HELLO, news, watcher
+from harness.world import chat_with
 from hexclaw_mcp.web.guards import is_own_address
-from tests.processes import COMMAND, eventually
-from tests.scripts import HELLO, news, watcher
-from tests.world import chat_with
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from urllib.request import url2pathname
 
 import httpx
 
-from tests.processes import eventually
+from harness.processes import eventually
 from tests.systems import not_on_windows
 from tests.web.test_http import running
 

@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
-from hexclaw_mcp.assets import FOLDER
-from tests.scripts import HELLO, news, watcher
-from tests.site import Reply
+from harness.scripts import HELLO, news, watcher
+from harness.site import Reply
+from hexclaw_mcp.web.assets import FOLDER
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -1,8 +1,8 @@
 import pytest
 
-from hexclaw_mcp.compiler import survey
-from tests.scripts import HELLO, news, watcher
-from tests.site import Reply
+from harness.scripts import HELLO, news, watcher
+from harness.site import Reply
+from hexclaw_mcp.survey import sources
 from tests.web.test_page import MARKUP, follow, press
 
 
@@ -62,5 +62,5 @@ def test_the_card_says_that_python_is_not_sandboxed(world, served, new_tab, chat
 
 
 def test_a_failing_jobs_history_outlines_no_page(served, failing, monkeypatch):
-    monkeypatch.delattr(survey, "outline_of")
+    monkeypatch.delattr(sources, "outline_of")
     assert "403" in served.post("history", job=failing, size=10).json()["runs"][0]["error"]

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from harness.scripts import HELLO, SILENT, news, watcher
+from harness.site import Reply
 from hexclaw_mcp.app import webhooks
 from hexclaw_mcp.store import runs
-from tests.scripts import HELLO, SILENT, news, watcher
-from tests.site import Reply
 
 HOUR = 3600
 ECHO = 'emit({"status": "success", "data": json_encode(trigger())})'

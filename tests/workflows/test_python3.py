@@ -1,6 +1,6 @@
 import pytest
 
-from tests.processes import eventually, has_ended
+from harness.processes import eventually, has_ended
 from tests.systems import WINDOWS
 
 HOUR = 3600

@@ -9,10 +9,11 @@ import pytest
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from hexclaw_mcp import limits, vault
+from harness.processes import COMMAND, eventually, is_alive
+from harness.site import Reply
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.core import limits
 from hexclaw_mcp.web import hooks
-from tests.processes import COMMAND, eventually, is_alive
-from tests.site import Reply
 from tests.workflows.test_graphs import ECHO, payloads
 
 

@@ -6,10 +6,10 @@ import shutil
 import subprocess
 import sys
 
-from hexclaw_mcp.children import NO_WINDOW
+from hexclaw_mcp.core.children import NO_WINDOW
+from hexclaw_mcp.core.strings import clip
 from hexclaw_mcp.delivery import network
 from hexclaw_mcp.delivery.target import Letter, SendError, Target
-from hexclaw_mcp.strings import clip
 
 TITLE_CHARACTERS = 100
 BODY_CHARACTERS = 300

@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.outcomes import Exchange
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.outcomes import Exchange
 
 if TYPE_CHECKING:  # Workers import this package, and need neither.
     from hexclaw_mcp.repair.case import Case

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from hexclaw_mcp.outcomes import Exchange
+from hexclaw_mcp.core.outcomes import Exchange
 from hexclaw_mcp.repair.rules import patterns
 from hexclaw_mcp.repair.rules.source import Edit, Source
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from hexclaw_mcp.outcomes import Call
+from hexclaw_mcp.core.outcomes import Call
 from hexclaw_mcp.pages.embedded import Path
 from hexclaw_mcp.repair.rules.source import Edit, Source
 
@@ -119,7 +119,7 @@ class Lookup:
     query: str
 
 
-class Reading:
+class Trace:
     """What a probed script read in one run."""
 
     def __init__(self, trace: list[Call]) -> None:

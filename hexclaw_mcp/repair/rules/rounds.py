@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from hexclaw_mcp.outcomes import Outcome
+from hexclaw_mcp.core.outcomes import Outcome
 from hexclaw_mcp.pages.embedded import Path
 from hexclaw_mcp.repair.rules import keys, patterns, selectors
 from hexclaw_mcp.repair.rules.likeness import SAMPLE, is_same_sort
-from hexclaw_mcp.repair.rules.probes import Chain, Lookup, Reading, chains_in, queries_in
+from hexclaw_mcp.repair.rules.probes import Chain, Lookup, Trace, chains_in, queries_in
 from hexclaw_mcp.repair.rules.source import Edit, Source, filters_in
 
 _KINDS: dict[str, Any] = {"select": selectors, "re_findall": patterns}
@@ -35,7 +35,7 @@ class _Fault:
 
 def advance(script: str, before: Outcome, after: Outcome, progress: Progress) -> Progress | None:
     """More progress; the same if the script now reads what it used to; None if it cannot be made to."""
-    comparison = _Comparison(Source(script), Reading(before.trace), Reading(after.trace), progress)
+    comparison = _Comparison(Source(script), Trace(before.trace), Trace(after.trace), progress)
     is_sound = True
     for fault in comparison.faults():
         if further := fault.mend():
@@ -50,8 +50,8 @@ def advance(script: str, before: Outcome, after: Outcome, progress: Progress) ->
 @dataclass(frozen=True)
 class _Comparison:
     source: Source
-    old: Reading
-    new: Reading
+    old: Trace
+    new: Trace
     progress: Progress
 
     def faults(self) -> Iterator[_Fault]:
@@ -87,7 +87,7 @@ class _Comparison:
         return self._with([edit], queries=self.progress.queries | {lookup.query: query})
 
     def _bases(self, site: int, chain: Chain) -> tuple[list[Any], list[Any]]:
-        def bases(reading: Reading) -> list[Any]:
+        def bases(reading: Trace) -> list[Any]:
             values = reading.values.get(site, [])
             if chain.is_identity:
                 values = [item for items in values if isinstance(items, list) for item in items[:SAMPLE]]

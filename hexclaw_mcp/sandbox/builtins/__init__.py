@@ -7,7 +7,7 @@ from functools import cached_property
 from types import UnionType
 from typing import Any, get_args, get_origin
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.sandbox import sources
 from hexclaw_mcp.sandbox.builtins import articles, clock, markup, memory, results, text, watches, web
 from hexclaw_mcp.sandbox.builtins.connectors import feishu, github, mail, yuque

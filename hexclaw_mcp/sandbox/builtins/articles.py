@@ -7,10 +7,12 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 from urllib.parse import urldefrag
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.hosts import host_of, is_url
-from hexclaw_mcp.outcomes import PASSING
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of, is_url
+from hexclaw_mcp.core.outcomes import PASSING
+from hexclaw_mcp.core.secret_names import PLACEHOLDER
+from hexclaw_mcp.core.strings import one_line, paragraphs
 from hexclaw_mcp.pages.text import article_text, html_text
 from hexclaw_mcp.sandbox.builtins.results import kb_ingest, log
 from hexclaw_mcp.sandbox.builtins.web import fetch
@@ -18,8 +20,6 @@ from hexclaw_mcp.sandbox.recordings import outage
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import STATE
 from hexclaw_mcp.sandbox.session import Request
-from hexclaw_mcp.secret_names import PLACEHOLDER
-from hexclaw_mcp.strings import one_line, paragraphs
 
 WHOLE_CHARS = 1000
 """An entry with less text than this is taken for a teaser."""

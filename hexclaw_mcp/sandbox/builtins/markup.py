@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.pages import elements, feeds, text
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Page

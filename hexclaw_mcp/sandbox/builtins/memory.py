@@ -3,12 +3,12 @@
 import json
 from typing import Any
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.sandbox.heirs import FUNCTION, Heir, Sighting
-from hexclaw_mcp.sandbox.items import as_text, is_newest_first, name_of, page_texts, pages_down, sources_of
 from hexclaw_mcp.sandbox.placeholders import as_first_seen
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import STATE, Scope, fingerprint
+from hexclaw_mcp.sandbox.traits import as_text, is_newest_first, name_of, page_texts, pages_down, sources_of
 
 SAMPLE = 3
 _ENTRY_FIELDS = {"id", "title", "link", "published"}

@@ -4,15 +4,15 @@ import json
 import math
 from typing import Any
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.items import Item, Point, as_text
-from hexclaw_mcp.outcomes import Document, Secret
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.items import Item, Point, as_text
+from hexclaw_mcp.core.outcomes import Document, Secret
+from hexclaw_mcp.core.strings import clip, lines, paragraphs
 from hexclaw_mcp.sandbox.emitted import SHAPE, beside_content, check_keys, has_items, outside_data
 from hexclaw_mcp.sandbox.failures import Failure, too_large
 from hexclaw_mcp.sandbox.placeholders import scrub
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.strings import clip, lines, paragraphs
 
 _ITEM_TEXTS = ("title", "link", "summary", "published")
 _NOT_SHOWN = ("id", "fields", "content", "whole", "author", "prerelease")

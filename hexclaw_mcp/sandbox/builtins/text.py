@@ -9,7 +9,7 @@ import re
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.pages import values
 from hexclaw_mcp.sandbox.builtins.markup import origin
 from hexclaw_mcp.sandbox.builtins.web import known_encoding

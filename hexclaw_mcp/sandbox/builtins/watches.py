@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from hexclaw_mcp import limits
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.strings import clip, folded, one_line
 from hexclaw_mcp.pages import filters, rows
 from hexclaw_mcp.pages.text import html_text
 from hexclaw_mcp.pages.values import parse_number
@@ -21,7 +22,6 @@ from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import READ_BY, fingerprint
 from hexclaw_mcp.sandbox.session import Page, Request
 from hexclaw_mcp.sandbox.sources import source_failed
-from hexclaw_mcp.strings import clip, folded, one_line
 
 News = dict[str, Any]
 

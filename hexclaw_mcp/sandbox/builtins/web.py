@@ -6,14 +6,14 @@ import time
 from typing import Any
 from urllib.parse import urlencode
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.hosts import host_of
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of
+from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.sandbox.failures import Failure, Held, out_of_time
 from hexclaw_mcp.sandbox.placeholders import placeholder
 from hexclaw_mcp.sandbox.repeats import Repeat, is_repeat
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Page, Request
-from hexclaw_mcp.secret_names import set_command
 
 
 def http_get(

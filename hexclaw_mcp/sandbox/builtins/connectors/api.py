@@ -5,9 +5,10 @@ from typing import Any, NoReturn
 from urllib.parse import urlencode
 
 from hexclaw_mcp import __version__
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.hosts import host_of
-from hexclaw_mcp.outcomes import Cause, Exchange
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of
+from hexclaw_mcp.core.outcomes import Cause, Exchange
+from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.sandbox import recordings
 from hexclaw_mcp.sandbox.builtins.connectors.common import secret_name
 from hexclaw_mcp.sandbox.builtins.text import json_decode
@@ -15,7 +16,6 @@ from hexclaw_mcp.sandbox.builtins.web import fetch
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Page, Request
-from hexclaw_mcp.secret_names import set_command
 
 
 class Denied(Failure):

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import Any, NotRequired, TypedDict
 
+from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.sandbox.builtins.memory import SAMPLE
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.placeholders import placeholder
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import CONNECTOR, Bookmark, Handover
-from hexclaw_mcp.secret_names import set_command
 
 
-class Item(TypedDict):
+class Entry(TypedDict):
     id: str
     title: str
     link: str
@@ -41,7 +41,7 @@ def take_over(run: Run, bookmark: Bookmark, other: Bookmark, cursor: dict[str, A
     bookmark.kept = run.request.mode != "trial"
 
 
-def sample(run: Run, items: list[Item]) -> list[Item]:
+def sample(run: Run, items: list[Entry]) -> list[Entry]:
     """A first sight only takes note. A trial shows the last few."""
     return items[-SAMPLE:] if run.request.mode == "trial" else []
 

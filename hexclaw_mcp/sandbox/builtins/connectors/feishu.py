@@ -9,13 +9,13 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.hosts import host_of
-from hexclaw_mcp.limits import MINUTE
-from hexclaw_mcp.outcomes import Exchange
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of
+from hexclaw_mcp.core.limits import MINUTE
+from hexclaw_mcp.core.outcomes import Exchange
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item, secret_name
-from hexclaw_mcp.sandbox.builtins.connectors.library import Entry, Folder, Library
+from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, secret_name
+from hexclaw_mcp.sandbox.builtins.connectors.library import Folder, Library, Listed
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Request
 
@@ -30,7 +30,7 @@ _BETWEEN_READS_S = 0.2
 Row = dict[str, Any]
 
 
-def feishu_new(run: Run, url: str, app_id: str, app_secret: str, edits: bool = False) -> list[Item]:
+def feishu_new(run: Run, url: str, app_id: str, app_secret: str, edits: bool = False) -> list[Entry]:
     api = _Feishu(run, url, app_id, app_secret)
     lister = {"drive/folder": api.files, "docx": api.document}.get(api.kind, api.nodes)
     return Library(f"{api.site}/{api.kind}/{api.top}", lister, api.text).new(run, edits or api.kind == "docx")
@@ -107,7 +107,7 @@ class _Feishu(Api):
         link = f"{self.site}/docx/{self.top}"
         return Folder([self._entry(self.top, "docx", row["title"], link, 0, row["revision_id"])])
 
-    def text(self, item: Item) -> str:
+    def text(self, item: Entry) -> str:
         if item["id"] not in self._with_text:
             return ""
         time.sleep(max(self._read_at + _BETWEEN_READS_S - time.monotonic(), 0))
@@ -126,15 +126,15 @@ class _Feishu(Api):
             data = self.get(path, **query, page_token=token)["data"]
             yield from data.get(key) or []
 
-    def _node(self, row: Row) -> Entry:
+    def _node(self, row: Row) -> Listed:
         link = f"{self.site}/wiki/{row['node_token']}"
         return self._entry(
             row["obj_token"], row["obj_type"], row["title"], link, row["node_create_time"], row["obj_edit_time"]
         )
 
-    def _entry(self, token: str, kind: str, title: str, link: str, created: str | int, edited: str | int) -> Entry:
+    def _entry(self, token: str, kind: str, title: str, link: str, created: str | int, edited: str | int) -> Listed:
         if kind == "docx":
             self._with_text.add(token)
         published = datetime.fromtimestamp(int(created), UTC).isoformat() if created else ""
-        item = Item(id=token, title=title, link=link, author="", published=published, content="")
-        return Entry(item, int(created), int(edited))
+        item = Entry(id=token, title=title, link=link, author="", published=published, content="")
+        return Listed(item, int(created), int(edited))

@@ -4,15 +4,15 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.hosts import host_of
-from hexclaw_mcp.limits import MINUTE
-from hexclaw_mcp.outcomes import Exchange
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of
+from hexclaw_mcp.core.limits import MINUTE
+from hexclaw_mcp.core.outcomes import Exchange
+from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api, Denied
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item, open_bookmark, sample, take_over
+from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, open_bookmark, sample, take_over
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import Bookmark, fingerprint
-from hexclaw_mcp.secret_names import set_command
 
 PAGES_PER_RUN = 5
 _PAGE_SIZE = 100
@@ -27,7 +27,7 @@ _EMPTY_REPOSITORY = 409
 Row = dict[str, Any]
 
 
-def github_new(run: Run, repo: str, kind: str, token: str | None = None, branch: str | None = None) -> list[Item]:
+def github_new(run: Run, repo: str, kind: str, token: str | None = None, branch: str | None = None) -> list[Entry]:
     if kind not in _QUERIES:
         raise Refusal(f"github_new: kind is {kind!r}. Pass one of {', '.join(map(repr, _QUERIES))}")
     api = _GitHub(run, _api_url(repo), token)
@@ -163,7 +163,7 @@ def _time(row: Row) -> str:
     return str(row["published_at" if "tag_name" in row else "created_at"] or "")
 
 
-def _item(row: Row) -> Item:
+def _item(row: Row) -> Entry:
     author = (row.get("user") or row.get("author") or {}).get("login", "")
     content = row.get("body") or ""
     if "commit" in row:
@@ -174,7 +174,7 @@ def _item(row: Row) -> Item:
     else:
         title = f"#{row['number']} {row['title']}"
     identity = str(row.get("sha") or row["id"])
-    item = Item(id=identity, title=title, link=row["html_url"], author=author, published=_time(row), content=content)
+    item = Entry(id=identity, title=title, link=row["html_url"], author=author, published=_time(row), content=content)
     if "tag_name" in row:
         item["prerelease"] = bool(row.get("prerelease"))
     return item

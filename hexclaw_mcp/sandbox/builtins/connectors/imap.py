@@ -11,14 +11,15 @@ from typing import Any
 
 import imapclient  # type: ignore[import-untyped]
 
-from hexclaw_mcp import __version__, fetch, limits
-from hexclaw_mcp.errors import Refusal
+from hexclaw_mcp import __version__, fetch
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.fetch import NoAnswer
 from hexclaw_mcp.sandbox.builtins.connectors import mime
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item, sample
+from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, sample
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import fingerprint
-from hexclaw_mcp.secret_names import set_command
 
 MESSAGES_PER_RUN = 100
 MESSAGE_BYTES = 256 * limits.KIB
@@ -48,7 +49,7 @@ class Filter:
     sender: str
     subject: str
 
-    def admits(self, item: Item) -> bool:
+    def admits(self, item: Entry) -> bool:
         sender, author = self.sender.strip().casefold(), item["author"].casefold()
         # A display name can say anything, so an address is compared with the address alone.
         address = author.rpartition("<")[2].strip("> ").partition(" (")[0]
@@ -56,7 +57,7 @@ class Filter:
         return (whole if "@" in sender else sender in author) and self.subject.casefold() in item["title"].casefold()
 
 
-def read(run: Run, account: Account, folder: str, wanted: Filter, cursor: Cursor) -> tuple[list[Item], Cursor]:
+def read(run: Run, account: Account, folder: str, wanted: Filter, cursor: Cursor) -> tuple[list[Entry], Cursor]:
     if not re.fullmatch(r"[\w.@+'/=-]+", account.user, re.ASCII) or not account.password.isprintable():
         raise Refusal("mail_new: user must be a plain address or name, and the password one line")
     fetch.deadline.set(run.request_deadline())
@@ -102,7 +103,7 @@ class _Visit:
     client: "_Client"
     wanted: Filter
 
-    def read(self, folder: str, old: Cursor) -> tuple[list[Item], Cursor]:
+    def read(self, folder: str, old: Cursor) -> tuple[list[Entry], Cursor]:
         status = self.client.select_folder(folder, readonly=True)
         validity, count = status[b"UIDVALIDITY"], status[b"EXISTS"]
         if validity == old.get("validity"):
@@ -130,9 +131,9 @@ class _Visit:
             if _arrival(item) >= old["newest"] and _mark(item) not in old["marks"]
         ]
 
-    def _take(self, cursor: Cursor) -> tuple[list[Item], Cursor]:
+    def _take(self, cursor: Cursor) -> tuple[list[Entry], Cursor]:
         """Reads what is waiting, for at most half of the time that is left. The rest waits for the next run."""
-        items: list[Item] = []
+        items: list[Entry] = []
         stop_at = (time.monotonic() + self.run.deadline) / 2
         while batch := cursor["waiting"][:_HEADERS_PER_FETCH]:
             headers = self._headers(batch)
@@ -148,12 +149,12 @@ class _Visit:
     def _search(self, count: int, *criteria: object) -> list[int]:
         return sorted(self.client.search(list(criteria))) if count else []
 
-    def _headers(self, uids: list[int]) -> dict[int, Item]:
+    def _headers(self, uids: list[int]) -> dict[int, Entry]:
         """One that was deleted meanwhile is left out."""
         rows = self.client.fetch(uids, ["INTERNALDATE", _HEADERS])
         return {uid: mime.item(_section(row), row[b"INTERNALDATE"]) for uid, row in sorted(rows.items())}
 
-    def _whole(self, uid: int, item: Item) -> Item:
+    def _whole(self, uid: int, item: Entry) -> Entry:
         row = self.client.fetch([uid], [f"BODY.PEEK[]<0.{MESSAGE_BYTES}>"]).get(uid, {})
         return {**item, "content": mime.text(_section(row))}
 
@@ -163,15 +164,15 @@ def _section(row: dict[bytes, Any]) -> bytes:
     return next((value or b"" for key, value in row.items() if key.startswith(b"BODY[")), b"")
 
 
-def _note(cursor: Cursor, item: Item) -> None:
+def _note(cursor: Cursor, item: Entry) -> None:
     cursor.update(newest=max(cursor["newest"], _arrival(item)), marks=[*cursor["marks"], _mark(item)][-_MARKS_KEPT:])
 
 
-def _arrival(item: Item) -> float:
+def _arrival(item: Entry) -> float:
     return datetime.fromisoformat(item["published"]).timestamp()
 
 
-def _mark(item: Item) -> str:
+def _mark(item: Entry) -> str:
     return fingerprint(item["id"])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from hexclaw_mcp.sandbox.builtins.connectors.api import Denied
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item, open_bookmark, sample, take_over
+from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, open_bookmark, sample, take_over
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.scopes import KEPT, Bookmark, Handover, fingerprint
@@ -17,8 +17,8 @@ _LISTINGS_COMPARED = 5
 
 
 @dataclass(frozen=True)
-class Entry:
-    item: Item
+class Listed:
+    item: Entry
     created: float
     edited: float
 
@@ -28,7 +28,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Folder:
-    entries: list[Entry]
+    entries: list[Listed]
     folders: list[str] = field(default_factory=list)
 
 
@@ -37,9 +37,9 @@ class Library:
     name: str
     list_folder: Callable[[str], Folder]
     """The top folder is ""."""
-    read: Callable[[Item], str]
+    read: Callable[[Entry], str]
 
-    def new(self, run: Run, edits: bool) -> list[Item]:
+    def new(self, run: Run, edits: bool) -> list[Entry]:
         source = f"{self.name} {'edits' if edits else 'new'}"
         bookmark, earlier = open_bookmark(run, source, lambda name: name.endswith((" edits", " new")))
         if other := self._same_place(earlier):
@@ -67,14 +67,14 @@ class Library:
                 return other
         return None
 
-    def _walk(self, run: Run, bookmark: Bookmark, edits: bool, takes_note: bool = False) -> list[Item]:
+    def _walk(self, run: Run, bookmark: Bookmark, edits: bool, takes_note: bool = False) -> list[Entry]:
         """Goes on where the last run stopped. Until a first walk is over, only what is dated after its start is new.
 
         `newest` is the latest change that a whole walk has met.
         """
         cursor, last_request = bookmark.cursor, len(run.session.pages) + LISTINGS_PER_RUN
         queue, count = cursor.get("queue") or [""], cursor.get("count", 0)
-        found: list[Entry] = []
+        found: list[Listed] = []
         while queue and len(run.session.pages) < last_request:
             folder = self._folder(queue[0])
             for entry in folder.entries:
@@ -103,5 +103,5 @@ class Library:
             return Folder([])
 
 
-def _oldest_first(entries: list[Entry]) -> list[Item]:
+def _oldest_first(entries: list[Listed]) -> list[Entry]:
     return [entry.item for entry in sorted(entries, key=lambda entry: entry.edited)]

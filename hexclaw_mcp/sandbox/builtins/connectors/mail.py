@@ -4,20 +4,20 @@ import json
 import re
 from urllib.parse import quote, urlsplit
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.hosts import host_of, is_url
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item, open_bookmark, secret_name, take_over
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of, is_url
+from hexclaw_mcp.core.secret_names import MAIL_SECRET_PREFIX, set_command
+from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, open_bookmark, secret_name, take_over
 from hexclaw_mcp.sandbox.placeholders import fill
 from hexclaw_mcp.sandbox.run import Run
 from hexclaw_mcp.sandbox.session import Request
-from hexclaw_mcp.secret_names import MAIL_SECRET_PREFIX, set_command
 
 _IMAPS_PORT = 993
 
 
 def mail_new(
     run: Run, server: str, user: str, password: str, folder: str = "INBOX", sender: str = "", subject: str = ""
-) -> list[Item]:
+) -> list[Entry]:
     from hexclaw_mcp.sandbox.builtins.connectors import imap
 
     address = host(server)

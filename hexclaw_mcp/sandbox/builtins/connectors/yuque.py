@@ -6,18 +6,18 @@ from itertools import count
 from typing import Any
 from urllib.parse import urlsplit
 
-from hexclaw_mcp.errors import Refusal
-from hexclaw_mcp.hosts import host_of
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api
-from hexclaw_mcp.sandbox.builtins.connectors.common import Item
-from hexclaw_mcp.sandbox.builtins.connectors.library import Entry, Folder, Library
+from hexclaw_mcp.sandbox.builtins.connectors.common import Entry
+from hexclaw_mcp.sandbox.builtins.connectors.library import Folder, Library, Listed
 from hexclaw_mcp.sandbox.run import Run
 
 _PAGE_SIZE = 100
 _DRAFT = "0"
 
 
-def yuque_new(run: Run, url: str, token: str, edits: bool = False) -> list[Item]:
+def yuque_new(run: Run, url: str, token: str, edits: bool = False) -> list[Entry]:
     api = _Yuque(run, *_book(url), token)
     return Library(api.address, api.documents, api.text).new(run, edits)
 
@@ -51,12 +51,12 @@ class _Yuque(Api):
                 break
         return Folder([self._entry(row) for row in rows if str(row["status"]) != _DRAFT])
 
-    def text(self, item: Item) -> str:
+    def text(self, item: Entry) -> str:
         return self.get(f"docs/{item['id']}")["data"].get("body") or ""
 
-    def _entry(self, row: dict[str, Any]) -> Entry:
+    def _entry(self, row: dict[str, Any]) -> Listed:
         published = row.get("first_published_at") or row["created_at"]
-        item = Item(
+        item = Entry(
             id=str(row["id"]),
             title=row["title"],
             link=f"{self.address}/{row['slug']}",
@@ -66,4 +66,4 @@ class _Yuque(Api):
         )
         # `updated_at` also moves with likes and comments.
         times = published, row.get("content_updated_at") or published
-        return Entry(item, *(datetime.fromisoformat(time).timestamp() for time in times))
+        return Listed(item, *(datetime.fromisoformat(time).timestamp() for time in times))

@@ -1,0 +1,137 @@
+"""The life of a wake-up: context gathers, one agent claims it, and its answer ends the waiting runs."""
+
+from hexclaw_mcp import kb
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.core.strings import paragraphs
+from hexclaw_mcp.jobs import health, notices, results
+from hexclaw_mcp.repair import repair_states
+from hexclaw_mcp.sentences.routing import promises_ingestion
+from hexclaw_mcp.store import jobs, runs, wake_ups
+from hexclaw_mcp.store.wake_ups import Holder, WakeUp
+
+LEASE_S = 30 * limits.MINUTE
+HOURLY_TRIES = 3
+_NOT_INGESTED = "The job promised a document in the knowledge base, and the agent stored none for this wake-up."
+
+
+def gather(home: Home, job: Job, context: str) -> None:
+    db = home.db
+    if not (wake_up := wake_ups.of_job(db, job.id)):
+        wake_ups.add(db, job.id, context, home.now(), _next_allowed(home, job))
+        return
+    gathered = paragraphs(wake_up.context, context)
+    if len(gathered.encode()) > limits.WAKE_CONTEXT_BYTES:
+        notices.to_inbox(home, job, "overflow", "result", context=wake_up.context)
+        gathered = context
+        wake_ups.update(db, wake_up.id, claimed_chars=0)
+    wake_ups.update(db, wake_up.id, context=gathered)
+
+
+def agent_decides_health(home: Home, job: Job) -> bool:
+    """A script that works must not hide an agent that does not."""
+    if job.spec.mode == "agent":
+        return True
+    return bool(job.spec.wakes and (wake_up := wake_ups.of_job(home.db, job.id)) and wake_up.errors)
+
+
+def claim(home: Home, holder: Holder) -> WakeUp | None:
+    db, now = home.db, home.now()
+    with db.transaction():
+        if not (wake_up := wake_ups.next_ready(db, now, paused_too=holder == "chat")):
+            return None
+        # A lapsed claim loses its id, so that its holder cannot answer for context that it never saw.
+        wake_id = wake_ups.new_id() if wake_up.holder else wake_up.id
+        wake_ups.update(
+            db,
+            wake_up.id,
+            id=wake_id,
+            holder=holder,
+            ready_at=now + LEASE_S,
+            claimed_chars=len(wake_up.context),
+            claimed_run=max(runs.waiting(db, wake_up.job_id), default=0),
+        )
+        if wake_up.repair_id is None:
+            jobs.update(db, wake_up.job_id, woke_at=now)
+        return wake_ups.get(db, wake_id)
+
+
+def held(home: Home, wake_id: str) -> tuple[WakeUp, Job]:
+    wake_up = wake_ups.get(home.db, wake_id)
+    if not wake_up or not wake_up.holder:
+        raise Refusal(f"Wake-up {wake_id!r} is finished, lapsed or unknown. Call wake_agent_claim for the next.")
+    return wake_up, jobs.find(home.db, wake_up.job_id)
+
+
+def succeed(home: Home, wake_id: str, title: str, content: str) -> int:
+    """Deliver an agent's answer, and give the id of the run that holds it."""
+    if len(content.encode()) > limits.RESULT_BYTES:
+        raise Refusal(f"The answer is over the limit of {limits.RESULT_BYTES // limits.MIB} MiB. Shorten it.")
+    with home.db.transaction():
+        wake_up, job = held(home, wake_id)
+        if promises_ingestion(job.spec.task) and not kb.stored_under(home, wake_id):
+            return fail(home, wake_id, _NOT_INGESTED)
+        run_id = _end_runs(home, wake_up, status="success")
+        if content.strip():
+            runs.update(home.db, run_id, title=title or job.name, content=content)
+            results.publish(home, job, run_id, title, content)
+        if not _script_is_failing(home, job):
+            health.succeeded(home, job)
+        wake_ups.delete(home.db, wake_id)
+        if runs.waiting(home.db, job.id):
+            gather(home, job, wake_up.context[wake_up.claimed_chars :].strip())
+        return run_id
+
+
+def _script_is_failing(home: Home, job: Job) -> bool:
+    """An agent that works must not hide a script that does not."""
+    failed = runs.latest(home.db, job.id, status="error")
+    return bool(failed and failed.cause and failed.id > (job.good_run or 0))
+
+
+def fail(home: Home, wake_id: str, error: str) -> int:
+    """What was gathered stays until an agent has dealt with it. With nothing gathered, a few tries are enough."""
+    with home.db.transaction():
+        wake_up, job = held(home, wake_id)
+        run_id = _end_runs(home, wake_up, status="error", error=error)
+        health.alert_if_due(home, health.failed(home, job, error), scheduled=job.spec.mode == "agent")
+        if wake_up.context or runs.waiting(home.db, job.id) or wake_up.errors + 1 < HOURLY_TRIES:
+            wake_ups.update(home.db, wake_id, errors=wake_up.errors + 1)
+            release(home, wake_id)
+        else:
+            wake_ups.delete(home.db, wake_id)
+        return run_id
+
+
+def release(home: Home, wake_id: str) -> None:
+    """Back to the queue, an hour after it was claimed. One that keeps failing must not use up every job's allowance."""
+    if not (wake_up := wake_ups.get(home.db, wake_id)):
+        return
+    rest = min(max(wake_up.errors - HOURLY_TRIES, 0) * 2 * limits.HOUR, limits.DAY - limits.WAKE_UP_GAP_S)
+    ready_at = _next_allowed(home, jobs.find(home.db, wake_up.job_id)) + rest
+    wake_ups.update(home.db, wake_id, holder=None, ready_at=ready_at)
+
+
+def give_up(home: Home, wake_up: WakeUp, error: str) -> None:
+    """End the repair that a wake-up asked for. Another try would have to come out of the job's allowance."""
+    with home.db.transaction():
+        held(home, wake_up.id)
+        repair_states.fail(home, repair_states.current(home, wake_up.job_id, wake_up.repair_id)[0], error)
+
+
+def _next_allowed(home: Home, job: Job) -> float:
+    now = home.now()
+    return now if job.woke_at is None else max(now, min(job.woke_at, now) + limits.WAKE_UP_GAP_S)
+
+
+def _end_runs(home: Home, wake_up: WakeUp, **columns: object) -> int:
+    db = home.db
+    answered = [run_id for run_id in runs.waiting(db, wake_up.job_id) if run_id <= wake_up.claimed_run]
+    # After an agent's error no run is left waiting, so the next answer gets one of its own.
+    answered = answered or [runs.add(db, wake_up.job_id, "agent", "waiting", home.now())]
+    for run_id in answered:
+        runs.update(db, run_id, **columns)
+    runs.trim(db, wake_up.job_id)
+    return answered[-1]

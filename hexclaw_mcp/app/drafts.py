@@ -1,0 +1,119 @@
+"""From a request to a proved change, for a new job and an edited one alike. Nothing is stored until `save`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from hexclaw_mcp.app.answers import Answer
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.intake import Cleaned
+from hexclaw_mcp.app.plans import plan
+from hexclaw_mcp.compiler import watches
+from hexclaw_mcp.compiler.ladder import Compiled, NeedsScript, compile_request
+from hexclaw_mcp.compiler.progress import Progress
+from hexclaw_mcp.compiler.proof import Proof, Prover
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import NeedsInfo
+from hexclaw_mcp.core.job import Author, Change, Job, Source, Spec
+from hexclaw_mcp.core.urls import urls_in
+from hexclaw_mcp.core.watch import Watch, read_watch
+from hexclaw_mcp.jobs import graph
+from hexclaw_mcp.sandbox import merged
+from hexclaw_mcp.store import jobs, recordings, runs
+
+_SOURCES: dict[Author, Source] = {"caller": "provided", "recipe": "recognized", "model": "ai"}
+
+
+@dataclass(frozen=True)
+class Draft:
+    cleaned: Cleaned
+    spec: Spec
+    compiled: Compiled | None = None
+    """None if the script and its hosts stay as they are."""
+
+    def save(self, home: Home, job_id: str, reason: str) -> tuple[Change, int | None]:
+        """Store the trial, the tokens and what was lifted; give the change and the trial's id."""
+        for lifted in self.cleaned.lifted:
+            lifted.save(home)
+        if not self.compiled:
+            return Change(spec=self.spec), None
+        proof, db = self.compiled.proof, home.db
+        trial = runs.add(db, job_id, "trial", "success", home.now(), attempts=1)
+        runs.record(db, trial, proof.trial)
+        if proof.trial.wake_context and not proof.trial.content:
+            runs.update(db, trial, content=proof.trial.wake_context)
+        recordings.save(db, job_id, trial, proof.trial.recording)
+        jobs.add_tokens(db, job_id, self.compiled.tokens)
+        if self.compiled.author == "recipe" and self.spec.watch:
+            reason += f" by recipe: {self.spec.watch.kind}"
+        edition = proof.edition(self.compiled.author, reason).model_copy(update={"trial_run": trial})
+        return Change(spec=self.spec, edition=edition), trial
+
+
+def draft(
+    app: App,
+    cleaned: Cleaned,
+    progress: Progress,
+    job: Job | None = None,
+    base: Change | None = None,
+) -> Draft | NeedsScript:
+    """An edit of `job` starts from `base`."""
+    home, request, old = app.home, cleaned.request, base.spec if base else None
+    progress("analyzing", "reading the request")
+    if request.prompt or request.script or request.watch:
+        app.sandbox.warm()  # Its workers start while the sentence is read.
+    planned = plan(home, request, old, cleaned.lifted[0].targets)
+    if request.schedule:
+        graph.check(home, job.id if job else None, planned.spec)
+    prover = Prover.for_job(home, app.sandbox, planned.spec, job, cleaned.secrets)
+    # The first sights of an update that waits stand, so what is published meanwhile is news.
+    waiting = base.edition.memory if base and base.edition else {}
+    prover = replace(prover, memory=merged(prover.memory, waiting))
+    current = base and job and (base.edition or jobs.version(home.db, job))
+    compiled: Compiled | NeedsScript
+    if request.watch is not None:
+        watch = read_watch(request.watch, old.watch if old else None)
+        compiled = Compiled(watches.proved(prover, watch, progress), "caller")
+    elif request.script:
+        is_same = current and current.script == request.script
+        compiled = Compiled(_prove(prover, request.script, progress, planned.spec.watch if is_same else None), "caller")
+    elif not (old and current) or _outdates_script(old, planned.spec):
+        compiled = compile_request(prover, planned.task, progress)
+    elif planned.spec.extra_hosts != old.extra_hosts:
+        proof = _prove(prover, current.script, progress, old.watch)
+        return Draft(cleaned, proof.spec, Compiled(proof, current.author))
+    else:
+        return Draft(cleaned, planned.spec)
+    if isinstance(compiled, NeedsScript):
+        return compiled
+    if waiting:
+        compiled = replace(compiled, proof=replace(compiled.proof, memory=merged(waiting, compiled.proof.memory)))
+    spec = compiled.proof.spec.but(source=_SOURCES[compiled.author])
+    return Draft(cleaned, spec, compiled)
+
+
+def _prove(prover: Prover, script: str, progress: Progress, watch: Watch | None) -> Proof:
+    progress("validating", "checking the script and trying it on the live page")
+    proof = prover.prove(script)
+    return replace(proof, spec=proof.spec.but(watch=watch))
+
+
+def _outdates_script(old: Spec, new: Spec) -> bool:
+    """A script or watch that the caller wrote stays through a rewording, but not when the request names other pages."""
+    if new.mode != old.mode or (new.mode == "agent" and new.extra_hosts != old.extra_hosts):
+        return True
+    if new.prompt == old.prompt or new.runtime == "python3":
+        return False
+    known = {*urls_in(old.prompt), *(old.watch.urls if old.watch else ())}
+    return old.source != "provided" or not set(urls_in(new.prompt)) <= known
+
+
+def compile_patiently(
+    app: App, key: object, work: Callable[[Progress], Answer | NeedsScript], progress: Progress
+) -> Answer:
+    try:
+        answer = app.flights.join(key, work, app.patience_s, progress)
+    except NeedsInfo as doubt:
+        return Answer(status="needs_info", questions=doubt.questions)
+    if isinstance(answer, NeedsScript):
+        return Answer(status="needs_script", guide=answer.guide, pages=answer.pages)
+    return answer or Answer(status="compiling")

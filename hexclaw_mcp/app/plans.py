@@ -1,0 +1,216 @@
+"""From a request's words and arguments to a job's spec. Nothing is fetched, and nothing is guessed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hexclaw_mcp import delivery
+from hexclaw_mcp.agent import persona
+from hexclaw_mcp.app.request import Request
+from hexclaw_mcp.config import environment, vault
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.config.settings import NO_WEBHOOK_PORT
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of, normalise_host
+from hexclaw_mcp.core.job import JobMode, Spec
+from hexclaw_mcp.core.limits import JOB_NAME_CHARS
+from hexclaw_mcp.core.schedule import triggers
+from hexclaw_mcp.core.urls import urls_in
+from hexclaw_mcp.core.zones import zone_named
+from hexclaw_mcp.delivery import NewTarget
+from hexclaw_mcp.sentences import routing, schedules
+from hexclaw_mcp.sentences.targets import named_in
+from hexclaw_mcp.store import jobs
+
+_SHORT_NAME_CHARS = 48
+
+
+@dataclass(frozen=True)
+class Plan:
+    spec: Spec
+    task: str
+    """The prompt without the words that gave the schedule and the targets."""
+
+
+def plan(home: Home, request: Request, old: Spec | None, new_targets: Sequence[NewTarget]) -> Plan:
+    """What the request leaves out is kept from `old`, or else takes its default."""
+    prompt = request.prompt or (old.prompt if old else "")
+    timing = _timing(home, request, prompt, old)
+    named, task = _named_targets(home, request, schedules.without_times(prompt), new_targets)
+    spec = (old or Spec(prompt=prompt, name=_name_from(task or prompt), **timing)).but(
+        prompt=prompt, **timing, **_options(request)
+    )
+    if request.mode or request.script or request.prompt or request.watch is not None:
+        spec = spec.but(mode=_mode(request, old))
+    if request.attach is not None or request.folders is not None:
+        spec = persona.attached(home, spec, request.attach)
+    _check_pace(spec)
+    _check_runtime(spec, request, old)
+    _check_webhook(home, spec, old)
+    if request.webhook_secret:
+        vault.secrets(home, [request.webhook_secret])
+    return Plan(_with_targets(home, spec, request, old, named, new_targets), task)
+
+
+def _timing(home: Home, request: Request, prompt: str, old: Spec | None) -> dict[str, Any]:
+    zone = zone_named(request.timezone) if request.timezone else old.timezone if old else home.settings.timezone
+    now = float(int(home.now()))
+    if ticks := _trigger(home, request.schedule or "", zone) or _new_schedule(request.schedule, prompt, old, zone, now):
+        anchor = old.anchor if old and ticks.text == old.schedule else now
+        return {"schedule": ticks.text, "timezone": ticks.zone, "anchor": anchor}
+    assert old
+    return {"schedule": old.schedule, "timezone": zone, "anchor": old.anchor}
+
+
+def _trigger(home: Home, text: str, zone: str) -> schedules.Schedule | None:
+    """Jobs are followed by id, so that renaming one breaks nothing."""
+    trigger = triggers.read_trigger(text, zone)
+    if not trigger or not trigger.after:
+        return trigger
+    return triggers.after(list(dict.fromkeys(jobs.find(home.db, name).id for name in trigger.after)), zone)
+
+
+def _new_schedule(text: str | None, prompt: str, old: Spec | None, zone: str, now: float) -> schedules.Schedule | None:
+    """None if the old one stays."""
+    if old and (prompt == old.prompt or _same_times(old.prompt, prompt, zone, now)):
+        return schedules.retime(old.ticks, text, zone, now) if text else None
+    if text:
+        return schedules.complete(prompt, text, zone, now) or (
+            schedules.retime(old.ticks, text, zone, now) if old else schedules.read(text, zone, now)
+        )
+    try:
+        return schedules.find(prompt, zone, now).schedule
+    except schedules.NoSchedule:
+        if not old:
+            raise
+        return None
+
+
+def _same_times(before: str, after: str, zone: str, now: float) -> bool:
+    """Whether a rewording left the words that say when as they were."""
+    try:
+        return schedules.find(before, zone, now).schedule == schedules.find(after, zone, now).schedule
+    except Refusal:
+        return False
+
+
+def _options(request: Request) -> dict[str, object]:
+    options: dict[str, object] = {}
+    if request.name and (name := " ".join(request.name.split())):
+        if len(name) > JOB_NAME_CHARS:
+            raise Refusal(f"A job's name is at most {JOB_NAME_CHARS} characters. Shorten it.")
+        options["name"] = name
+    if request.timeout_s is not None:
+        if not 1 <= request.timeout_s <= limits.MAX_TIMEOUT_S:
+            raise Refusal(f"timeout_s must be from 1 to {limits.MAX_TIMEOUT_S:,} seconds.")
+        options["timeout_s"] = request.timeout_s
+    if request.catch_up is not None:
+        options["catch_up_choice"] = request.catch_up
+    if request.webhook_secret is not None:
+        options["webhook_secret"] = request.webhook_secret or None
+    if request.runtime:
+        options["runtime"] = request.runtime
+    if request.hosts is not None:
+        options["extra_hosts"] = tuple(sorted(set(map(normalise_host, request.hosts))))
+    if request.folders is not None:
+        options["folders"] = tuple(dict.fromkeys(map(_folder, request.folders)))
+    return options
+
+
+def _folder(written: str) -> str:
+    folder = Path(written.strip()).expanduser()
+    if not folder.is_absolute() or not folder.is_dir():
+        raise Refusal(f"{written!r} is not a folder on this machine. Give the full path of one that exists.")
+    return str(folder.resolve())
+
+
+def _mode(request: Request, old: Spec | None) -> JobMode:
+    if request.watch is not None:
+        if request.script or request.mode == "agent" or (request.runtime or (old and old.runtime)) == "python3":
+            raise Refusal("A watch is compiled to its own script. Leave out `script`, `mode` and `runtime`.")
+        return "script"
+    if old and old.watch and old.source == "provided" and not request.mode:
+        return "script"
+    if request.script and request.mode == "agent":
+        raise Refusal("An agent job has no script. Leave out `mode`, and call wake_agent() where thought is needed.")
+    if request.mode or request.script:
+        return request.mode or "script"
+    # A mode that was chosen against the old prompt's words stays chosen.
+    if old and old.mode != routing.mode_of(old.prompt):
+        return old.mode
+    # Only an agent can read a folder.
+    reads_folders = request.folders and not routing.is_gate(request.prompt or "")
+    return "agent" if reads_folders else routing.mode_of(request.prompt or "")
+
+
+def _check_pace(spec: Spec) -> None:
+    if spec.mode == "agent" and (gap := spec.ticks.shortest_gap()) and gap < limits.WAKE_UP_GAP_S:
+        raise Refusal(
+            f"An agent job runs at most once an hour, and `{spec.schedule}` has two runs {gap:g} seconds "
+            "apart. Use @hourly or @daily, or a script that calls wake_agent() only when something is new."
+        )
+
+
+def _check_runtime(spec: Spec, request: Request, old: Spec | None) -> None:
+    if old and spec.runtime != old.runtime:
+        raise Refusal("A job keeps its runtime, so that each of its versions can be rolled back to. Create a new job.")
+    if spec.runtime == "python3" and (spec.mode == "agent" or not (old or request.script)):
+        raise Refusal("No recipe or model writes for the python3 runtime, and it wakes no agent. Pass `script`.")
+
+
+def _check_webhook(home: Home, spec: Spec, old: Spec | None) -> None:
+    """A job that has its webhook already can still be paused and edited."""
+    is_new = spec.schedule == triggers.WEBHOOK and not (old and old.schedule == triggers.WEBHOOK)
+    if is_new and not environment.runner_settings(home).http_port:
+        raise Refusal(NO_WEBHOOK_PORT)
+
+
+def _named_targets(home: Home, request: Request, task: str, new_targets: Sequence[NewTarget]) -> tuple[list[str], str]:
+    try:
+        named = named_in(home, task, new_targets)
+    except Refusal:
+        if request.prompt and request.deliver is None:
+            raise
+        return [new.name for new in new_targets], task
+    return [*named.targets, *(new.name for new in new_targets)], named.rest
+
+
+def _with_targets(
+    home: Home,
+    spec: Spec,
+    request: Request,
+    old: Spec | None,
+    named: list[str],
+    new_targets: Sequence[NewTarget],
+) -> Spec:
+    if request.deliver is not None:
+        deliver = [*delivery.resolve(home, request.deliver, new_targets), *(new.name for new in new_targets)]
+    elif old:
+        deliver = [*old.deliver, *(named if request.prompt else [])]
+    else:
+        kind = str((request.watch or {}).get("kind")).strip().lower()
+        kept = [] if (kind == "reminder" if request.watch else routing.is_reminder(spec.prompt)) else ["kb"]
+        elsewhere = set(named) - {"chat", "kb"} or not delivery.has_desktop()
+        deliver = ["chat", *kept, *named, *([] if elsewhere else ["push"])]
+    spec = spec.but(deliver=tuple(dict.fromkeys(deliver)))
+    if request.alert_to is not None:
+        return spec.but(alert_to=_people(delivery.resolve(home, request.alert_to, new_targets)))
+    follows_deliver = not old or old.alert_to == _people(["chat", *old.deliver])
+    return spec.but(alert_to=_people(["chat", *spec.deliver])) if follows_deliver else spec
+
+
+def _people(targets: list[str]) -> tuple[str, ...]:
+    """An alert is no document, and somebody must get it."""
+    return tuple(dict.fromkeys(target for target in targets if target != "kb")) or ("chat",)
+
+
+def _name_from(task: str) -> str:
+    for url in urls_in(task):
+        task = task.replace(url, host_of(url).removeprefix("www."))
+    name = " ".join(task.split()).strip(" ,.，。:：")
+    if len(name) > _SHORT_NAME_CHARS:
+        name = re.sub(r"(?<=.{24}) [!-~]*$", "", name[:_SHORT_NAME_CHARS]) + "…"
+    return name[:1].upper() + name[1:]

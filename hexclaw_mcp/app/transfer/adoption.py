@@ -1,0 +1,130 @@
+"""An exported job becomes a draft. What it may do is worked out anew, so that its card tells the truth."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from hexclaw_mcp import delivery
+from hexclaw_mcp.app.answers import lacks
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.plans import plan
+from hexclaw_mcp.app.request import Request
+from hexclaw_mcp.app.transfer.records import JobRecord, VersionRecord
+from hexclaw_mcp.compiler.ladder import AGENT_SCRIPT
+from hexclaw_mcp.compiler.proof import Prover
+from hexclaw_mcp.config import vault
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal, ScriptError
+from hexclaw_mcp.core.hosts import normalise_host
+from hexclaw_mcp.core.job import Edition, Spec
+from hexclaw_mcp.core.outcomes import Secret
+from hexclaw_mcp.core.schedule.triggers import WEBHOOK
+from hexclaw_mcp.core.secret_names import SECRET_MARK
+from hexclaw_mcp.core.strings import one_line
+from hexclaw_mcp.core.zones import zone_named
+from hexclaw_mcp.jobs.former_keys import FormerKeys
+from hexclaw_mcp.store import jobs
+
+_WAS = {"paused": "It was paused.", "done": "It was done, and would run once more."}
+
+
+class ImportedJob(BaseModel):
+    id: str
+    name: str
+    notes: list[str]
+
+
+def lift_keys(home: Home, record: JobRecord) -> tuple[Secret, ...]:
+    """Take out of the record the keys that an earlier release exported in the clear."""
+    former = FormerKeys(home, [record.spec], [version.script for version in record.versions])
+    for version in record.versions:
+        version.script, version.expected = former.script(version.script), frozenset(map(former.text, version.expected))
+    record.spec, record.memory = former.spec(record.spec, record.versions[-1].script), former.memory(record.memory)
+    return former.secrets
+
+
+def adopt(app: App, record: JobRecord, lifted: Iterable[Secret]) -> ImportedJob | None:
+    """None if the job is here already."""
+    home, db = app.home, app.home.db
+    if jobs.get(db, record.id):
+        return None
+    *earlier, current = record.versions
+    if record.spec.mode == "agent":
+        current.script = AGENT_SCRIPT  # Its card shows no script, so it may bring none of its own.
+    try:
+        spec = _with_authority(app, _terms(home, record.spec), record.spec.hosts, current.script)
+    except Refusal as refusal:
+        raise Refusal(f"job {record.spec.name[:100]!r}: {refusal}") from None
+    versions = [*(version for version in earlier if _is_valid(app, spec, version)), current]
+    with db.transaction():
+        if jobs.get(db, record.id):
+            return None
+        vault.add_secrets(home, lifted)
+        jobs.add_draft(db, spec, record.created_at, record.id)
+        for version in versions:
+            jobs.add_version(db, record.id, Edition(**version.model_dump()), version.created_at)
+        jobs.remember(db, record.id, record.memory)
+    notes = [_WAS.get(record.status), *lacks(home, spec)]
+    if spec.schedule == WEBHOOK:
+        notes.append(f"Its webhook has a new URL. `hexclaw-mcp show {record.id}` shows it.")
+    if dropped := len(record.versions) - len(versions):
+        notes.append(f"{dropped} earlier version(s) failed validation and were left out.")
+    for folder in filter(_is_absent, record.spec.folders):
+        notes.append(f"There is no folder {folder!r} here. Name one: hexclaw-mcp edit {record.id} --folder FOLDER")
+    return ImportedJob(id=record.id, name=spec.name, notes=list(filter(None, notes)))
+
+
+def _terms(home: Home, claimed: Spec) -> Spec:
+    """The checks that a request for the same job would meet."""
+    spec = claimed.but(
+        name="Imported job",
+        timezone=zone_named(claimed.timezone),
+        deliver=_targets(home, claimed.deliver),
+        alert_to=_targets(home, claimed.alert_to) or ("chat",),
+    )
+    spec.ticks.next_after(home.now())  # Refuses a schedule that cannot be read.
+    request = Request(
+        name=claimed.name,
+        timeout_s=claimed.timeout_s,
+        hosts=list(claimed.extra_hosts),
+        folders=[folder for folder in claimed.folders if not _is_absent(folder)],
+    )
+    return plan(home, request, spec, ()).spec
+
+
+def _with_authority(app: App, spec: Spec, granted: Iterable[str], script: str) -> Spec:
+    """A host that was granted but is not in the script, as after a redirect, stays on the card to be confirmed."""
+    spec = Prover(app.home, app.sandbox, spec).validated(script)
+    for_agent = SECRET_MARK.findall(spec.prompt) if spec.mode == "agent" else []
+    return spec.but(
+        hosts=tuple(sorted({*spec.hosts, *map(normalise_host, granted)})),
+        secrets=tuple(dict.fromkeys([*spec.secrets, *for_agent])),
+    )
+
+
+def _targets(home: Home, names: Iterable[str]) -> tuple[str, ...]:
+    """A target that is missing keeps its name, and works once it has been added."""
+
+    def here(name: str) -> str:
+        with suppress(Refusal):
+            return delivery.resolve(home, [name])[0]
+        return one_line(name)
+
+    return tuple(dict.fromkeys(map(here, names)))
+
+
+def _is_valid(app: App, spec: Spec, version: VersionRecord) -> bool:
+    try:
+        Prover(app.home, app.sandbox, spec).validated(version.script)
+    except ScriptError:
+        return False
+    return True
+
+
+def _is_absent(folder: str) -> bool:
+    with suppress(OSError):
+        # Looking for a network share would contact its host.
+        return folder.replace("\\", "/").startswith("//") or not (Path(folder).is_absolute() and Path(folder).is_dir())
+    return True

@@ -1,0 +1,88 @@
+"""Write a home to a file, one job or document at a time. The vault is never read."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from hexclaw_mcp.app.transfer.records import (
+    VERSION,
+    DocumentRecord,
+    End,
+    FilingRecord,
+    Header,
+    JobRecord,
+    VersionRecord,
+    header_of,
+)
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.atomic import replacing
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.outcomes import Memory
+from hexclaw_mcp.jobs import former_keys
+from hexclaw_mcp.sandbox.scopes import HANDOVER, Handover
+from hexclaw_mcp.store import documents, jobs, transfers
+from hexclaw_mcp.store.database import Database
+
+
+class Exported(BaseModel):
+    jobs: int = 0
+    documents: int = 0
+
+
+def export(home: Home, path: Path, progress: Callable[[str], None]) -> Exported:
+    _check_replaceable(path)
+    former_keys.upgrade(home)
+    counts = Exported()
+    with replacing(path) as file, transfers.snapshot(home.db):
+
+        def write(record: BaseModel) -> None:
+            file.write(f"{record.model_dump_json()}\n".encode())
+            progress(f"{counts.jobs:,} jobs and {counts.documents:,} documents so far")
+
+        write(Header(format="hexclaw-mcp export", version=VERSION))
+        for job in _jobs(home.db):
+            write(job)
+            counts.jobs += 1
+        for document in _documents(home.db):
+            write(document)
+            counts.documents += 1
+        write(End())
+    return counts
+
+
+def _check_replaceable(path: Path) -> None:
+    if not path.exists():
+        return
+    if path.is_file():
+        with path.open("rb") as file:
+            if not file.peek() or header_of(file):
+                return
+    raise Refusal(f"{path} exists and is not an earlier export. Choose another name.")
+
+
+def _jobs(db: Database) -> Iterator[JobRecord]:
+    for job in sorted(jobs.page(db), key=lambda job: job.created_at):
+        yield JobRecord.model_construct(
+            id=job.id,
+            status=job.status,
+            created_at=job.created_at,
+            spec=job.spec,
+            versions=[VersionRecord.model_validate(version) for version in jobs.versions(db, job.id)],
+            memory=_portable(jobs.memory(db, job.id)),
+        )
+
+
+def _portable(memory: Memory) -> Memory:
+    """Runs stay behind, and in another home their numbers are those of others."""
+    return memory | replace(Handover.of(memory), settled_run=None).stored() if HANDOVER in memory else memory
+
+
+def _documents(db: Database) -> Iterator[DocumentRecord]:
+    for document_id, chars in transfers.documents(db):
+        yield DocumentRecord.model_construct(
+            filings=[FilingRecord(**row) for row in transfers.filings(db, document_id)],
+            tags=transfers.tags(db, document_id),
+            content=documents.content(db, document_id, 0, chars),
+        )

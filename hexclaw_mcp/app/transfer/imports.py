@@ -1,0 +1,116 @@
+"""Read an export into this home. A bad line is reported, and the others are kept."""
+
+from collections.abc import Callable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import IO
+
+from pydantic import BaseModel, ValidationError
+
+from hexclaw_mcp import kb
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.transfer.adoption import ImportedJob, adopt, lift_keys
+from hexclaw_mcp.app.transfer.records import LINE_BYTES, RECORD, VERSION, DocumentRecord, JobRecord, header_of
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.limits import KIB, MIB
+from hexclaw_mcp.core.outcomes import Secret
+from hexclaw_mcp.jobs import former_keys
+from hexclaw_mcp.store import transfers
+
+# Few commits, yet none long enough to hold up a due job.
+_BATCH_BYTES = 128 * KIB
+_MOST_REFUSALS = 100
+
+
+class Imported(BaseModel):
+    jobs: list[ImportedJob] = []
+    documents: int = 0
+    already_here: int = 0
+    refused: list[str] = []
+
+
+def import_file(app: App, path: Path, progress: Callable[[str], None]) -> Imported:
+    with path.open("rb") as file:
+        if not (header := header_of(file)):
+            raise Refusal(f"{path} is not a file that `hexclaw-mcp export` wrote. Nothing was imported.")
+        if header.version != VERSION:
+            raise Refusal(
+                f"{path} is in export format {header.version}, and this reads {VERSION}. Upgrade hexclaw-mcp."
+            )
+        arrival = _Arrival(app)
+        for number, line in _lines(file):
+            progress(f"{len(arrival.report.jobs):,} jobs and {arrival.report.documents:,} documents so far")
+            if not arrival.take(number, line):
+                break
+        return arrival.finish()
+
+
+def _lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    numbered = zip(count(2), iter(lambda: file.readline(LINE_BYTES), b""))
+    return ((number, line) for number, line in numbered if not line.isspace())
+
+
+class _Arrival:
+    def __init__(self, app: App) -> None:
+        self.report = Imported()
+        self._app = app
+        self._batch: list[kb.MovedDocument] = []
+        self._batch_bytes = 0
+        self._keys: set[Secret] = set()
+        self._unfinished = "The file was cut short. Export it again; what arrived will not be doubled."
+
+    def take(self, number: int, line: bytes) -> bool:
+        """False if there is no use in reading on."""
+        if len(line) >= LINE_BYTES or len(self.report.refused) >= _MOST_REFUSALS:
+            limits = f"{LINE_BYTES // MIB} MiB a line and {_MOST_REFUSALS} bad lines"
+            self._unfinished = f"Stopped at line {number}: the limits are {limits}. Export it again."
+            return False
+        try:
+            self._store(line)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"])) or "unreadable"
+            self.report.refused.append(f"line {number}, {place}: {fault['msg']}"[:300])
+        except Refusal as refusal:
+            self.report.refused.append(f"line {number}: {refusal}")
+        return True
+
+    def _store(self, line: bytes) -> None:
+        match RECORD.validate_json(line):
+            case JobRecord() as record:
+                self._keys.update(lifted := lift_keys(self._app.home, record))
+                if record.spec.after:
+                    clean = former_keys.cleaner(self._keys)
+                    record.memory = {key: clean(value) for key, value in record.memory.items()}
+                if job := adopt(self._app, record, lifted):
+                    self.report.jobs.append(job)
+                else:
+                    self.report.already_here += 1
+            case DocumentRecord() as record:
+                self._batch.append(self._without_keys(record))
+                self._batch_bytes += len(line)
+                if self._batch_bytes >= _BATCH_BYTES:
+                    self._commit()
+            case _:
+                self._unfinished = ""
+
+    def _without_keys(self, record: DocumentRecord) -> kb.MovedDocument:
+        self._keys |= former_keys.secrets_in(f.source for f in record.filings if not (f.job_id and f.versioned))
+        clean = former_keys.cleaner(self._keys)
+        filings = [transfers.Filing(**dict(filing)) for filing in record.filings]
+        filings = [
+            f._replace(title=clean(f.title), source=clean(f.source), job_name=clean(f.job_name)) for f in filings
+        ]
+        return kb.MovedDocument(clean(record.content), record.tags, filings)
+
+    def _commit(self) -> None:
+        restored = kb.restore(self._app.home, self._batch)
+        self.report.documents += restored
+        self.report.already_here += len(self._batch) - restored
+        self._batch, self._batch_bytes = [], 0
+
+    def finish(self) -> Imported:
+        self._commit()
+        if self._unfinished:
+            self.report.refused.append(self._unfinished)
+        return self.report

@@ -1,0 +1,190 @@
+"""Change a job: at once, or once the person has confirmed what the change adds."""
+
+from dataclasses import replace
+from functools import partial
+
+from hexclaw_mcp.app import drafts, sources
+from hexclaw_mcp.app.answers import Answer, wake_and_answer
+from hexclaw_mcp.app.comparison import compared
+from hexclaw_mcp.app.context import App
+from hexclaw_mcp.app.drafts import Draft
+from hexclaw_mcp.app.intake import Cleaned, clean
+from hexclaw_mcp.app.request import Request
+from hexclaw_mcp.compiler.ladder import NeedsScript
+from hexclaw_mcp.compiler.progress import Progress, unheard
+from hexclaw_mcp.compiler.proof import SiteDown
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import NeedsInfo, Refusal, ScriptError
+from hexclaw_mcp.core.job import Change, Job, Spec
+from hexclaw_mcp.core.strings import lines
+from hexclaw_mcp.core.urls import urls_in
+from hexclaw_mcp.core.watch import Watch
+from hexclaw_mcp.jobs import changes, gate
+from hexclaw_mcp.repair import repair_states
+from hexclaw_mcp.sandbox.scopes import Handover
+from hexclaw_mcp.store import jobs
+
+
+def update_job(
+    app: App,
+    reference: str,
+    request: Request,
+    paused: bool | None = None,
+    version: int | None = None,
+    progress: Progress = unheard,
+) -> Answer:
+    job = jobs.find(app.home.db, reference)
+    if paused is not None and job.status == "draft":
+        raise Refusal(f"Job {job.name!r} is a draft, which does not run. Confirm it first.")
+    if version is not None:
+        if request.script or request.watch is not None:
+            raise Refusal("Pass `version`, or else `script` or `watch`.")
+        request = _as_of_version(app.home, job, request, version)
+    try:
+        cleaned = clean(app.home, request, job)
+    except NeedsInfo as doubt:
+        return Answer(status="needs_info", questions=doubt.questions)
+    work = partial(_update, app, job, cleaned, paused, version)
+    return drafts.compile_patiently(app, (job.id, repr(cleaned.request), paused), work, progress)
+
+
+def _update(
+    app: App,
+    before: Job,
+    cleaned: Cleaned,
+    paused: bool | None,
+    version: int | None,
+    progress: Progress,
+) -> Answer | NeedsScript:
+    home, db = app.home, app.home.db
+    base = _base(home, before, cleaned.request)
+    draft = (_rolled_back if version else _draft)(app, cleaned, progress, before, base)
+    if isinstance(draft, NeedsScript):
+        return draft
+    script = draft.compiled.proof.script if draft.compiled else None
+    is_new = script and before.status != "draft" and script != jobs.version(db, before).script
+    comparison = compared(app, before, draft.spec, script) if script and is_new else None
+    progress("persisting", "saving the update")
+    with db.transaction():
+        job = jobs.find(db, before.id)
+        if job.stored_spec != before.stored_spec or (job.status == "draft") != (before.status == "draft"):
+            raise Refusal(f"Job {job.name!r} was changed by someone else meanwhile. Look at it, and try again.")
+        change, trial = draft.save(home, job.id, f"rolled back to version {version}" if version else "edited")
+        if change.edition and version:
+            change.edition.author = "rollback"
+            if not cleaned.request.prompt:
+                change.spec = _with_request_of(jobs.spec_of_version(db, job, version), change.spec)
+        elif change.edition and change.edition.script == jobs.version(db, job).script:
+            change.edition = None
+        elif base.edition and (not change.edition or change.edition.script == base.edition.script):
+            change.edition = base.edition
+        change.paused = base.paused if paused is None else paused
+        change.drops = _drops(home, job, change, is_chosen=not (cleaned.request.prompt or base.drops))
+        if change.edition or change.spec != job.spec:
+            jobs.note_edited(db, job.id)
+        if base.spec != job.spec or base.edition:
+            jobs.update(db, job.id, pending=None)
+        waits = _apply_or_hold(home, job, change)
+    answer = wake_and_answer(app, "draft" if waits else "updated", job.id, trial)
+    note = lines(_word_on_watch(base.spec, change.spec, cleaned.request), answer.note)
+    return answer.model_copy(update={"comparison": comparison, "note": note or None})
+
+
+def _word_on_watch(old: Spec, new: Spec, request: Request) -> str:
+    if old.watch and not new.watch:
+        return "The job no longer has a watch: from now on, edit its script. Rolling back restores the watch."
+    if old.watch and old.watch == new.watch and old.source == "provided" and new.prompt != old.prompt:
+        return "" if request.watch is not None else "Only its words have changed. To change what it does, pass `watch`."
+    return ""
+
+
+def _as_of_version(home: Home, job: Job, request: Request, number: int) -> Request:
+    """A version is its request, its watch and its script. Of one from the first release, only the script is known."""
+    script, then = jobs.version(home.db, job, number).script, jobs.spec_of_version(home.db, job, number)
+    restored: dict[str, object] = {"script": script}
+    if then and then.watch and not (request.mode == "agent" or then.mode == "agent"):
+        restored = {"watch": dict.fromkeys(Watch.model_fields) | then.watch.as_data()}
+    if then and request.hosts is None:
+        restored["hosts"] = list(then.extra_hosts)
+    return request.model_copy(update=restored)
+
+
+def _rolled_back(app: App, cleaned: Cleaned, progress: Progress, job: Job, base: Change) -> Draft | NeedsScript:
+    """If the page has been redesigned since, an earlier watch goes on reading it as the job has learnt to."""
+    try:
+        return drafts.draft(app, cleaned, progress, job, base)
+    except ScriptError as error:
+        then, now = cleaned.request.watch, base.spec.watch
+        if isinstance(error, SiteDown) or not (then and now and then["kind"] == now.kind):
+            raise
+    fields = {name: now.fields.get(name, selector) for name, selector in (then["fields"] or {}).items()}
+    found = (then["found"] or {}) | now.as_data().get("found", {})
+    request = cleaned.request.model_copy(
+        update={"watch": then | {"selector": now.selector, "fields": fields, "found": found}}
+    )
+    return drafts.draft(app, replace(cleaned, request=request), progress, job, base)
+
+
+def _base(home: Home, job: Job, request: Request) -> Change:
+    """An edit builds on the person's update that waits, so that none of it is lost. A bare pause leaves it waiting."""
+    waiting = None if request == Request() or repair_states.is_pending(home, job) else job.pending
+    return waiting or Change(spec=job.spec)
+
+
+def _draft(app: App, cleaned: Cleaned, progress: Progress, job: Job, base: Change) -> Draft | NeedsScript:
+    """A request such as "also watch URL" adds to the job's own, where that can do what both ask for."""
+    request, old = cleaned.request, base.spec
+
+    def drafted(**changes: object) -> Draft | NeedsScript:
+        return drafts.draft(app, replace(cleaned, request=request.model_copy(update=changes)), progress, job, base)
+
+    known = f"{old.prompt} {' '.join(old.watch.urls)}" if old.watch else old.prompt
+    if request.watch is not None or not (added := sources.addition(known, request.prompt or "")):
+        return drafted()
+    if request.script or old.mode == "agent" or (old.source == "ai" and not old.watch):
+        return drafted(prompt=f"{old.prompt}\n{request.prompt}")
+    urls = urls_in(added)
+    alone = None if old.watch and sources.is_bare(added) else drafted(prompt=added)
+    if alone and not (isinstance(alone, Draft) and sources.is_covered(alone.spec.watch, old.watch)):
+        return alone
+    assert old.watch
+    # It takes the time and the targets that the addition names.
+    asked = alone.spec if isinstance(alone, Draft) else old
+    more = asked.watch.urls if alone and asked.watch else urls
+    terms = asked.but(prompt=sources.with_urls(old.prompt, urls), watch=old.watch)
+    adding = request.model_copy(update={"prompt": None, "watch": {"urls": [*old.watch.urls, *more]}})
+    both = drafts.draft(app, replace(cleaned, request=adding), progress, job, base.model_copy(update={"spec": terms}))
+    return replace(both, spec=both.spec.but(source=old.source)) if isinstance(both, Draft) else both
+
+
+def _with_request_of(then: Spec | None, now: Spec) -> Spec:
+    """A script goes back together with the words that it was written for."""
+    return now.but(prompt=then.prompt, source=then.source) if then and then.mode == now.mode else now
+
+
+def _drops(home: Home, job: Job, change: Change, is_chosen: bool) -> tuple[str, ...]:
+    """A source that has moved is not dropped.
+
+    Nor, where the caller chose the script, is one that it swaps for another, or any if it reads nothing at all.
+    """
+    script = jobs.version(home.db, job).script
+    had = sources.sources_of(job.spec, script)
+    has = sources.sources_of(change.spec, change.edition.script if change.edition else script)
+    gone = tuple(source for source in had if source not in has)
+    if is_chosen:
+        return gone if has and len(has) < len(had) else ()
+    handover = Handover.of(change.edition.memory if change.edition else {})
+    return gone if len(gone) > len({*handover.found_again, *handover.same_page.values()}) else ()
+
+
+def _apply_or_hold(home: Home, job: Job, change: Change) -> bool:
+    """True if the change waits for confirmation."""
+    repair_states.give_way(home, job, change)
+    if job.status == "draft":
+        if change.edition and not job.has_own_memory:
+            jobs.forget(home.db, job.id)
+    elif gate.asked_by(change, job.spec):
+        jobs.update(home.db, job.id, pending=change.model_dump_json())
+        return True
+    changes.apply(home, job, change)
+    return job.status == "draft"

@@ -1,0 +1,43 @@
+"""Move jobs and documents to another home."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from hexclaw_mcp.app import App, transfer
+from hexclaw_mcp.cli.context import pass_app
+from hexclaw_mcp.cli.output import Exit, json_option, print_aside, print_result, progress_lines
+from hexclaw_mcp.core.strings import lines
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@json_option
+@pass_app
+def export(app: App, file: Path, as_json: bool) -> None:
+    """Write the jobs, their memory and the documents to FILE. No secret and no target's URL goes with them."""
+    counts = transfer.export(app.home, file.expanduser(), progress_lines())
+    print_result(counts, f"Exported {counts.jobs:,} job(s) and {counts.documents:,} document(s) to {file}.", as_json)
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@json_option
+@pass_app
+def import_file(app: App, file: Path, as_json: bool) -> None:
+    """Add what an export holds. Jobs arrive as drafts, and nothing is fetched."""
+    arrived = transfer.import_file(app, file.expanduser(), progress_lines())
+    words = lines(
+        f"Imported {len(arrived.jobs):,} job(s) and {arrived.documents:,} document(s).",
+        arrived.already_here and f"{arrived.already_here:,} were here already.",
+        *(
+            lines(f"\n{job.name}", *(f"  {note}" for note in job.notes), f"  To start it: hexclaw-mcp confirm {job.id}")
+            for job in arrived.jobs
+        ),
+    )
+    print_result(arrived, words, as_json)
+    for reason in arrived.refused:
+        print_aside(f"Not imported: {reason}")
+    if arrived.refused:
+        sys.exit(Exit.FAULTS)

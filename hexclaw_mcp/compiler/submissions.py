@@ -1,0 +1,68 @@
+"""Find the script in a model's answer, even when that is not the pure JSON that was asked for."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from hexclaw_mcp.core import limits
+
+_FENCED = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)^[ \t]*```", re.DOTALL | re.MULTILINE)
+_FIELD_START = re.compile(r"""["']script["']\s*:\s*("{3}|["'`])""")
+_NEXT_FIELD = r"""(.*?){quote}\s*,\s*["'](?:timeout|runtime)["']\s*:"""
+_LAST_FIELD = r"(.*){quote}[\s,]*\}}"
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[\"\\/nrt])")
+_ENDS_A_RUN = re.compile(r"\b(?:emit|wake_agent)\(")
+
+
+@dataclass(frozen=True)
+class Submission:
+    script: str
+    timeout_s: int | None = None
+    salvaged: bool = True
+    watch: dict[str, Any] | None = None
+    """The keys of a watch, in place of a script."""
+
+
+def read_submission(text: str) -> Submission | None:
+    """The runtime that the answer declares is ignored: a model's script is always Starlark."""
+    text = text[: 4 * limits.SCRIPT_BYTES].strip()
+    fences: list[str] = _FENCED.findall(text)
+    for candidate in (text, *fences, text[text.find("{") : text.rfind("}") + 1]):
+        if answer := _from_json(candidate, salvaged=candidate != text):
+            return answer
+    script = _from_broken_field(text) or next(filter(_ENDS_A_RUN.search, reversed(fences)), "")
+    return Submission(_well_formed(script)) if script.strip() else None
+
+
+def _from_json(text: str, salvaged: bool) -> Submission | None:
+    try:
+        fields = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(fields, dict) and isinstance(fields.get("watch"), dict):
+        return Submission("", salvaged=salvaged, watch=fields["watch"])
+    if not isinstance(fields, dict) or not isinstance(script := fields.get("script"), str) or not script.strip():
+        return None
+    # A regex's `\b`, left unescaped, is valid JSON for a backspace.
+    script = script.replace("\b", "\\b")
+    if fenced := _FENCED.fullmatch(script.strip()):
+        script, salvaged = fenced[1], True
+    timeout = fields.get("timeout")
+    usable = type(timeout) in (int, float) and 1 <= (timeout or 0) <= limits.MAX_TIMEOUT_S
+    return Submission(_well_formed(script), int(timeout or 0) if usable else None, salvaged)
+
+
+def _from_broken_field(text: str) -> str:
+    if not (start := _FIELD_START.search(text)):
+        return ""
+    endings = (re.compile(ending.format(quote=start[1]), re.DOTALL) for ending in (_NEXT_FIELD, _LAST_FIELD))
+    field = next((found[1] for ending in endings if (found := ending.match(text, start.end()))), "")
+    # With real line breaks and bare quotes, nothing was escaped: a `\n` there is the script's own.
+    if "\n" in field and re.search(r'(?<!\\)"', field):
+        return field
+    return _ESCAPE.sub(lambda escape: str(json.loads(f'"{escape[0]}"')), field)
+
+
+def _well_formed(script: str) -> str:
+    return script.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

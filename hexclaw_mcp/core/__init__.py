@@ -1,0 +1,1 @@
+"""Types, errors and limits, and small parts that every layer uses."""

@@ -1,0 +1,189 @@
+"""Jobs and runs, as they are stored."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, computed_field
+
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.language import Language, language_of
+from hexclaw_mcp.core.outcomes import Cause, Memory
+from hexclaw_mcp.core.schedule.triggers import followed_in
+from hexclaw_mcp.core.watch import Watch
+from hexclaw_mcp.sentences import schedules
+
+Runtime = Literal["starlark", "python3"]
+JobMode = Literal["script", "agent"]
+JobStatus = Literal["draft", "active", "paused", "done"]
+Source = Literal["slash", "recognized", "ai", "provided"]
+Author = Literal["caller", "recipe", "rule", "model", "agent", "rollback"]
+RunStatus = Literal["running", "success", "error", "skipped", "waiting", "held"]
+SkipReason = Literal["asleep", "runner_stopped", "overlap"]
+Origin = Literal["trial", "tick", "skip", "manual", "recheck", "repair", "crash", "agent", "trigger"]
+
+
+class Spec(BaseModel):
+    """What a job is to do, when, for whom, and all that it may touch."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    prompt: str
+    name: str
+    schedule: str
+    anchor: float
+    """When the schedule was set; intervals count from here."""
+    timezone: str
+    mode: JobMode = "script"
+    source: Source = "provided"
+    timeout_s: int = limits.DEFAULT_TIMEOUT_S
+    catch_up_choice: bool | None = Field(default=None, validation_alias=AliasChoices("catch_up_choice", "catch_up"))
+    """None if nobody chose. Older rows and exports have only `catch_up`."""
+    deliver: tuple[str, ...] = ()
+    alert_to: tuple[str, ...] = ()
+    hosts: tuple[str, ...] = ()
+    """Every host granted: `extra_hosts`, and those that came with the script."""
+    extra_hosts: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+    """Those that were named, and those of the attached skills."""
+    attach: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    posts: bool = False
+    wakes: bool = False
+    webhook_secret: str | None = None
+    """The secret with which a webhook's calls must be signed."""
+    watch: Watch | None = None
+    """What its script was compiled from. None for a script that was written or edited by hand."""
+    runtime: Runtime = "starlark"
+    python_digest: str = ""
+    """A Python script can do anything, so what the person confirms is that very script."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def catch_up(self) -> bool:
+        """A late run is better than none, unless it may act on the world at the wrong time."""
+        if self.catch_up_choice is None:
+            return self.runtime != "python3" and not self.posts
+        return self.catch_up_choice
+
+    @property
+    def ticks(self) -> schedules.Schedule:
+        return schedules.load(self.schedule, self.timezone, self.anchor)
+
+    @property
+    def after(self) -> tuple[str, ...]:
+        """The ids of the jobs that it follows."""
+        return followed_in(self.schedule)
+
+    @property
+    def language(self) -> Language:
+        return language_of(self.prompt)
+
+    @property
+    def task(self) -> str:
+        """What its agent is to do. With a watch, the prompt is only for display."""
+        return self.watch.think if self.watch else self.prompt
+
+    def but(self, **changes: object) -> "Spec":
+        return self.model_copy(update=changes)
+
+
+class Edition(BaseModel, defer_build=True):
+    """A script that has been proved, with what its trial learned."""
+
+    script: str
+    author: Author
+    reason: str
+    expected: frozenset[str] = frozenset()
+    memory: Memory = {}
+    trial_run: int | None = None
+    rules_empty: bool = False
+    """Its repairer found the page truly empty."""
+
+
+class Change(BaseModel, defer_build=True):
+    """A whole update of a job: applied at once, or kept until the person confirms it."""
+
+    spec: Spec
+    edition: Edition | None = None
+    paused: bool | None = None
+    drops: tuple[str, ...] = ()
+    """The sources that the job would no longer watch."""
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    name: str
+    status: JobStatus
+    stored_spec: str
+    stored_pending: str | None
+    schedule: str
+    webhook_token: str
+    request_digest: str | None
+    version: int
+    idempotency_key: str | None
+    created_at: float
+    next_due: float | None
+    recheck_at: float | None
+    good_run: int | None
+    tokens: int
+    failures: int
+    breakages: int
+    failing_since: float | None
+    woke_at: float | None
+    last_error: str | None
+    last_success_at: float | None
+    last_delivery_error: str | None
+    last_delivered_at: float | None
+
+    @cached_property
+    def spec(self) -> Spec:
+        try:
+            return Spec.model_validate_json(self.stored_spec)
+        except ValidationError:
+            raise Refusal(f"The stored row of job {self.id} is unreadable. Delete and recreate it.") from None
+
+    @property
+    def has_own_memory(self) -> bool:
+        """A draft holds only what its trial saw, unless it was imported."""
+        return self.status != "draft" or self.request_digest is None
+
+    @property
+    def pending(self) -> Change | None:
+        return Change.model_validate_json(self.stored_pending) if self.stored_pending else None
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    version: int
+    author: Author
+    reason: str
+    created_at: float
+    expected: frozenset[str]
+    script: str
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: int
+    job_id: str
+    origin: Origin
+    status: RunStatus
+    version: int | None
+    scheduled_for: float | None
+    started_at: float
+    attempt_at: float | None
+    attempts: int
+    posted: bool
+    duration_ms: float | None
+    count: int | None
+    reason: SkipReason | None
+    cause: Cause | None
+    error: str | None
+    title: str | None
+    content: str | None
+    logs: str
+    round: int | None
+    trigger: str | None

@@ -1,0 +1,158 @@
+"""A run is a function: a RunRequest goes in and an Outcome comes out.
+
+These cross the pipe to a worker, so they are plain dataclasses that are cheap to import and pickle.
+"""
+
+import zlib
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.items import Item, Point
+
+Mode = Literal["live", "dry", "trial"]
+"""`dry` and `trial` stop at a POST. A `trial` also samples `only_new` and follows public redirects."""
+
+Cause = Literal[
+    "offline", "dns", "connect", "tls", "timeout", "rate_limited", "server_error",
+    "forbidden", "login_wall", "bot_check",
+    "not_granted", "limit", "crash", "empty", "script",
+]  # fmt: skip
+PASSING: frozenset[Cause] = frozenset({"offline", "dns", "connect", "timeout", "rate_limited", "server_error"})
+OUTAGES: frozenset[Cause] = PASSING | {"tls", "forbidden", "login_wall", "bot_check"}
+
+
+Memory = dict[str, str]
+"""All that a job remembers between runs. Only the sandbox knows what the keys and values mean."""
+
+
+@dataclass(frozen=True, slots=True)
+class Secret:
+    name: str
+    value: str = field(repr=False)
+    hosts: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Needs:
+    """What a script says it will touch, read from its source before it runs."""
+
+    hosts: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    posts: bool = False
+    wakes: bool = False
+    secret_hosts: dict[str, str] = field(default_factory=dict)
+    """Where each secret that is passed to a connector has to go."""
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """One request of a run and its answer, with no secret in it. A run's exchanges are its recording."""
+
+    method: str
+    url: str
+    final_url: str
+    status: int
+    headers: dict[str, str]
+    error: str = ""
+    error_kind: str = ""
+    request_digest: str = ""
+    """Tells apart requests to one URL that differ in body or headers."""
+    digest: str = ""
+    """Identifies the body, so that an unchanged page is stored once."""
+    packed: bytes = b""
+    quiet_for: str = ""
+    """On the last exchange of a run that did nothing: a digest of that run's script and memory."""
+    verified_at: float = 0
+    """When the body was last downloaded, rather than vouched for by a 304."""
+    conditions_lie: bool = False
+    """The server once called this page unchanged when it had changed."""
+
+    @property
+    def body(self) -> str:
+        return zlib.decompress(self.packed).decode() if self.packed else ""
+
+
+@dataclass(frozen=True, slots=True)
+class RunRequest:
+    script: str
+    now: float
+    zone: str = "UTC"
+    mode: Mode = "live"
+    hosts: tuple[str, ...] = ()
+    secrets: tuple[Secret, ...] = ()
+    may_post: bool = False
+    timeout_s: float = limits.DEFAULT_TIMEOUT_S
+    memory: Memory = field(default_factory=dict)
+    expected: frozenset[str] = frozenset()
+    """The lookups that have found something in every run so far; see Outcome.found."""
+    trigger: Any = None
+    previous: tuple[Exchange, ...] = ()
+    """The last good recording, for conditional requests."""
+    replay: tuple[Exchange, ...] | None = None
+    """If given, every request is answered from this recording and nothing is sent."""
+    trace: bool = False
+    strict: bool = False
+    """Whether the script is newly written, so that `emit` can refuse keys that mean nothing."""
+    given_up: frozenset[str] = frozenset()
+    """The sources that the run may do without if the script no longer fits them."""
+    fresh: bool = False
+    """Whether to download every page, even one that its server calls unchanged."""
+    resting: dict[str, float] = field(default_factory=dict)
+    """The hosts that have asked to be left alone, and until when."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    title: str
+    content: str
+    source: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One call of a builtin in a traced run, with its arguments by parameter name."""
+
+    builtin: str
+    arguments: dict[str, Any]
+    result: Any
+
+
+@dataclass(slots=True)
+class Outcome:
+    """An `error` outcome carries no result, memory, documents or wake-up: only its record."""
+
+    status: Literal["success", "error", "held"]
+    title: str = ""
+    content: str = ""
+    """Empty for a silent run. For a `held` run, the request that was not sent."""
+    error: str = ""
+    cause: Cause | None = None
+    retry_after: float | None = None
+    logs: list[str] = field(default_factory=list)
+    duration_ms: float = 0
+    memory: Memory = field(default_factory=dict)
+    """The entries that changed."""
+    items: list[Item] = field(default_factory=list)
+    """What it reports. `content` holds them too, as text."""
+    points: list[Point] = field(default_factory=list)
+    documents: list[Document] = field(default_factory=list)
+    wake_context: str | None = None
+    posted: bool = False
+    recording: list[Exchange] = field(default_factory=list)
+    redirected_to: list[str] = field(default_factory=list)
+    """Public hosts outside the grant that a trial followed a redirect to."""
+    refused: list[str] = field(default_factory=list)
+    """Hosts that the script asked for and was not granted."""
+    found: frozenset[str] = frozenset()
+    """The lookups (`select`, `re_findall`, `feed_parse`, without `allow_empty`) that found something."""
+    empty: frozenset[str] = frozenset()
+    """Those that were made and found nothing."""
+    new_items: int = 0
+    held_back: int = 0
+    """Those of the new items that did not fit this run, and are left for the next."""
+    trace: list[Call] = field(default_factory=list)
+    resting: dict[str, float] = field(default_factory=dict)
+    """The hosts that asked this run to leave them alone, and until when."""
+    failed_sources: dict[str, str] = field(default_factory=dict)
+    """The URLs that could not be read while others were, each with why."""

@@ -1,0 +1,41 @@
+"""Where a URL starts and ends in a sentence."""
+
+import re
+
+from hexclaw_mcp.core.hosts import is_url
+from hexclaw_mcp.core.secret_names import SECRET_MARK
+
+_ASCII = r"[A-Za-z0-9\-._~:/?#\[\]@!$&'()*+,;=%|]"
+# Chinese belongs to a URL only where a path segment or a value starts; elsewhere the sentence has resumed.
+_CHINESE_PART = r"(?<=[/=])[\u3400-\u9fff]+"
+_URL = re.compile(rf"(?i:https?)://(?:{SECRET_MARK.pattern}|{_CHINESE_PART}|{_ASCII}|[\u00c0-\u052f])+")
+_NEXT_URL = re.compile(r"(?<=[,;|])(?=https?://)", re.IGNORECASE)
+_CHINESE_AFTER_SLASH = re.compile(r"(?<=/)[\u3400-\u9fff]+$")
+_PROSE = re.compile(
+    r"^(?:[的里并和]|[上中下][的有]|[这那][个里]|有新|有没有|是否|页面|网[页站]|每[天周日小隔]|然后|如果)|[的时]$"
+)
+
+
+def urls_in(sentence: str) -> list[str]:
+    """The URLs in English or Chinese prose, in order and each once."""
+    found = [url for run in _URL.finditer(sentence) for url in _NEXT_URL.split(run[0])]
+    urls = [url for text in found for url in _unwrapped(text)]
+    return list(dict.fromkeys(url for url in urls if is_url(url)))
+
+
+def _unwrapped(text: str) -> list[str]:
+    """Cut a URL at a bracket that it did not open. In `[url](url)`, another follows."""
+    depth = 0
+    for position, character in enumerate(text):
+        depth += (character in "([") - (character in ")]")
+        if depth < 0:
+            return [_trimmed(text[:position]), *urls_in(text[position:])]
+    return [_trimmed(text)]
+
+
+def _trimmed(url: str) -> str:
+    url = url.rstrip(".,;:!?'*|([")
+    tail = _CHINESE_AFTER_SLASH.search(url)
+    if tail and (url.count("/") == 3 or _PROSE.search(tail[0])):
+        return url[: tail.start()]
+    return url

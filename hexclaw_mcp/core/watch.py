@@ -1,0 +1,200 @@
+"""A watch: a common job, described as data. It is compiled to a script, like any other request."""
+
+import re
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import is_url
+
+Kind = Literal["items", "change", "word", "number", "price", "stock", "uptime", "reminder"]
+Service = Literal["github", "yuque", "feishu", "mail"]
+Operator = Literal["<", "<=", ">", ">=", "=", "!=", "contains", "not contains"]
+
+OWN_FIELDS = ("title", "link", "summary", "published")
+"""What every item has. Naming one in `fields` says where in a row it is."""
+
+_NUMBER_KEYS = {"selector", "text", "below", "above", "or_equal", "when"}
+_KEYS_OF_KIND: dict[Kind, set[str]] = {
+    "items": {"selector", "fields", "include", "exclude", "where", "service", "token", "edits"},
+    "change": {"selector", "include", "exclude", "ignore"},
+    "word": {"selector", "text", "when"},
+    "number": _NUMBER_KEYS,
+    "price": _NUMBER_KEYS,
+    "stock": {"selector"},
+    "uptime": set(),
+}
+_WHEN = {"word": ("appears", "disappears"), "number": ("falls", "rises"), "price": ("falls", "rises")}
+_CHANGE_THE_READING = {"kind", "selector", "fields", "service", "text"}
+
+
+def _listed(value: object) -> object:
+    """One word or URL may be given alone. A blank or repeated one means nothing."""
+    values = [value] if isinstance(value, str) else value
+    if isinstance(values, list | tuple) and all(isinstance(each, str) for each in values):
+        return tuple(dict.fromkeys(filter(None, map(str.strip, values))))
+    return values
+
+
+def _plain_choice(value: object) -> object:
+    return " ".join(value.lower().replace("==", "=").replace("_", " ").split()) if isinstance(value, str) else value
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Limit = Annotated[int | float, Field(allow_inf_nan=False)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, str_strip_whitespace=True)
+
+
+class Condition(_Part):
+    field: str
+    op: Annotated[Operator, BeforeValidator(_plain_choice)]
+    value: bool | Limit | str | tuple[str, ...]
+
+
+class Reading(_Part):
+    """How one source is read, where the watch does not say or a repair knows better."""
+
+    form: Literal["feed", "html", "json", "text", "github"]
+    feed: str = ""
+    """The feed that is read in place of the page."""
+    selector: str | None = None
+    fields: dict[str, str] = {}
+
+
+class Watch(_Part):
+    kind: Annotated[Kind, BeforeValidator(_plain_choice)]
+    urls: Texts = ()
+    selector: str = ""
+    fields: dict[str, str] = {}
+    include: Texts = ()
+    exclude: Texts = ()
+    where: tuple[Condition, ...] = ()
+    ignore: Texts = ()
+    below: Limit | None = None
+    above: Limit | None = None
+    or_equal: bool = False
+    when: Annotated[Literal["", "appears", "disappears", "falls", "rises"], BeforeValidator(_plain_choice)] = ""
+    text: str = ""
+    collect: bool = False
+    think: str = ""
+    service: Annotated[Service | Literal[""], BeforeValidator(_plain_choice)] = ""
+    """Needed only for a server of one's own."""
+    token: str = ""
+    """The name of the secret for a connector."""
+    edits: bool = False
+    found: dict[str, Reading] = {}
+    """By URL: what the trial or a repair has found out."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        keys = {"urls", "collect", "think", "found", *_KEYS_OF_KIND[self.kind]} if self.kind != "reminder" else {"text"}
+        if unused := sorted(self.as_data().keys() - keys - {"kind"}):
+            _refuse(unused[0], f"a `{self.kind}` watch has no use for it. Leave it out, or choose another kind")
+        if self.kind in ("word", "reminder") and not self.text:
+            _refuse("text", f"a `{self.kind}` watch needs it. Give the words")
+        if self.when not in ("", *_WHEN.get(self.kind, ())):
+            _refuse("when", f"for `{self.kind}`, give {' or '.join(_WHEN[self.kind])}")
+        self._check_urls()
+        self._check_limits()
+        for name, selector in self.fields.items():
+            if not name or not selector:
+                _refuse("fields", 'each needs a name and its selector within the row, as in {"rent": ".price"}')
+        for number, condition in enumerate(self.where):
+            self._check_condition(f"where[{number}]", condition)
+        return self
+
+    def _check_urls(self) -> None:
+        if self.kind != "reminder" and not 1 <= len(self.urls) <= limits.WATCH_SOURCES:
+            _refuse("urls", f"give from 1 to {limits.WATCH_SOURCES} addresses, not {len(self.urls)}")
+        for number, url in enumerate(self.urls):
+            is_mailbox = self.kind == "items" and re.fullmatch(r"imaps://[^/]+@[^/@]+(?:/.*)?", url)
+            if not (is_mailbox or (is_url(url) and len(url.split()) == 1)):
+                _refuse(f"urls[{number}]", "give one whole address, starting with https:// or http://")
+
+    def _check_limits(self) -> None:
+        if self.below is None and self.above is None:
+            if self.or_equal:
+                _refuse("or_equal", "it needs `below` or `above`")
+        elif self.when:
+            _refuse("when", "give either this or a limit")
+        elif self.below is not None and self.above is not None and self.below > self.above:
+            _refuse("below", "it is greater than `above`, so one of them would always hold. Swap them, or give one")
+
+    def _check_condition(self, key: str, condition: Condition) -> None:
+        known = [*OWN_FIELDS, "author", "prerelease", *self.fields]
+        if condition.field not in known:
+            _refuse(f"{key}.field", f"{condition.field!r} is not among `fields`. Add it there, with its selector")
+        value = condition.value
+        if condition.op[0] in "<>" and (isinstance(value, bool | tuple) or not re.search(r"\d", str(value))):
+            _refuse(f"{key}.value", f"`{condition.op}` needs a number")
+        if value in ("", ()):
+            _refuse(f"{key}.value", "it is empty. Give a number, a text or a list of texts")
+
+    def as_data(self) -> dict[str, Any]:
+        """Only the keys that say something."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    def as_shown(self) -> dict[str, Any]:
+        """Without the readings that only say what form a source has."""
+        data = self.as_data()
+        found = {url: reading for url, reading in data.pop("found", {}).items() if len(reading) > 1}
+        return data | ({"found": found} if found else {})
+
+    def reading(self, url: str) -> Reading:
+        """All that says how to read a source. One that was down when the watch was made is taken for a feed."""
+        found = self.found.get(url) or Reading(form="feed" if self.kind == "items" else "html")
+        selector = self.selector if found.selector is None else found.selector
+        return found.model_copy(update={"selector": selector, "fields": self.fields | found.fields})
+
+    def but(self, **changes: object) -> "Watch":
+        return self.model_copy(update=changes)
+
+
+def read_watch(given: Mapping[str, Any], old: Watch | None = None) -> Watch:
+    """The keys that are given replace those of `old`, and null takes one away. Refuses with the key and the fix."""
+    kept = old.as_data() if old else {}
+    if old and (kind := _plain_choice(given.get("kind"))) in _KEYS_OF_KIND and kind != old.kind:
+        kept = {key: kept[key] for key in ("urls", "collect", "think") if key in kept}
+    if old and given.get("found") == old.as_shown().get("found", ...):  # The watch as it was shown, with changes.
+        given = {key: value for key, value in given.items() if key != "found"}
+    keys = {key: value for key, value in (kept | dict(given)).items() if value is not None}
+    try:
+        watch = Watch.model_validate(keys)
+    except ValidationError as error:
+        raise _explained(error.errors()[0]) from None
+    if (
+        old
+        and watch.found == old.found
+        and any(getattr(watch, key) != getattr(old, key) for key in _CHANGE_THE_READING)
+    ):
+        return watch.but(found={})
+    return watch.but(found={url: watch.found[url] for url in watch.urls if url in watch.found})
+
+
+def _refuse(key: str, fix: str) -> None:
+    raise Refusal(f"watch.{key}: {fix}.")
+
+
+def _explained(fault: Mapping[str, Any]) -> Refusal:
+    key, *inner = fault["loc"]
+    place = key + "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in inner[:2] if key == "where")
+    if fault["type"] == "extra_forbidden" and not inner:
+        known = [name for name in Watch.model_fields if name != "found"]
+        close = get_close_matches(key, known, 1)
+        fix = f"there is no such key. {f'Use `{close[0]}`' if close else 'The keys are ' + ', '.join(known)}"
+    elif key == "kind":
+        fix = f"give one of {', '.join(get_args(Kind))}. For anything else, pass a `script`"
+    elif key == "where" and "op" not in inner:
+        fix = 'give a list of conditions such as {"field": "rent", "op": "<", "value": 1400}'
+    elif key in ("below", "above"):
+        fix = "give a plain number, such as 1400"
+    else:
+        fix = fault["msg"].replace("Input", "it").replace("tuple", "list")
+    return Refusal(f"watch.{place}: {fix}.")

@@ -1,0 +1,1 @@
+"""A job's life: its ticks, attempts, results, health and followers, and the gate."""

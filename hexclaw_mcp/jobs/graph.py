@@ -1,0 +1,114 @@
+"""Jobs that follow other jobs."""
+
+import json
+from collections.abc import Iterator, Mapping
+
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.job import Job, Run, Spec
+from hexclaw_mcp.core.limits import DAY, TRIGGER_BACKLOG
+from hexclaw_mcp.core.schedule.triggers import followed_in
+from hexclaw_mcp.core.strings import paragraphs
+from hexclaw_mcp.delivery.alarm import Alarm
+from hexclaw_mcp.jobs import health, notices
+from hexclaw_mcp.store import jobs, runs, triggers
+
+
+def pass_on(home: Home, job: Job, run_id: int, title: str, content: str) -> None:
+    """Queue the next steps in the transaction that commits the result, so a crash neither drops nor repeats one."""
+    db = home.db
+    if not (followers := [each for each in jobs.followers(db, job.id) if each.status in ("active", "paused")]):
+        return
+    run, result = runs.get(db, run_id), json.dumps({"title": title, "content": content}, ensure_ascii=False)
+    round_ = run.round if run and run.round else run_id
+    for follower in followers:
+        after = followed_in(follower.schedule)
+        if len(after) == 1:
+            _queue(home, follower, round_, result)
+            continue
+        in_rounds = _has_one_source(home, after)
+        triggers.add_input(db, follower.id, job.id, round_ if in_rounds else run_id, result)
+        held = triggers.inputs(db, follower.id, round_ if in_rounds else None)
+        if awaited := [each for each in after if each not in held]:
+            if triggers.trim_inputs(db, follower.id, job.id) and not in_rounds:
+                _tell_unjoined(home, follower, job, awaited)
+        else:
+            by_name = {jobs.find(db, each).name: _joined(list(map(json.loads, held[each]))) for each in after}
+            _queue(home, follower, round_, json.dumps(by_name, ensure_ascii=False))
+            triggers.use_inputs(db, follower.id, round_ if in_rounds else None)
+
+
+def _joined(results: list[dict[str, str]]) -> Mapping[str, object]:
+    """Several results of one job, newest first, as one. JSON is left whole, since a script will decode it."""
+    if len(results) == 1:
+        return results[0]
+    contents = [result["content"] for result in results]
+    return {
+        **results[0],
+        "content": contents[0] if _is_json(contents[0]) else paragraphs(*contents),
+        "results": results,
+    }
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _tell_unjoined(home: Home, follower: Job, job: Job, awaited: list[str]) -> None:
+    alarm = Alarm(home, None, f"{follower.id} after {job.id}")
+    if alarm.ring(home.now(), 7 * DAY):
+        names = ", ".join(jobs.find(home.db, each).name for each in awaited)
+        notices.alert(home, follower, "unjoined", name=job.name, awaited=names)
+
+
+def as_text(job: Job, run: Run) -> str:
+    """What started a run, for an agent to read."""
+    given = json.loads(run.trigger or "null")
+    if isinstance(given, str):
+        return given
+    if len(job.spec.after) == 1 and isinstance(given, dict) and given.keys() == {"title", "content"}:
+        return paragraphs(given["title"], given["content"])
+    return json.dumps(given, ensure_ascii=False)
+
+
+def _has_one_source(home: Home, after: tuple[str, ...]) -> bool:
+    """Whether all of these jobs are set going by one, so that their results come in rounds."""
+    return sum(not followed_in(job.schedule) for job in upstream(home, after)) == 1
+
+
+def _queue(home: Home, job: Job, round_: int, trigger: str) -> None:
+    db, now = home.db, home.now()
+    if runs.count_unfinished(db, job.id) < TRIGGER_BACKLOG:
+        runs.enqueue(db, job.id, "trigger", now, scheduled_for=now, trigger=trigger, round=round_)
+    else:
+        runs.skip(db, job.id, now, 1, "overlap", now)
+        health.alert(home, job, notices.wording(job, "backlog", limit=TRIGGER_BACKLOG))
+
+
+def upstream(home: Home, after: tuple[str, ...]) -> Iterator[Job]:
+    """These jobs and all that they follow, however far back, the nearest first."""
+    ids = list(after)
+    for job_id in ids:
+        if job := jobs.get(home.db, job_id):
+            yield job
+            ids += [each for each in followed_in(job.schedule) if each not in ids]
+
+
+def check(home: Home, job_id: str | None, spec: Spec) -> None:
+    if missing := [each for each in spec.after if not jobs.get(home.db, each)]:
+        raise Refusal(f"It follows job {missing[0]}, which is not here. Give it another schedule.")
+    if any(job.id == job_id for job in upstream(home, spec.after)):
+        raise Refusal(f"That would make a cycle: {spec.name!r} would end up following itself. Follow another job.")
+    names = [jobs.find(home.db, each).name for each in spec.after]
+    if len(set(names)) < len(names):
+        raise Refusal("Two of the jobs that it follows share a name, by which trigger() tells them apart. Rename one.")
+
+
+def check_unfollowed(home: Home, job: Job) -> None:
+    if followers := jobs.followers(home.db, job.id):
+        names = ", ".join(f"{follower.name!r} ({follower.id})" for follower in followers)
+        raise Refusal(f"Job {job.name!r} is followed by {names}. Delete those first, or give them another schedule.")

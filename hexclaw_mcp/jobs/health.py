@@ -1,0 +1,89 @@
+"""Whether a job works, and telling the person when that changes."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.core.strings import lines
+from hexclaw_mcp.core.zones import minute
+from hexclaw_mcp.delivery.alarm import Alarm
+from hexclaw_mcp.jobs import notices
+from hexclaw_mcp.store import alarms, jobs, repairs, sources, wake_ups
+from hexclaw_mcp.store.sources import FailingSource
+
+_SOURCE_REMINDER_S = 7 * limits.DAY
+
+
+def succeeded(home: Home, job: Job) -> None:
+    if Alarm(home, job.id).clear():
+        since = job.failing_since and minute(job.failing_since, job.spec.timezone)
+        notices.alert(home, job, "recovered" if since else "steady", since=since)
+    jobs.update(home.db, job.id, last_success_at=home.now(), last_error=None, failing_since=None, failures=0)
+
+
+def failed(home: Home, job: Job, error: str) -> Job:
+    """Count a failure, and give the job as it now stands."""
+    since = job.failing_since or home.now()
+    jobs.update(home.db, job.id, last_error=error, failures=job.failures + 1, failing_since=since)
+    Alarm(home, job.id).note_failure()
+    return jobs.find(home.db, job.id)
+
+
+def alert_if_due(home: Home, job: Job, *, scheduled: bool) -> None:
+    if not _is_worth_telling(home, job, job.failures, scheduled=scheduled):
+        return
+    # What is under way without the person ends soon, and alerts then unless it has mended the job.
+    repair = repairs.open_for(home.db, job.id)
+    status = repair.status if repair else None
+    commanded = repair and any(held.repair_id == repair.id for held in wake_ups.held_by_runner(home.db))
+    if not (job.recheck_at or status == "running" or commanded):
+        alert(home, job, notices.wording(job, f"repair_{status}") if status in ("waiting", "unconfirmed") else "")
+
+
+def alert(home: Home, job: Job, more: str) -> bool:
+    """False if the person knows already."""
+    since = job.failing_since or home.now()
+    if word := Alarm(home, job.id).ring(since):
+        error = lines(job.last_error, more, word == "unsteady" and notices.wording(job, "unsteady"))
+        notices.alert(home, job, "failing", count=job.failures, since=minute(since, job.spec.timezone), error=error)
+    return bool(word)
+
+
+def told_failing(home: Home, job: Job) -> None:
+    """The person has heard it in other words, and is owed the news of its recovery."""
+    Alarm(home, job.id).note_told("failing")
+
+
+def note_sources(home: Home, job: Job, errors: Mapping[str, str], read: set[str], *, scheduled: bool) -> None:
+    """After a run that worked: the sources that it could not read, with why, and those that it could."""
+    db, now = home.db, home.now()
+    before = {source.url: source for source in sources.failing(db, job.id)}
+    failing = [
+        FailingSource(url, error, *((old.since, old.failures + 1) if (old := before.get(url)) else (now, 1)))
+        for url, error in errors.items()
+    ]
+    if failing or before:
+        sources.set_failing(db, job.id, failing)
+    news: defaultdict[str, list[str]] = defaultdict(list)
+    for url in set(alarms.raised(db, job.id)) - errors.keys() - {""}:
+        if url not in read:
+            alarms.forget(db, job.id, url)
+        elif Alarm(home, job.id, url).clear():
+            news["sources_recovered"].append(url)
+    for source in failing:
+        alarm = Alarm(home, job.id, source.url)
+        alarm.note_failure()
+        is_due = _is_worth_telling(home, job, source.failures, scheduled=scheduled)
+        if is_due and (word := alarm.ring(source.since, _SOURCE_REMINDER_S)):
+            more = notices.wording(job, "unsteady") if word == "unsteady" else ""
+            news["sources_failing"].append(lines(f"{source.url}: {source.error}", more))
+    for notice, listed in news.items():
+        notices.alert(home, job, notice, sources=lines(*sorted(listed)))
+
+
+def _is_worth_telling(home: Home, job: Job, failures: int, *, scheduled: bool) -> bool:
+    """A job that will not run again for days, or only when triggered, cannot wait for a third failure."""
+    last_chance = job.next_due is None or job.next_due > home.now() + 2 * limits.DAY
+    return failures >= limits.FAILURES_BEFORE_ALERT or (scheduled and last_chance)

@@ -1,0 +1,169 @@
+"""What the runner tells the person, in the language of their request."""
+
+from typing import Literal
+
+from hexclaw_mcp import delivery
+from hexclaw_mcp.config import allowances
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.job import Job
+from hexclaw_mcp.store import jobs, spending
+from hexclaw_mcp.store.spending import Allowance
+
+# The first line of each is its title.
+_NOTICES = {
+    "failing": {
+        "en": "{job} is failing\nFailures in a row: {count}, since {since}.\nCause: {error}\n"
+        "See why with inspect_job, or `hexclaw-mcp show {id}`.",
+        "zh": "{job} 运行失败\n自 {since} 起已连续失败 {count} 次。\n原因：{error}\n"
+        "可用 inspect_job 或 `hexclaw-mcp show {id}` 查看详情。",
+    },
+    "backlog": {
+        "en": "{limit} of its steps are waiting to run, which is the limit, so new ones are skipped.",
+        "zh": "已有 {limit} 个步骤在排队，达到上限，新的步骤会被跳过。",
+    },
+    "port_taken": {
+        "en": "{job} cannot receive its webhook\nAnother program holds port {port}. End it, or set another "
+        "http_port in config.toml.",
+        "zh": "{job} 无法接收 webhook\n端口 {port} 被其他程序占用。请结束该程序，或修改 config.toml 中的 http_port。",
+    },
+    "recovered": {
+        "en": "{job} has recovered\nIt works again, after failing since {since}.",
+        "zh": "{job} 已恢复\n自 {since} 起的故障已结束，任务恢复正常。",
+    },
+    "steady": {
+        "en": "{job} has recovered\nIt has worked for a day without failing.",
+        "zh": "{job} 已恢复\n任务已稳定运行一天。",
+    },
+    "sources_failing": {
+        "en": "{job} cannot read some of its sources\n{sources}\nThe others are still read. If one has moved or "
+        "changed, ask your agent to correct the job.",
+        "zh": "{job} 有来源无法读取\n{sources}\n其余来源照常读取。如果网址或页面已变，请让智能体修改任务。",
+    },
+    "sources_recovered": {
+        "en": "{job} reads these sources again\n{sources}",
+        "zh": "{job} 的以下来源已恢复\n{sources}",
+    },
+    "unjoined": {
+        "en": "{job} is still waiting for {awaited}\nIt holds as many results of {name} as it can, so the oldest "
+        "will not reach it. To get each one, follow {name} by itself.",
+        "zh": "{job} 仍在等待 {awaited}\n暂存的 {name} 的结果已达上限，最早的结果将不会传给它。"
+        "如需每条结果，请单独跟随 {name}。",
+    },
+    "repaired": {
+        "en": "{job} was repaired\nIts script had stopped working, and version {version} works again. See the "
+        "change with show_script; update_job(version={old}) undoes it.",
+        "zh": "{job} 已自动修复\n原脚本已失效，版本 {version} 已恢复正常。可用 show_script 查看改动，"
+        "或用 update_job(version={old}) 撤销。",
+    },
+    "ruled_empty": {
+        "en": "{job} found its page empty\nThe page was judged to be truly empty, not changed. The job stays "
+        "quiet until items return. If that is wrong, look with inspect_job.",
+        "zh": "{job} 的页面目前为空\n经判断，页面确实没有内容，并非改版。有新内容时任务会照常通知。"
+        "如判断有误，可用 inspect_job 查看。",
+    },
+    "confirm_repair": {
+        "en": "{job} is failing, and a repair waits for your confirmation\nCause: {error}\nThe repaired script has "
+        "not been tried, since it would {wants}. Read it with inspect_job, and allow it with confirm_job.",
+        "zh": "{job} 运行失败，修复方案等待确认\n原因：{error}\n修复后的脚本尚未试运行，因为它需要：{wants}。"
+        "可用 inspect_job 查看，用 confirm_job 确认。",
+    },
+    "repair_dropped": {
+        "en": "{job} is still failing\nThe repair that you confirmed did not pass its trial, so the job is as it was. "
+        "See why with inspect_job.",
+        "zh": "{job} 仍未恢复\n你确认的修复方案未通过试运行，任务保持原样。可用 inspect_job 查看原因。",
+    },
+    # Each of these is a line under "failing".
+    "unsteady": {
+        "en": "It failed again soon after recovering, and may come and go. You will hear when it has worked for a day.",
+        "zh": "恢复后不久再次失败，可能时好时坏。稳定运行一天后会再通知你。",
+    },
+    "repair_waiting": {
+        "en": "Its repair is waiting for an agent: open a chat, and ask it to work through the hexclaw wake-ups.",
+        "zh": "修复正在等待智能体：请打开对话，让它处理 hexclaw 的唤醒任务。",
+    },
+    "repair_unconfirmed": {"en": "A repair is waiting for confirm_job.", "zh": "修复方案正在等待 confirm_job 确认。"},
+    "repair_failed": {"en": "A repair was tried, and did not succeed.", "zh": "已尝试自动修复，但未成功。"},
+    "repair_rolled_back": {
+        "en": "A repair failed its first run, and was rolled back.",
+        "zh": "修复后的首次运行失败，已回滚。",
+    },
+    "repair_postponed": {
+        "en": "A repair is not possible now, and will be tried later.",
+        "zh": "暂时无法自动修复，稍后会再试。",
+    },
+    "repairs_spent": {
+        "en": "It has used its repairs for these 24 hours.",
+        "zh": "24 小时内的自动修复次数已用完。",
+    },
+    "missed": {
+        "en": "{job} missed its run\nThe run due at {due} was skipped: {why}.\n"
+        "Run it now with run_job (`hexclaw-mcp run {id}`). {more}",
+        "zh": "{job} 错过了一次运行\n原定 {due} 的运行已跳过：{why}。\n"
+        "可用 run_job（`hexclaw-mcp run {id}`）立即运行。{more}",
+    },
+    "asleep": {"en": "this machine was asleep", "zh": "当时电脑在休眠"},
+    "runner_stopped": {"en": "this machine was off, or the runner was stopped", "zh": "当时已关机，或后台进程未运行"},
+    "overlap": {"en": "the run before it had not finished", "zh": "上一次运行尚未结束"},
+    "catch_up": {
+        "en": "Set catch_up with update_job, and a missed run will happen late.",
+        "zh": "用 update_job 开启 catch_up，以后错过时会自动补跑。",
+    },
+    "late": {"en": "(This is late: it was due at {due}.)", "zh": "（此消息已延迟，原定时间为 {due}。）"},
+    "missed_before": {
+        "en": "(Runs missed before this one: {count}, from {due} on.)",
+        "zh": "（此前错过了 {count} 次，最早一次为 {due}。）",
+    },
+    "portion": {
+        "en": "({count:,} new items are too many for one message. The other {left:,} follow.)",
+        "zh": "（共有 {count:,} 条新内容，一条消息放不下。其余 {left:,} 条随后发送。）",
+    },
+    "waiting": {
+        "en": "{job} is waiting for an agent\nIt has waited since {since}. Open a chat and ask your agent to "
+        "work through the hexclaw wake-ups, or set agent_command so that it need not wait.",
+        "zh": "{job} 正在等待智能体\n自 {since} 起一直在等待。请打开对话，让智能体处理 hexclaw 的唤醒任务；"
+        "或设置 agent_command 让它自动处理。",
+    },
+    "overflow": {
+        "en": "{job}: gathered, but not read by an agent\n{context}",
+        "zh": "{job}：已收集但未经智能体处理的内容\n{context}",
+    },
+    "spent": {
+        "en": "Today's {allowance} is spent\n{job} and any other job that needs it will wait until tomorrow; "
+        "nothing is lost. To go on today, raise {allowance} in config.toml.",
+        "zh": "今日的 {allowance} 已用完\n{job} 等任务将等到明天再处理，内容不会丢失。"
+        "如需今天继续，请在 config.toml 中调高 {allowance}。",
+    },
+}
+
+
+def wording(job: Job, notice: str, **values: object) -> str:
+    return _NOTICES[notice][job.spec.language].format(job=job.name, id=job.id, **values)
+
+
+def alert(home: Home, job: Job, notice: str, **values: object) -> None:
+    title, _, content = wording(job, notice, **values).partition("\n")
+    delivery.post(home, delivery.Message(job.id, job.name, "alert", title, content.strip()), job.spec.alert_to)
+
+
+def alert_spent(home: Home, job: Job, allowance: Allowance) -> None:
+    with home.db.transaction():
+        if spending.claim_alert(home.db, allowances.today(home), allowance):
+            alert(home, job, "spent", allowance=allowance)
+
+
+def to_inbox(home: Home, job: Job, notice: str, kind: Literal["result", "alert"], **values: object) -> None:
+    title, _, content = wording(job, notice, **values).partition("\n")
+    delivery.post(home, delivery.Message(job.id, job.name, kind, title, content), ["chat"])
+
+
+def bad_settings(home: Home, fault: str) -> None:
+    content = f"{fault}\nUntil then the runner keeps the last settings that it could read."
+    message = delivery.Message(None, "hexclaw", "alert", "config.toml cannot be used", content)
+    delivery.post(home, message, ["chat", "push"] if delivery.has_desktop() else ["chat"])
+
+
+def set_aside(home: Home, job: Job, error: Exception) -> None:
+    """Pause a job that the runner cannot handle, so that the rest go on. Its spec may be unreadable."""
+    jobs.update(home.db, job.id, status="paused", next_due=None, recheck_at=None, last_error=str(error))
+    message = delivery.Message(job.id, job.name, "alert", f"{job.name} was set aside", f"It is paused. {error}")
+    delivery.post(home, message, ["chat"])

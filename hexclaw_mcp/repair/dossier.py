@@ -1,0 +1,50 @@
+"""What a model or an agent is shown of a broken job, and the ruling that it may answer with."""
+
+import re
+from collections.abc import Sequence
+
+from hexclaw_mcp.core.outcomes import Exchange
+from hexclaw_mcp.core.prompts import prompt
+from hexclaw_mcp.repair.behaviour import Behaviour
+from hexclaw_mcp.repair.case import Case
+from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.survey import sources
+
+PAGES_OUTLINED = 2
+OUTPUT_CHARS = 2000
+_RULING = re.compile(r"^[ \t#]*PAGE_IS_EMPTY\b.*\n?", re.MULTILINE)
+
+
+def evidence(case: Case, sandbox: Sandbox) -> str:
+    """All of it may hold a page's words, so whoever shows it fences it as data."""
+    known = {exchange.digest for exchange in case.before}
+    # A run stops at the page that broke it, or else goes on and the error names that page.
+    suspects = sorted(case.after, key=lambda page: (page.url in case.error, page.digest not in known))
+    now = suspects[-PAGES_OUTLINED:]
+    then = [exchange for exchange in case.before if any(exchange.url == page.url for page in now)]
+    last_output = case.last_output or _sample_output(case, sandbox)
+    return prompt(
+        "repair_case",
+        script=case.script,
+        error=case.error,
+        output=last_output[:OUTPUT_CHARS],
+        then=_outlines(sandbox, then or case.before),
+        now=_outlines(sandbox, now),
+    )
+
+
+def _sample_output(case: Case, sandbox: Sandbox) -> str:
+    """A watcher may never have spoken. This is what it would have said, had all been news."""
+    news = Behaviour.of_working_script(case, sandbox).on_news
+    return news.content or news.wake_context or ""
+
+
+def _outlines(sandbox: Sandbox, recording: Sequence[Exchange]) -> str:
+    pages = (sources.Page(exchange.url, exchange) for exchange in recording[:PAGES_OUTLINED])
+    return "\n\n".join(str(sources.outline_of(sandbox, page)) for page in pages)
+
+
+def read_ruling(answer: str, case: Case) -> tuple[str, bool]:
+    """The script of an answer, and whether it rules that the page is empty. A bare ruling keeps the script."""
+    script, rulings = _RULING.subn("", answer)
+    return case.script if rulings and not script.strip() else script, bool(rulings)

@@ -1,0 +1,152 @@
+"""The slow part of a repair: asking each repairer in turn, and proving what it offers."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from hexclaw_mcp.compiler import writer
+from hexclaw_mcp.compiler.model import UnattendedModel
+from hexclaw_mcp.compiler.progress import unheard
+from hexclaw_mcp.compiler.proof import Prover, SiteDown
+from hexclaw_mcp.compiler.submissions import Submission
+from hexclaw_mcp.config import allowances
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal, ScriptError
+from hexclaw_mcp.core.job import Author, Change, Edition
+from hexclaw_mcp.core.outcomes import Outcome
+from hexclaw_mcp.core.prompts import as_data, prompt
+from hexclaw_mcp.jobs import gate, notices
+from hexclaw_mcp.jobs.attempts import snapshot, trigger_of
+from hexclaw_mcp.jobs.background import Commit
+from hexclaw_mcp.repair import dossier, proof, repair_states, rules
+from hexclaw_mcp.repair.case import Case
+from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.store import recordings, repairs, runs
+from hexclaw_mcp.store.repairs import Repair
+
+
+@dataclass(frozen=True)
+class Candidate:
+    change: Change
+    trial: Outcome | None = None
+    """None if it may not be tried until the person has confirmed it."""
+
+
+@dataclass(frozen=True)
+class Mender:
+    home: Home
+    sandbox: Sandbox
+    repair: Repair
+
+    @cached_property
+    def case(self) -> Case:
+        db = self.home.db
+        repair, job = repair_states.current(self.home, self.repair.job_id, self.repair.id)
+        good, failed = runs.get(db, job.good_run or 0), runs.get(db, repair.failed_run)
+        request = snapshot(self.home, job, "dry", failed)
+        spoken = runs.last_with_content(db, job.id)
+        return Case(
+            job=job,
+            script=request.script,
+            error=(failed.error if failed else job.last_error) or "",
+            request=request,
+            before=request.previous,
+            before_at=good.started_at if good else request.now,
+            before_trigger=trigger_of(good),
+            after=recordings.load(db, repair.failed_run),
+            last_output=(spoken.content or "") if spoken else "",
+        )
+
+    def climb(self) -> Commit:
+        """By rule, which is free; then the model if there is one, or else an agent."""
+        home, repair = self.home, self.repair
+        if repair.confirmed:
+            return partial(self.offer, self._confirmed(Change.model_validate_json(repair.confirmed)))
+        try:
+            if candidate := self._by_rule():
+                return partial(self.offer, candidate)
+        except SiteDown:
+            return partial(repair_states.withdraw, home, repair, "repair_postponed")
+        if not repair_states.has_allowance(home, self.case.job):
+            return partial(repair_states.withdraw, home, repair, "repairs_spent")
+        if home.settings.model and not allowances.left(home, "daily_token_budget"):
+            return self._out_of_tokens
+        evidence = dossier.evidence(self.case, self.sandbox)
+        if not home.settings.model:
+            return partial(repair_states.hand_to_agent, home, repair, evidence)
+        return partial(self.offer, self._by_model(evidence))
+
+    def consider(self, answer: str, author: Author) -> Candidate:
+        """Validate a repairer's script and, if it needs no confirmation, prove it."""
+        job = self.case.job
+        script, rules_empty = dossier.read_ruling(answer, self.case)
+        since = self.home.now() - limits.DAY
+        if script in repairs.rolled_back_scripts(self.home.db, job.id, since):
+            raise ScriptError("This very script was rolled back today, since it failed its first real run.")
+        old, needs = job.spec, Prover(self.home, self.sandbox, job.spec).validated(script)
+        spec = old.but(
+            hosts=tuple(sorted({*old.hosts, *needs.hosts})),
+            secrets=tuple(dict.fromkeys(old.secrets + needs.secrets)),
+            watch=None,
+            posts=needs.posts,
+            wakes=old.wakes or needs.wakes,
+        )
+        reason = "ruled that the page is empty" if rules_empty else f"repaired version {job.version}"
+        change = Change(
+            spec=spec, edition=Edition(script=script, author=author, reason=reason, rules_empty=rules_empty)
+        )
+        return Candidate(change) if old.posts or gate.additions(old, spec) else self._prove(change)
+
+    def _prove(self, change: Change) -> Candidate:
+        """All that `change.spec` allows must be confirmed."""
+        edition, spec = change.edition, change.spec
+        assert edition
+        prover = Prover(self.home, self.sandbox, spec, self.case.request.memory, spec.secrets)
+        # Unlike the trial of a draft, a dry run follows no redirect beyond the confirmed hosts.
+        request = replace(
+            prover.request(edition.script, spec), mode="dry", trace=True, trigger=self.case.request.trigger
+        )
+        trial = prover.run(request, spec)
+        proof.check(self.case, self.sandbox, request, trial, rules_empty=edition.rules_empty)
+        # The trial's memory is dropped: what it found new is for the first real run to deliver.
+        return Candidate(Change(spec=spec, edition=edition.model_copy(update={"expected": trial.found})), trial)
+
+    def offer(self, candidate: Candidate) -> None:
+        with self.home.db.transaction():
+            repair_states.offer(self.home, self.repair, candidate.change, proved=candidate.trial is not None)
+
+    def _confirmed(self, change: Change) -> Candidate:
+        try:
+            return self._prove(change)
+        except SiteDown:
+            return Candidate(change)  # Unproved, so it waits for the person again.
+
+    def _by_rule(self) -> Candidate | None:
+        case = self.case
+        try:
+            script = rules.mend(case, self.sandbox)
+            return self.consider(script, "rule") if script else None
+        except SiteDown:
+            raise
+        except Refusal:  # Whatever stopped the rules, the next repairer may do better.
+            return None
+
+    def _by_model(self, evidence: str) -> Candidate:
+        home, job = self.home, self.case.job
+        with home.db.transaction():
+            repair_states.charge(home, self.repair)
+
+        def consider(answer: Submission) -> Candidate:
+            repair_states.current(home, job.id, self.repair.id)  # No corrections for a job that was edited meanwhile.
+            return self.consider(answer.script, "model")
+
+        task = f"{prompt('repair', request=job.spec.prompt)}\n\n{prompt('repair_evidence', context=as_data(evidence))}"
+        try:
+            return writer.write(UnattendedModel(home, job.id), task, consider, unheard)
+        finally:
+            if not allowances.left(home, "daily_token_budget"):
+                notices.alert_spent(home, job, "daily_token_budget")
+
+    def _out_of_tokens(self) -> None:
+        notices.alert_spent(self.home, self.case.job, "daily_token_budget")
+        repair_states.withdraw(self.home, self.repair, "repair_postponed", breakages=0)

@@ -1,0 +1,30 @@
+"""A Python script holds `{secret:NAME}`. It runs with the value there, and what it hands back loses it again."""
+
+from dataclasses import replace
+
+from hexclaw_mcp.core.outcomes import Document, Outcome, RunRequest
+from hexclaw_mcp.core.secret_names import mark_of
+from hexclaw_mcp.sandbox.placeholders import concealed, in_json, revealed, scrub
+
+
+def filled(request: RunRequest) -> RunRequest:
+    script, secrets = request.script, request.secrets
+    for secret in secrets:
+        script = script.replace(mark_of(secret.name), in_json(secret.value).replace("'", "\\'"))
+    memory = {revealed(key, secrets): revealed(value, secrets) for key, value in request.memory.items()}
+    return replace(request, script=script, memory=memory)
+
+
+def scrubbed(outcome: Outcome, request: RunRequest) -> Outcome:
+    def clean(text: str) -> str:
+        return scrub(text, request.secrets)
+
+    return replace(
+        outcome,
+        title=clean(outcome.title),
+        content=clean(outcome.content),
+        error=clean(outcome.error),
+        logs=list(map(clean, outcome.logs)),
+        documents=[Document(*map(clean, (each.title, each.content, each.source))) for each in outcome.documents],
+        memory={concealed(k, request.secrets): concealed(v, request.secrets) for k, v in outcome.memory.items()},
+    )

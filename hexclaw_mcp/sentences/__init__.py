@@ -1,0 +1,1 @@
+"""All reading of sentences: when, where to, who does it, and which watch."""

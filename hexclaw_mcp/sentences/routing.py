@@ -1,0 +1,78 @@
+"""What a sentence asks for, told by its words alone."""
+
+import re
+import unicodedata
+
+from hexclaw_mcp.core.job import JobMode
+from hexclaw_mcp.core.urls import urls_in
+
+THINKING = (
+    r"总结|分析(?![师员])|判断|评估|挑选|筛选出最|(?<!大众)点评|解读|建议|诊断|审查|归纳|提炼|撰写|写一篇|起草"
+    r"|總結|判斷|評估|解讀|建議|\b(?:summari[sz]e|analy[sz]e|evaluate)\b"
+)
+# `review` and `draft` are as often nouns, so they count only where a verb would stand.
+_THOUGHT = re.compile(
+    rf"(?<!i can )(?<!we can )(?<![便好]我)(?:{THINKING})"  # "So I can analyse them" is the person's own work.
+    r"|\b(?:write|give me|send me|email me|with) an? (?:\w+ ){0,2}(?:summary|analysis)\b"
+    r"|(?:^|[,;:.]|\b(?:and|then|please|to|you|am|pm|day|morning|evening|night|hour|week|month)|\d|\d[ap]m|day\b|ly\b)"
+    r"\s*(?:review|draft)\b(?! (?:count|score|page|section|feed|of)\b)",
+    re.ASCII,
+)
+NEWS = re.compile(
+    r"\b(?:new(?! (?:york|zealand|delhi|jersey|year))|newly|newest|latest|changes?|changed|updates?|updated)\b"
+    r"|新的|有新|最新|新增|新发|新出|更新|变化|变动|新(?:文章|内容|消息|公告|帖|条目|版本|动态|通知|论文|职位)"
+    r"|\b(?:if|when|whenever|once)\b[^,;]*\b(?:below|above|under|exceeds|down|(?:dis)?appears)\b"
+    r"|(?:低于|高于|超过|跌破|出现|消失|宕机|挂了)[^，,。]*[就时,]",
+    re.ASCII,
+)
+_KNOWLEDGE_BASE = r"(?:the |my |our )?(?:knowledge[ -]?base|kb)\b"
+_INGESTION = re.compile(
+    rf"\bingest\b|\b(?:in)?to {_KNOWLEDGE_BASE}"
+    rf"|\b(?:save|store|put|keep|file|record|archive)\b[^,;.]* in {_KNOWLEDGE_BASE}"
+    r"|入库|收录到|[存写放加收录导同归][入进到至档步录]?[入进到至]?(?:我们?的?)?知[识識][库庫]",
+    re.ASCII,
+)
+# What is there already, and what is not to be put there.
+_NO_PROMISE = re.compile(
+    rf"\b(?:\w+ed|new|kept|written|went|came|additions|changes) (?:in)?to {_KNOWLEDGE_BASE}"
+    r"|(?:\b(?:do not|don't|never|without|no need)\b|不要|不用|不必|无需|别|不(?=[存入写]))[^,;.。]*"
+    r"|..(?:知[识識][库庫][里中]?|入库)的",
+    re.ASCII,
+)
+_REMINDER = re.compile(
+    r"\b(?:remind(?:er)?|forget to|(?:ping|nudge|tell) me to|wake me)\b|提醒|[叫喊催]我|别忘", re.ASCII
+)
+_REMINDS_TO = re.compile(r"\bremind (?:me|us|the team|everyone)\b|^reminder\b|提醒|叫我|别忘", re.ASCII)
+_REMINDS_OF_LINK = re.compile(r"\bremind (?:me|us|the team|everyone) to\b|提醒(?:我们?|大家)[去看填写交开打签登参报]")
+_QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|《[^》]*》|(?<!\w)'[^']*'(?!\w)")
+
+
+def _own_words(sentence: str) -> str:
+    """A word inside a URL or quotes is no instruction."""
+    for url in urls_in(sentence):
+        sentence = sentence.replace(url, " ")
+    return " ".join(unicodedata.normalize("NFKC", _QUOTED.sub(" ", sentence)).lower().split())
+
+
+def needs_thought(sentence: str) -> bool:
+    """What a person wants to be reminded of is theirs to think about."""
+    words = _own_words(sentence)
+    reminder = (_REMINDS_OF_LINK if urls_in(sentence) else _REMINDS_TO).search(words)
+    return bool(_THOUGHT.search(words[: reminder.start()] if reminder else words))
+
+
+def is_gate(sentence: str) -> bool:
+    """Thought about what is new on a page: a script looks first, so that a quiet day costs nothing."""
+    return needs_thought(sentence) and bool(urls_in(sentence)) and bool(NEWS.search(_own_words(sentence)))
+
+
+def mode_of(sentence: str) -> JobMode:
+    return "agent" if needs_thought(sentence) and not is_gate(sentence) else "script"
+
+
+def promises_ingestion(sentence: str) -> bool:
+    return bool(_INGESTION.search(_NO_PROMISE.sub("", _own_words(sentence))))
+
+
+def is_reminder(sentence: str) -> bool:
+    return bool((_REMINDS_OF_LINK if urls_in(sentence) else _REMINDER).search(_own_words(sentence)))

@@ -1,0 +1,285 @@
+"""Telling the schedule in a sentence from the words that only mention a time."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import pairwise
+
+from hexclaw_mcp.core.errors import NeedsInfo, Refusal
+from hexclaw_mcp.core.language import language_of
+from hexclaw_mcp.core.schedule.kinds import Schedule
+from hexclaw_mcp.sentences.schedules import cues
+from hexclaw_mcp.sentences.schedules.assembly import assemble
+from hexclaw_mcp.sentences.schedules.grammar import parts_of
+from hexclaw_mcp.sentences.schedules.notation import read_notation
+from hexclaw_mcp.sentences.schedules.parts import Kind, NoSchedule, Part, Question, Unsure
+from hexclaw_mcp.sentences.schedules.vocabulary import FOLD
+
+_LONGEST_PHRASE = 1000
+_LONGEST_SENTENCE = 5000
+_NEARBY = 40
+_TIMING = {Kind.EXACT, Kind.EVERY, Kind.OFFSET, Kind.CLOCK}
+_TIME_OF_DAY = {Kind.CLOCK, Kind.PERIOD}
+_RECURRING = {Kind.EXACT, Kind.EVERY, Kind.CYCLE, Kind.REPEAT}
+_DAYS = {Kind.CYCLE, Kind.REPEAT, Kind.WEEKDAYS, Kind.MONTHDAYS, Kind.DAYS_AHEAD, Kind.OFFSET}
+_ADJUSTING = {Kind.EXCEPT, Kind.START, Kind.ZONE}
+
+
+@dataclass
+class Cluster:
+    """Parts with nothing but small words between them."""
+
+    text: str
+    parts: list[Part]
+
+    @property
+    def start(self) -> int:
+        return self.parts[0].start
+
+    @property
+    def end(self) -> int:
+        return self.parts[-1].end
+
+    @property
+    def words(self) -> str:
+        return self.text[self.start : self.end]
+
+    @property
+    def before(self) -> str:
+        return self.text[max(self.start - _NEARBY, 0) : self.start]
+
+    @property
+    def after(self) -> str:
+        return self.text[self.end : self.end + _NEARBY]
+
+    @property
+    def kinds(self) -> set[Kind]:
+        return {part.kind for part in self.parts}
+
+    @property
+    def weak(self) -> bool:
+        alone = self.parts[0].start == self.parts[-1].start
+        return all(part.weak for part in self.parts) and (alone or not self.kinds & {Kind.CYCLE, Kind.MONTHS})
+
+    def span(self) -> tuple[int, int]:
+        """With the small words that lead in and out."""
+        lead, tail = cues.LEAD.search(self.before), cues.TAIL.match(self.after)
+        unclosed = self.words.count("(") > self.words.count(")") and self.after.startswith(")")
+        return self.start - (len(lead[0]) if lead else 0), self.end + (len(tail[0]) if tail else unclosed)
+
+
+def read_whole(text: str, zone: str, now: float, current: Schedule | None) -> Schedule:
+    if len(text) > _LONGEST_PHRASE:
+        raise Refusal(f"A schedule has at most {_LONGEST_PHRASE} characters. Give only the times")
+    folded = _folded(text)
+    if schedule := read_notation(folded, zone, now):
+        return schedule
+    if cues.BROKEN_NOTATION.match(folded):
+        raise Refusal(
+            f"{text.strip()!r} is not a schedule. Cron has five fields (minute, hour, day, month, weekday), "
+            "as in `0 9 * * 1-5`. Or use @hourly, @daily, @weekly, @monthly, @yearly, `@every 90s`, "
+            "@webhook or `@after JOB`"
+        )
+    with _asking(text, text.strip()):
+        clusters = _clusters(cues.BARE_NUMBER.sub(r"at \g<0>", folded))
+        if not clusters:
+            raise Unsure(Question.UNCLEAR if folded else Question.WHEN)
+        if clusters[0].span() != (0, len(clusters[0].text)):
+            raise Unsure(Question.UNCLEAR)
+        schedule = assemble(_checked(clusters[0]), zone, now, current)
+        # Only the text is stored, and only a one-off's text carries its zone.
+        if schedule.zone != zone and not schedule.once:
+            raise Unsure(Question.ZONE)
+        return read_notation(schedule.text, zone, now) or schedule
+
+
+class _Request:
+    """A sentence, and the clusters in it that give its schedule."""
+
+    def __init__(self, sentence: str) -> None:
+        if len(sentence) > _LONGEST_SENTENCE:
+            raise Refusal(f"A schedule is read from at most {_LONGEST_SENTENCE} characters of prompt. Pass `schedule`")
+        masked = cues.VERBATIM.sub(lambda match: "\0" * len(match[0]), sentence).translate(FOLD)
+        # Runs of white space become one space; `places` leads back to the sentence.
+        places = [match.start() for match in re.finditer(r"\s+|.", masked)] + [len(sentence)]
+        self.text = re.sub(r"\s+", " ", masked)
+        with _asking(sentence):
+            self.chosen = _choose([_trimmed(cluster) for cluster in _clusters(self.text)])
+        self.spans = [cluster.span() for cluster in self.chosen]
+        self.words = " ... ".join(sentence[places[each.start] : places[each.end]] for each in self.chosen)
+        self.rest = _tidied(_outside(sentence, [(places[start], places[end]) for start, end in self.spans]))
+
+    def parts(self) -> list[Part]:
+        return [part for cluster in self.chosen for part in _checked(cluster)]
+
+
+def split(sentence: str, zone: str, now: float) -> tuple[Schedule, str]:
+    """The schedule, and the sentence without it."""
+    request = _Request(sentence)
+    with _asking(sentence):
+        _ask_about(cues.QUALIFIER, Question.UNCLEAR, request.text, request.spans)
+        if not any(cluster.kinds & (_DAYS | _RECURRING) for cluster in request.chosen):
+            _ask_about(cues.SOME_DAY, Question.DAY, request.text, request.spans)
+    with _asking(sentence, request.words):
+        return assemble(request.parts(), zone, now), request.rest
+
+
+def without_times(sentence: str) -> str:
+    try:
+        return _Request(sentence).rest
+    except Refusal:
+        return sentence
+
+
+def on_days_of(sentence: str, text: str, zone: str, now: float) -> Schedule | None:
+    """None unless `text` is a bare time and the sentence says more than a time."""
+    answer = _clusters(cues.BARE_NUMBER.sub(r"at \g<0>", _folded(text)))
+    if len(answer) != 1 or answer[0].span() != (0, len(answer[0].text)) or not answer[0].kinds <= _TIME_OF_DAY:
+        return None
+    try:
+        request = _Request(sentence)
+    except NoSchedule:
+        return None
+    with _asking(sentence, f"{request.words} ... {text.strip()}"):
+        # "Every evening" settles a bare "8", and gives way to "8am".
+        is_bare = answer[0].kinds == {Kind.CLOCK} and not any(part.value.period for part in answer[0].parts)
+        replaced = {Kind.CLOCK} if is_bare else _TIME_OF_DAY
+        kept = [part for part in request.parts() if part.kind not in replaced]
+        return assemble(kept + answer[0].parts, zone, now) if kept else None
+
+
+def _folded(text: str) -> str:
+    return cues.FRAME.sub("", " ".join(text[:_LONGEST_PHRASE].translate(FOLD).split()))
+
+
+@contextmanager
+def _asking(text: str, words: str = "") -> Iterator[None]:
+    try:
+        yield
+    except Unsure as unsure:
+        english, chinese = unsure.question.value
+        question = chinese if language_of(text) == "zh" else english
+        quoted = (unsure.words or words).replace("\0", "").strip()[:120]
+        error = NoSchedule if unsure.question is Question.WHEN else NeedsInfo
+        raise error(question.format(words=quoted, suggestion=unsure.suggestion)) from None
+
+
+def _clusters(text: str) -> list[Cluster]:
+    clusters: list[Cluster] = []
+    for part in parts_of(text):
+        if clusters and cues.GLUE.fullmatch(text[clusters[-1].end : part.start]):
+            clusters[-1].parts.append(part)
+        else:
+            clusters.append(Cluster(text, [part]))
+    return clusters
+
+
+def _trimmed(cluster: Cluster) -> Cluster:
+    """Without words at its edges that belong to the task: "China Daily every hour", "8点今天的新闻"."""
+    first, last = cluster.parts[0], cluster.parts[-1]
+    head = Cluster(cluster.text, cluster.parts[:-1])
+    if head.kinds & _TIMING and last.kind not in _TIMING | _ADJUSTING:
+        spare = last.kind is not Kind.CYCLE or head.kinds & _RECURRING
+        adjective = last.weak and last.kind in (Kind.PERIOD, Kind.CYCLE) and re.match(r" ?\w", cluster.after)
+        if cues.POSSESSIVE.match(cluster.after) or (spare and adjective):
+            return head
+    if (first.weak and first.kind is Kind.CYCLE) or _is_mention(cluster):
+        for index, part in enumerate(cluster.parts):
+            if cluster.text.startswith("every", part.start):
+                return Cluster(cluster.text, cluster.parts[index:])
+    return cluster
+
+
+def _choose(clusters: list[Cluster]) -> list[Cluster]:
+    firm = [cluster for cluster in clusters if not _is_mention(cluster)]
+    main = next((cluster for cluster in firm if cluster.kinds & _TIMING), None)
+    chosen = [cluster for cluster in firm if not main or cluster is main or _belongs(cluster, main)]
+    kinds = {kind for cluster in chosen for kind in cluster.kinds}
+    if not kinds - _ADJUSTING:
+        raise Unsure(Question.WHEN)
+    for cluster in clusters:
+        # "The daily deals at 9am" may well be meant to repeat.
+        if cluster.kinds & _RECURRING and not kinds & (_RECURRING | _DAYS):
+            raise Unsure(Question.DAY, f"{cluster.words} ... {chosen[0].words}")
+        if cluster.weak and Kind.WINDOW in cluster.kinds and Kind.EVERY in kinds:
+            raise Unsure(Question.UNCLEAR, cluster.words)
+    return chosen
+
+
+def _is_mention(cluster: Cluster) -> bool:
+    if cues.POSSESSIVE.match(cluster.after):
+        return True
+    if cues.MENTION.search(cluster.before) and not cues.STATEMENT.match(cluster.words):
+        return True
+    if cluster.weak and cluster.kinds & _RECURRING:
+        return not (cues.ADVERB_END.match(cluster.after) or cues.ADVERB_START.fullmatch(cluster.before))
+    return cluster.weak and not cues.SET_APART.search(cluster.before)
+
+
+def _belongs(cluster: Cluster, main: Cluster) -> bool:
+    """Whether a second cluster adds to the main one, or is content. Asks if it could be either."""
+    apart = cues.SET_APART.search(cluster.before)
+    if cluster.kinds <= _ADJUSTING and (apart or Kind.ZONE not in cluster.kinds):
+        return True
+    if cluster.weak and cluster.kinds & _RECURRING and main.kinds & _RECURRING:
+        return False
+    if cluster.start > main.start and not apart and _is_content(cluster, main):
+        return False
+    fills_a_gap = cluster.start < main.start or Kind.EVERY in main.kinds or not main.kinds & _DAYS
+    adds = cluster.start < main.start or cluster.kinds & {*_RECURRING, Kind.WINDOW} or apart
+    trails = cluster.start > main.start and not apart and not cluster.words.isascii()
+    negated = cues.NEGATION.search(cluster.before + cluster.after)
+    if cluster.kinds & {*_TIMING, Kind.ZONE} or trails or negated or not (fills_a_gap and adds):
+        raise Unsure(Question.UNCLEAR, f"{main.words} ... {cluster.words}")
+    return True
+
+
+def _is_content(later: Cluster, main: Cluster) -> bool:
+    if later.kinds & _RECURRING or cues.ALSO.search(later.before):
+        return False
+    if not later.words.isascii() and not later.kinds & {Kind.CLOCK, Kind.WINDOW}:
+        return True  # Chinese puts the time before the verb
+    if Kind.EVERY in main.kinds:
+        return False
+    if cues.REMIND_BEFORE.search(main.before) or cues.REMIND_AFTER.match(main.after):
+        subject = cues.SUBJECT.search(main.text, main.end, main.end + _NEARBY)
+        return bool(Kind.CLOCK in later.kinds or main.kinds & _DAYS or subject)
+    return bool(main.kinds & _RECURRING) and later.kinds <= {Kind.DAYS_AHEAD, Kind.PERIOD}
+
+
+def _checked(cluster: Cluster) -> list[Part]:
+    """Conjunctions join like with like: "every day at 9am and every Friday" is two schedules."""
+    for left, right in pairwise(cluster.parts):
+        between = cluster.text[left.end : right.start]
+        unlike = left.kind is not right.kind and (left.kind, right.kind) != (Kind.WEEKDAYS, Kind.REPEAT)
+        if unlike and cues.CONJUNCTION.search(between):
+            raise Unsure(Question.UNCLEAR)
+    return cluster.parts
+
+
+def _ask_about(cue: re.Pattern[str], question: Question, text: str, spans: Sequence[tuple[int, int]]) -> None:
+    """Words that change the timing, but that no rule understood, are asked about."""
+    rest = cues.GAP.join(_outside(text, spans))
+    if match := cue.search(rest):
+        words = [text[start:end] for start, end in spans]
+        nearest = words[min(rest.count(cues.GAP, 0, match.start()), len(words) - 1)]
+        raise Unsure(question, match[0].replace(cues.GAP, nearest))
+
+
+def _outside(text: str, spans: Sequence[tuple[int, int]]) -> list[str]:
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _tidied(pieces: list[str]) -> str:
+    rest = ""
+    for piece in pieces:
+        left, right = rest.rstrip(), piece.lstrip()
+        if left[-1:] + right[:1] in ("()", "（）", '""', "``", "''"):
+            left, right = left[:-1].rstrip(), right[1:].lstrip()
+        if not left or left[-1] in cues.PUNCTUATION:
+            right = right.lstrip(cues.PUNCTUATION + "- \n")
+        spaced = left[-1:].isascii() or right[:1].isascii()
+        rest = left + " " * (spaced and right[:1] not in cues.PUNCTUATION) + right
+    return rest.strip().rstrip(",，、;；")

@@ -1,0 +1,1 @@
+"""A look at the pages that a request names."""

@@ -1,0 +1,81 @@
+"""What the compiler knows of the pages that a request names. Each is fetched once, and parsed in a worker."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Literal, TypeVar
+from urllib.parse import unquote
+
+from hexclaw_mcp.core.outcomes import Exchange, Secret
+from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.survey import sources
+from hexclaw_mcp.survey.sources import Page
+
+T = TypeVar("T")
+_TIMEOUT_S = 15
+_LEAST_TEXT_BESIDE_SCRIPTS = 80
+
+
+@dataclass(frozen=True)
+class Look:
+    kind: Literal["feed", "json", "html", "text", "unreadable"]
+    name: str = ""
+    """What the page calls itself, and its URL."""
+    text: str = ""
+
+    @property
+    def has_text(self) -> bool:
+        return self.kind in ("html", "json", "text") and bool(self.text.strip())
+
+
+@dataclass
+class Pages:
+    sandbox: Sandbox
+    urls: Sequence[str]
+    secrets: Sequence[Secret]
+
+    @cached_property
+    def fetched(self) -> list[Page]:
+        return sources.fetch_all(self.sandbox, self.urls, self.secrets)
+
+    @cached_property
+    def looks(self) -> list[Look]:
+        with ThreadPoolExecutor(sources.MOST_PAGES) as threads:
+            return list(threads.map(partial(self.read, look_at), self.fetched))
+
+    def read(self, reader: Callable[..., T], page: Page, *arguments: object) -> T:
+        return self.sandbox.call(reader, page.exchange, *arguments, timeout_s=_TIMEOUT_S)
+
+
+def look_at(exchange: Exchange) -> Look:
+    from hexclaw_mcp.pages.feeds import read_feed
+    from hexclaw_mcp.pages.text import html_text, title_of
+    from hexclaw_mcp.pages.tree import parse, text_of
+
+    body, url = exchange.body, re.sub(r"\b\d+\b", "", unquote(exchange.url.partition("//")[2]))
+    media_type = exchange.headers.get("content-type", "text/html").lower()
+    if exchange.status != 200:
+        return Look("unreadable")
+    if feed := read_feed(body, exchange.final_url):
+        return Look("feed", f"{feed.title} {url}")
+    if re.match(r"\s*[{\[]", body) and _is_json(body):
+        return Look("json", url, json.dumps(json.loads(body), ensure_ascii=False))
+    if "html" not in media_type:
+        return Look("text", url, body) if re.search("text/|xml|yaml", media_type) else Look("unreadable")
+    tree, text = parse(body), html_text(body)
+    headings = tree.css("h1")
+    # A page that its scripts draw would look the same for ever.
+    is_shell = len(text) < _LEAST_TEXT_BESIDE_SCRIPTS and tree.css_first("script[src]") and tree.css_first("div:empty")
+    name = f"{title_of(body)} {text_of(headings[0]) if len(headings) == 1 else ''} {url}"
+    return Look("html", name, "" if is_shell else text)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True

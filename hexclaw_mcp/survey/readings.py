@@ -1,0 +1,191 @@
+"""Find out what a watch leaves open: what each source is, and where its rows or its number are."""
+
+import json
+from collections.abc import Callable, Sequence
+from urllib.parse import urlsplit
+
+from hexclaw_mcp.core import services
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import ANY_PUBLIC, host_of, is_local, is_url
+from hexclaw_mcp.core.outcomes import Exchange
+from hexclaw_mcp.core.prompts import as_data
+from hexclaw_mcp.core.secret_names import SECRET_MARK
+from hexclaw_mcp.core.watch import OWN_FIELDS, Reading, Watch
+from hexclaw_mcp.survey import numbers, sources
+from hexclaw_mcp.survey.looks import Look, Pages
+from hexclaw_mcp.survey.sources import Page
+
+_SHORT_PAGE = 800
+_CLEAR_LEAD = 2
+_SHARE_ELSEWHERE = 1 / 3
+_CHOICES_SHOWN = 8
+
+
+def completed(watch: Watch, pages_at: Callable[[Sequence[str]], Pages]) -> Watch:
+    """The watch with a reading of each source that has none yet. One that is down is left for the trial to report."""
+    if watch.kind in ("reminder", "uptime"):
+        return watch
+    pages = pages_at([url for url in watch.urls if url not in watch.found and not services.connection_of(watch, url)])
+    found = dict(watch.found)
+    for page, look in zip(pages.fetched, pages.looks, strict=True):
+        if reading := _reading(watch, pages, page, look):
+            found[page.url] = reading
+    watch = watch.but(found=found)
+    _check_conditions(watch)
+    return watch
+
+
+def _reading(watch: Watch, pages: Pages, page: Page, look: Look) -> Reading | None:
+    if watch.kind == "items" and look.kind != "feed" and not watch.selector and _is_own_github(pages, page.url):
+        return Reading(form="github")
+    if look.kind == "unreadable":
+        if page.error:
+            return None
+        raise Refusal(f"watch.urls: {page.url} is not a page, a feed, JSON or text. Give the address of one.")
+    if watch.kind == "items":
+        if reading := rows_reading(pages, page, look, watch):
+            return reading
+        raise _lacks_selector(page, "no one list stands out", "the CSS of its rows, or the path of its list")
+    if look.kind == "html" and not look.has_text and not watch.selector:
+        raise Refusal(f"watch.urls: {page.url} shows no text without its scripts. Watch its feed or API instead.")
+    reading = Reading(form="text" if look.kind == "feed" else look.kind)
+    if watch.selector and reading.form == "text":
+        raise Refusal(f"watch.selector: {page.url} is neither HTML nor JSON, so it has no parts. Leave it out.")
+    if watch.selector or watch.kind in ("change", "word") or watch.text:
+        return reading
+    if watch.kind == "stock":
+        if pages.read(_labels_of_stock, page, look.text) > 1:
+            raise _lacks_selector(page, "several things are sold out", "the CSS of the product's own part")
+        return reading
+    return reading.model_copy(update={"selector": _only_number(watch, pages, page, look)})
+
+
+def _is_own_github(pages: Pages, url: str) -> bool:
+    """A GitHub server of one's own is known by its API."""
+    if not (found := services.REPOSITORY.fullmatch(url)) or not found["list"] or SECRET_MARK.search(url):
+        return False
+    answer = sources.fetch(
+        pages.sandbox, f"{found['site']}/api/v3/repos/{found['name']}/{found['list']}", [host_of(url)]
+    )
+    return not answer.error and answer.exchange.body.lstrip().startswith("[")
+
+
+def _lacks_selector(page: Page, why: str, fix: str, choices: str = "") -> Refusal:
+    more = f" It has:\n{as_data(choices)}" if choices else " inspect_url shows what the page holds."
+    return Refusal(f"watch.selector: on {page.url}, {why}. Give {fix}.{more}")
+
+
+def _only_number(watch: Watch, pages: Pages, page: Page, look: Look) -> str:
+    found = pages.read(numbers.in_json, page) if look.kind == "json" else pages.read(numbers.in_page, page, look.text)
+    placed = [each for each in found if each.selector or each.path]
+    prices = [each for each in placed if "price" in each.label.lower()] if watch.kind == "price" else []
+    if len(prices) == 1 or len(found) == len(placed) == 1:
+        return (prices or placed)[0].selector or (prices or placed)[0].path
+    choices = (
+        f"{f'selector {place!r}' if (place := each.selector or each.path) else f'text {each.label!r}'}: {each.shown}"
+        for each in found[:_CHOICES_SHOWN]
+    )
+    fix = "its CSS or path, or as `text` the label before it"
+    raise _lacks_selector(page, f"no one {watch.kind} stands out", fix, "\n".join(choices))
+
+
+def _labels_of_stock(_: Exchange, text: str) -> int:
+    from hexclaw_mcp.sandbox.builtins.watches import SOLD_OUT
+
+    return len(SOLD_OUT.findall(text))
+
+
+def _check_conditions(watch: Watch) -> None:
+    """A condition on a field that a source cannot have would silence it for good."""
+    for url in watch.urls if watch.where else ():
+        if source := services.connection_of(watch, url):
+            has = [*OWN_FIELDS, "author", *["prerelease"] * ("releases" in source.places)]
+        else:
+            has = [*OWN_FIELDS, *(() if watch.reading(url).form == "feed" else watch.fields)]
+        if lacking := [condition.field for condition in watch.where if condition.field not in has]:
+            raise Refusal(f"watch.where: the items of {url} have no {lacking[0]!r}. They have {', '.join(has)}.")
+
+
+def rows_reading(
+    pages: Pages, page: Page, look: Look, watch: Watch, wants_feed: bool = False, names_entries: bool = True
+) -> Reading | None:
+    """A site's feed may cover more than this page does, so a list on the page outranks a feed that differs."""
+    if look.kind == "feed":
+        return Reading(form="feed")
+    if look.kind == "json":
+        return pages.read(_records, page, watch)
+    if look.kind != "html":
+        return None
+    if watch.selector:
+        return Reading(form="html")
+    rows, links, feed_url = pages.read(_list_and_feed, page)
+    if not watch.fields and (titles := _linked_titles(pages, page, feed_url)) is not None:
+        is_front = names_entries or len(look.text) < _SHORT_PAGE or not urlsplit(page.url).path.strip("/")
+        if wants_feed or (titles and all(title in look.text for title in titles)) or (is_front and not links):
+            return Reading(form="feed", feed=feed_url)
+    return Reading(form="html", selector=rows if watch.fields else links) if links else None
+
+
+def _linked_titles(pages: Pages, page: Page, url: str) -> list[str] | None:
+    """A page may point to a feed on its own host, or from one public host to another."""
+    host = host_of(page.exchange.final_url)
+    if not is_url(url) or SECRET_MARK.search(url) or (host_of(url) != host and is_local(host)):
+        return None
+    feed = sources.fetch(pages.sandbox, url, [host] if is_local(host) else [host, ANY_PUBLIC])
+    return None if feed.error else pages.read(_newest_titles, feed)
+
+
+def _newest_titles(exchange: Exchange) -> list[str] | None:
+    from hexclaw_mcp.pages.feeds import read_feed
+
+    feed = read_feed(exchange.body, exchange.final_url)
+    return [entry["title"] for entry in feed.entries[:5] if entry["title"]] if feed else None
+
+
+def _list_and_feed(exchange: Exchange) -> tuple[str, str, str]:
+    from hexclaw_mcp.pages.feeds import feed_links
+    from hexclaw_mcp.pages.lists import main_list
+
+    found = main_list(exchange.body, exchange.final_url)
+    feeds = [link.url for link in feed_links(exchange.body, exchange.final_url) if "comment" not in link.url]
+    return found.rows if found else "", found.links if found else "", feeds[0] if feeds else ""
+
+
+def _records(exchange: Exchange, watch: Watch) -> Reading | None:
+    from hexclaw_mcp.pages.embedded import record_lists
+    from hexclaw_mcp.pages.rows import path_of, steps_of, value_at
+
+    document = json.loads(exchange.body)
+    lists = record_lists(value_at(document, steps_of(watch.selector)) if watch.selector else document)
+    if watch.selector:
+        lists = [each for each in lists if not each.path]
+    if not lists:
+        return Reading(form="json") if watch.selector and "title" in watch.fields else None
+    best = lists[0]
+    rivals = [other for other in lists if other.path[: len(best.path)] != best.path]
+    keys = {"id": best.id_key or best.link_key, "title": best.title_key, "link": best.link_key}
+    fields = {name: path_of((key,)) for name, key in keys.items() if key and name not in watch.fields}
+    if watch.selector and "title" not in fields | watch.fields:
+        raise Refusal('watch.fields: no key of these records looks like a title. Name one, as in {"title": "name"}.')
+    is_clear = keys["title"] and keys["id"] and all(other.score * _CLEAR_LEAD <= best.score for other in rivals)
+    if not (watch.selector or is_clear):
+        return None
+    return Reading(form="json", selector=None if watch.selector else path_of(best.path), fields=fields)
+
+
+def are_elsewhere(exchange: Exchange) -> bool:
+    """Whether many entries of a feed or a list only link to other public hosts, as an aggregator's do."""
+    from hexclaw_mcp.pages.elements import select
+    from hexclaw_mcp.pages.feeds import read_feed
+    from hexclaw_mcp.pages.lists import main_list
+    from hexclaw_mcp.sandbox.builtins.articles import WHOLE_CHARS, text_of
+
+    body, url = exchange.body, exchange.final_url
+    if feed := read_feed(body, url):
+        links = [entry["link"] if len(text_of(entry)) < WHOLE_CHARS else "" for entry in feed.entries]
+    else:
+        found = main_list(body, url)
+        links = [link.get("href", "") for link in select(body, found.links, url)] if found else []
+    own = {host_of(exchange.url), host_of(url)}
+    elsewhere = [host for host in map(host_of, filter(is_url, links)) if host not in own and not is_local(host)]
+    return len(elsewhere) > len(links) * _SHARE_ELSEWHERE

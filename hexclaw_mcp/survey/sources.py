@@ -1,0 +1,109 @@
+"""A look at the pages that a request names. Pages are fetched and parsed in workers."""
+
+import json
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.hosts import host_of
+from hexclaw_mcp.core.outcomes import Exchange, RunRequest, Secret
+from hexclaw_mcp.core.prompts import as_data
+from hexclaw_mcp.core.secret_names import SECRET_MARK
+from hexclaw_mcp.sandbox import Sandbox
+
+MOST_PAGES = 10
+FETCH_TIMEOUT_S = 20
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+    """As the request spelled it."""
+    exchange: Exchange
+
+    @property
+    def error(self) -> str:
+        status = self.exchange.status
+        return self.exchange.error or ("" if 200 <= status < 300 else f"HTTP {status}")
+
+    @property
+    def complaint(self) -> str:
+        """The error may quote the server."""
+        return f"Cannot read {self.url}. Check the URL, or try later.\n{as_data(self.error)}"
+
+
+def literal(text: str) -> str:
+    """Starlark for a text, in which each `{secret:NAME}` becomes a call of `secret`."""
+    pieces = [json.dumps(piece, ensure_ascii=False) for piece in SECRET_MARK.split(text)]
+    pieces[1::2] = [f"secret({name})" for name in pieces[1::2]]
+    return " + ".join(piece for piece in pieces if piece != '""') or '""'
+
+
+def fetch(sandbox: Sandbox, url: str, hosts: Sequence[str] | None = None, secrets: Sequence[Secret] = ()) -> Page:
+    """Without `hosts`, the URL's own is granted, and the public ones that it redirects to."""
+    if not SECRET_MARK.search(url):
+        return Page(url, sandbox.fetch(url, None if hosts is None else tuple(hosts), FETCH_TIMEOUT_S))
+    script = f'http_get({literal(url)}, timeout_s = {FETCH_TIMEOUT_S})\nemit({{"status": "success"}})'
+    granted = (host_of(url),) if hosts is None else tuple(hosts)
+    outcome = sandbox.run(RunRequest(script, now=0, mode="dry", hosts=granted, secrets=tuple(secrets)))
+    if not outcome.recording:
+        raise Refusal(f"Cannot fetch {url}.\n{as_data(outcome.error)}")
+    return Page(url, outcome.recording[-1])
+
+
+def fetch_all(sandbox: Sandbox, urls: Sequence[str], secrets: Sequence[Secret]) -> list[Page]:
+    with ThreadPoolExecutor(MOST_PAGES) as threads:
+        return list(threads.map(lambda url: fetch(sandbox, url, secrets=secrets), urls))
+
+
+@dataclass(frozen=True)
+class PageOutline:
+    url: str
+    final_url: str
+    status: int
+    error: str
+    kind: str = ""
+    title: str = ""
+    feeds: tuple[str, ...] = ()
+    outline: str = ""
+
+    def __str__(self) -> str:
+        moved = f" -> {self.final_url}" if self.final_url not in ("", self.url) else ""
+        return f"{self.url}{moved} ({self.error or f'HTTP {self.status}'})\n{self.outline}".strip()
+
+
+def outline_of(sandbox: Sandbox, page: Page, find: str = "") -> PageOutline:
+    return sandbox.call(_outline, page, find, timeout_s=15)
+
+
+def _outline(page: Page, find: str) -> PageOutline:
+    from hexclaw_mcp.pages.outline import outline
+
+    exchange = page.exchange
+    answer = (page.url[:300], exchange.final_url[:300], exchange.status, page.error[:200])
+    if not (body := exchange.body):
+        return PageOutline(*answer)
+    found = outline(body, exchange.final_url, find)
+    return PageOutline(*answer, found.kind, found.title, tuple(found.feeds), found.text)
+
+
+def article_of(sandbox: Sandbox, page: Page) -> tuple[str, str]:
+    """A page's title, and its article without the navigation."""
+    if page.error:
+        raise Refusal(page.complaint)
+    return sandbox.call(_article, page.exchange, timeout_s=20)
+
+
+def _article(exchange: Exchange) -> tuple[str, str]:
+    from hexclaw_mcp.pages.text import article_text, title_of
+
+    body, media_type = exchange.body, exchange.headers.get("content-type", "text/html").lower()
+    if "html" in media_type:
+        return title_of(body), article_text(body)
+    if not re.search("text/|json|xml", media_type):
+        raise Refusal(
+            f"The URL holds no text. Download it, then run `hexclaw-mcp kb add FILE`. Its type:\n{as_data(media_type)}"
+        )
+    return "", body

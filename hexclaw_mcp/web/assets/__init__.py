@@ -1,0 +1,41 @@
+"""The browser code of the card and the page, served as it is written.
+
+A host lets the card load nothing, so its modules are joined into one script. They must therefore import by name,
+on one line, and give no two top-level things the same name.
+"""
+
+import json
+import re
+from pathlib import Path
+from string import Template
+
+from hexclaw_mcp import __version__
+from hexclaw_mcp.core.prompts import sections
+
+FOLDER = Path(__file__).parent
+
+_CARD_STYLES = ("shared/base.css", "shared/card.css")
+_IMPORT = re.compile(r'^import \{.*\} from "(.+)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+
+
+def card_html() -> str:
+    return Template(_read("card/index.html")).substitute(
+        styles="".join(map(_read, _CARD_STYLES)),
+        settings=json.dumps({"version": __version__, "prompts": sections("card")}).replace("<", r"\u003c"),
+        script=_joined(FOLDER / "card/main.js", set()),
+    )
+
+
+def _joined(module: Path, seen: set[Path]) -> str:
+    """The module, after all that it imports."""
+    if module.resolve() in seen:
+        return ""
+    seen.add(module.resolve())
+    source = _read(module)
+    imported = "".join(_joined(module.parent / path, seen) for path in _IMPORT.findall(source))
+    return imported + _EXPORT.sub("", _IMPORT.sub("", source))
+
+
+def _read(path: str | Path) -> str:
+    return (FOLDER / path).read_text(encoding="utf-8")
