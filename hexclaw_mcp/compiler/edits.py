@@ -40,7 +40,7 @@ class Edit:
         db, own = self.home.db, request.memory
         last_pages = recordings.load(db, self.job.good_run)
         handover = self._handover(request, last_pages)
-        learned = self._replayed(request, handover.settled_run, run)
+        learned = merged(self._named(request, handover, run), self._replayed(request, handover.settled_run, run))
         handover.rekeyed = _rekeyed(own, learned)
         memory = merged(own, learned | handover.stored())
         trial = run(replace(request, memory=memory))
@@ -86,6 +86,16 @@ class Edit:
         # The pages of an earlier edit's trial may hold news.
         is_edits_trial = good.origin == "trial" and (earlier.edit or self.job.version > 1)
         return earlier.settled_run if is_edits_trial else good.id
+
+    def _named(self, request: RunRequest, handover: Handover, run: Callable[[RunRequest], Outcome]) -> Memory:
+        """The titles of the last items, for scopes from a release that kept none."""
+        keys = [key for key, stored in seen_in(request.memory).items() if not Scope(stored).key]
+        if all(key.startswith(CONNECTOR) for key in keys):
+            return {}
+        old = replace(
+            request, script=jobs.version(self.home.db, self.job).script, hosts=self.job.spec.hosts, strict=False
+        )
+        return {key: stored for key, stored in self._replayed(old, handover.settled_run, run).items() if key in keys}
 
     def _replayed(self, request: RunRequest, run_id: int | None, run: Callable[[RunRequest], Outcome]) -> Memory:
         """What the script would know if it had first seen the pages of that run."""

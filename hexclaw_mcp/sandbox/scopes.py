@@ -156,7 +156,7 @@ def _joined(stored: str, tried: Scope) -> str:
     both = {
         "seen": " ".join(scope.seen | tried.seen),
         "names": " ".join(dict.fromkeys(scope.names + tried.names)),
-        "down": [url for url in scope.down if url in tried.down],
+        "down": tried.down,
         "tried": scope.was_tried or not tried.seen.keys() <= scope.seen.keys(),
     }
     return json.dumps(json.loads(stored) | both)
