@@ -250,3 +250,32 @@ def test_any_run_of_edits_tells_each_wanted_entry_once(world, chat, site, watch,
             case "add":
                 urls.add(rng.choice("bc"))
                 chat.update_job(job=job, watch={"urls": [site.url(f"/{name}") for name in sorted(urls)]})
+
+
+def test_a_site_under_maintenance_is_down_until_it_has_been_seen_again(site, watch, told):
+    site["/"] = "ok"
+    watch(kind="uptime", urls=[site.url()])
+    site["/"] = Reply("Back soon", 503, {"Retry-After": "9000"})
+    assert told(3) == f"{site.url()} is down: HTTP 503"
+    site["/"] = "ok"
+    assert told() == f"{site.url()} is back up"
+
+
+def test_a_source_that_no_longer_fits_is_told_apart_from_one_that_is_down_and_then_done_without(
+    chat, site, watch, told
+):
+    site["/list"], site["/down"], site["/feed"] = flats(RENTS), feed("Old"), feed("Old")
+    job = watch(kind="items", urls=[site.url(path) for path in ("/list", "/down", "/feed")])
+    site["/list"], site["/down"] = "<p>We have closed</p>", Reply("", 503)
+    assert chat.run_job(job=job)["run"]["cause"] == "empty"
+    told(3)
+    assert (chat.job(job)["last_error"], len(chat.job(job)["failing_sources"])) == (None, 2)
+    site["/feed"] = feed("Herons", "Old")
+    assert "Herons" in told()
+
+
+def test_a_field_that_only_some_rows_have_may_go(chat, site, watch, told):
+    site["/"] = flats(RENTS).replace("</h3>", "</h3><b>Top</b>", 1)
+    job = watch(kind="items", urls=[site.url()], fields={"badge": "b"})
+    site["/"] = flats(RENTS)
+    assert (told(), chat.job(job)["last_error"]) == ("", None)

@@ -28,6 +28,7 @@ News = dict[str, Any]
 _TIMEOUT_S = 20
 _UPTIME_TIMEOUT_S = 15
 _SUMMARY_CHARS = 2000
+_SAMPLES = 9
 _DIFF_CHARS = 100_000
 _STORIES = "stories told"
 _STORIES_KEPT = 2000
@@ -93,9 +94,11 @@ def _read_each(run: Run, given: str | list[Any], read: Callable[[_Source, Page],
             if page.exchange.status != 200:
                 raise _Unreadable(page.exchange.error or f"HTTP {page.exchange.status}")
             news += read(source, page)
+        except _Unreadable as refusal:
+            faults[source.url] = str(refusal)
         except Refusal as refusal:
-            is_given_up = isinstance(refusal, _Unreadable) or source.url in run.request.given_up
-            if len(sources) == 1 or not is_given_up:
+            if len(sources) == 1 or source.url not in run.request.given_up:
+                run.unreadable = page
                 raise Failure(f"{source.url}: {refusal}", "empty" if _is_breakage(refusal) else "script") from None
             faults[source.url] = str(refusal)
     if sources and len(faults) == len(sources):
@@ -122,7 +125,8 @@ def _decoded(run: Run, page: Page) -> Any:
 
 
 def _selected(run: Run, page: Page, css: str) -> list[dict[str, str]]:
-    if found := run.traced("select", {"html": page.text, "css": css}, markup.select(run, page.text, css)):
+    if found := run.traced("select", {"html": page.text, "css": css}, markup.select(run, page.text, css, True)):
+        run.lookups.note("select", css, page, True)
         return found
     raise _lost(f"the selector {css!r} found nothing")
 
@@ -137,6 +141,7 @@ def new_items(
 ) -> list[News]:
     """`found` are more items that are new already, such as a connector's."""
     conditions = where or []
+    sampled: list[News] = []
 
     def is_wanted(item: News) -> bool:
         words = f"{item['title']}\n{item.get('whole') or item['summary']}"
@@ -154,6 +159,9 @@ def new_items(
         run.traced("only_new", {"items": items, "key": "id", "scope": source.url}, fresh)
         if not (news := wanted(fresh)) and _is_first_trial(run, source):
             news = wanted(items)[: memory.SAMPLE]
+        if _is_first_trial(run, source):
+            news = news[: max(_SAMPLES - len(sampled), 0)]
+            sampled.extend(news)
         links = Counter(item["link"] for item in items)
         return [item | {"source": source.url * (links[item["link"]] == 1)} for item in news]
 
@@ -178,15 +186,16 @@ def _items_of(run: Run, source: _Source, page: Page, conditions: list[Any]) -> l
         raise _lost(f"no rows with a title or a link are at {source.selector!r}")
     items = [dict(row) for row in found]
     for name in source.fields:
-        is_there = any(_value_of(item, name) not in ("", None) for item in items)
+        filled = sum(_value_of(item, name) not in ("", None) for item in items)
         is_needed = (
             name in ("id", "title", "link")
             or _is_first_trial(run, source)
             or any(_needs(condition, name) for condition in conditions)
         )
-        if is_needed and not is_there:
+        if is_needed and not filled:
             raise _lost(f"no row has the field {name!r} ({source.fields[name]!r})")
-        run.lookups.note("field", name, None, is_there)
+        if filled in (0, len(items)):  # One that only some rows have may rightly be missing from all.
+            run.lookups.note("field", name, None, bool(filled))
     return items
 
 
@@ -407,7 +416,8 @@ def outages(run: Run, sources: str | list[Any], language: str = "en") -> list[Ne
     doubted = [source for source, page in zip(listed, first, strict=True) if _fault_of(page)]
     second = {source.url: page for source, page in zip(doubted, _fetched(run, doubted, _UPTIME_TIMEOUT_S), strict=True)}
     for source, page in zip(listed, first, strict=True):
-        if (why := _fault_of(second.get(source.url, page))) is None:
+        again = second.get(source.url, page)
+        if (why := _fault_of(page if _was_left_alone(again) else again)) is None:
             continue
         key = f"uptime of {source.url}"
         last = memory.state_get(run, key)
@@ -421,11 +431,16 @@ def outages(run: Run, sources: str | list[Any], language: str = "en") -> list[Ne
 
 
 def _fault_of(page: Page) -> str | None:
-    """Empty if the site is up, as one is that turns robots away. None if this machine is offline."""
+    """Empty if the site is up, as one is that turns robots away. None if that is not known."""
     exchange = page.exchange
     if exchange.error_kind == "not_granted":
         raise Failure(exchange.error)
-    if exchange.error_kind == "offline":
+    if exchange.error_kind == "offline" or _was_left_alone(page):
         return None
-    is_refusal = exchange.status in (401, 403, 429) or exchange.error_kind in ("bot_check", "rate_limited", "too_large")
+    is_refusal = exchange.status in (401, 403, 429) or exchange.error_kind in ("bot_check", "too_large")
     return "" if is_refusal or exchange.status // 100 in (2, 3) else exchange.error or f"HTTP {exchange.status}"
+
+
+def _was_left_alone(page: Page) -> bool:
+    """Its host has asked for a rest, as one under maintenance does."""
+    return page.exchange.error_kind == "rate_limited"
