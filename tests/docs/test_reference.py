@@ -97,7 +97,7 @@ def test_a_python_scripts_variables_are_those_listed():
 
 def test_the_layers_are_those_that_are_enforced():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    (contract,) = project["tool"]["importlinter"]["contracts"]
+    contract, _ = project["tool"]["importlinter"]["contracts"]
     listed = [set(code_in(names)) for names, _ in rows(section("architecture", "Layers"))]
     assert listed == [set(layer.split(" | ")) for layer in contract["layers"]]
 

@@ -35,6 +35,16 @@ def test_a_draft_shows_its_terms_and_trial_and_starts_when_confirmed(host, chat,
     assert host.tab.locator("iframe").bounding_box()["height"] > 300
 
 
+def test_a_watch_is_shown_in_words_whatever_the_request_says(host, site, expect):
+    site["/"] = news(*range(5))
+    conditions = [{"field": "title", "op": "not contains", "value": [MARKUP]}]
+    watch = {"kind": "items", "urls": [site.url(f"/?{n}") for n in range(5)], "exclude": ["golf"], "where": conditions}
+    card = host.show("create_job", prompt="Wie besprochen", schedule="@daily", watch=watch)
+    for shown in ("New items", "without golf", f"title does not contain {MARKUP}", site.url("/?0"), "2 more"):
+        expect(card.locator(".card")).to_contain_text(shown)
+    assert card.locator("img").count() == 0
+
+
 def test_name_timing_and_targets_are_edited_in_place_by_keyboard(host, chat, expect):
     card, keyboard = host.show("create_job", prompt="Greet me every day at 9am", script=HELLO), host.tab.keyboard
     for field, typed in (("Name", "Greeter"), ("When", "every Friday at 5pm")):

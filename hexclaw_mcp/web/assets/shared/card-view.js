@@ -31,10 +31,11 @@ export function cardView(card) {
 
 function cardHeading(card, isDeleted) {
   const terms = card.job.pending ?? card.job;
+  const source = terms.watch && terms.source === "provided" ? "watch" : terms.source;
   const name = h("h2", { tabindex: -1 }, terms.name);
   return h(
     "header.stack",
-    h(".chips", pill(isDeleted ? "deleted" : statusOf(card.job)), h("span.badge", t(`source.${terms.source}`))),
+    h(".chips", pill(isDeleted ? "deleted" : statusOf(card.job)), h("span.badge", t(`source.${source}`))),
     isDeleted ? name : editable(card, "name", terms.name, name),
   );
 }

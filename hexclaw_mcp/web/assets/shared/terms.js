@@ -3,6 +3,7 @@ import { h } from "./dom.js";
 import { editor } from "./editor.js";
 import { formatTime, t } from "./language.js";
 import { button, code, copyable, notice, paragraphsOf, pill, runOutput, targetName } from "./parts.js";
+import { watchView } from "./watch.js";
 
 const RIGHT =
   /^(reach|use the secret|read the folder|send to|run on webhook calls signed with the secret|run Python script) (.+?)(?: with all your rights: no sandbox)?$/s;
@@ -18,6 +19,7 @@ export function termRows(card) {
   return h(
     "dl.terms",
     field("prompt", terms.prompt, h("p.request", terms.prompt)),
+    terms.watch && row(t("watch"), watchView(terms.watch)),
     field("schedule", terms.schedule, timing(terms)),
     terms.webhook_url && row(t("webhook"), copyable(terms.webhook_url)),
     terms.attach.length > 0 && row(t("attached"), h(".chips", terms.attach.map(attachment))),
