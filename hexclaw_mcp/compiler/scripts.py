@@ -80,6 +80,7 @@ def _source(watch: Watch, url: str) -> object:
         place = {"css": reading.selector}
     else:
         return address
+    place |= {"allow_empty": True} if reading.allow_empty else {}
     return {"url": address} | place | ({"fields": reading.fields} if reading.fields else {})
 
 

@@ -66,6 +66,8 @@ class Reading(_Part):
     """The feed that is read in place of the page."""
     selector: str | None = None
     fields: dict[str, str] = {}
+    allow_empty: bool = False
+    """A repairer has ruled that the page may rightly have no rows."""
 
 
 class Watch(_Part):

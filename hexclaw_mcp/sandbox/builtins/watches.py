@@ -62,6 +62,7 @@ class _Source:
     css: str | None = None
     path: str | None = None
     fields: dict[str, str] = field(default_factory=dict)
+    allow_empty: bool = False
 
     @property
     def selector(self) -> str:
@@ -175,13 +176,16 @@ def _items_of(run: Run, source: _Source, page: Page, conditions: list[Any]) -> l
     if source.css is None and source.path is None:
         return _entries_of(run, page)
     if source.css is not None:
-        _selected(run, page, source.css)
+        if not source.allow_empty:
+            _selected(run, page, source.css)
         found = rows.html_rows(page.text, source.css, source.fields, base)
     else:
         document = _decoded(run, page)
         found = rows.json_rows(document, source.selector, source.fields, base) or []
         if not found and rows.value_at(document, rows.steps_of(source.selector)) == []:
             return []
+    if not found and source.allow_empty:
+        return []
     if not found:
         raise _lost(f"no rows with a title or a link are at {source.selector!r}")
     items = [dict(row) for row in found]
