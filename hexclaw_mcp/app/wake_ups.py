@@ -1,6 +1,7 @@
 """A connected agent claims a wake-up, reads the job's files, and answers."""
 
-from typing import Literal
+import json
+from typing import Any, Literal
 
 from hexclaw_mcp.agent import folders, wake_states
 from hexclaw_mcp.agent.task import task_of
@@ -54,12 +55,13 @@ def finish(
     content: str = "",
     title: str = "",
     script: str | None = None,
+    watch: dict[str, Any] | None = None,
 ) -> RunView:
     wake_up, job = _held(app, wake_id)
     if wake_up.repair_id:
-        return _finish_repair(app, wake_up, job, script, status, content)
-    if script:
-        raise Refusal("This wake-up asks for a result, not a repair. Pass `content`, and leave out `script`.")
+        return _finish_repair(app, wake_up, job, script or "", watch, status, content)
+    if script or watch:
+        raise Refusal("This wake-up asks for a result, not a repair. Pass `content`, with no `script` or `watch`.")
     if status == "success":
         run_id = wake_states.succeed(app.home, wake_id, title, content)
     else:
@@ -70,7 +72,9 @@ def finish(
     return run_view(run, job.spec.timezone)
 
 
-def _finish_repair(app: App, wake_up: WakeUp, job: Job, script: str | None, status: str, content: str) -> RunView:
+def _finish_repair(
+    app: App, wake_up: WakeUp, job: Job, script: str, watch: dict[str, Any] | None, status: str, content: str
+) -> RunView:
     """Gives the candidate's trial. Its first real run is the runner's."""
     home, started_at = app.home, app.home.now()
     outcome: Outcome | None
@@ -78,21 +82,25 @@ def _finish_repair(app: App, wake_up: WakeUp, job: Job, script: str | None, stat
         outcome = Outcome("error", error=content[:2000] or "The agent could not repair the script.")
         wake_states.give_up(home, wake_up, outcome.error)
         app.wake_runner()
-    elif script and script.strip():
-        outcome = app.flights.join((wake_up.id, script), lambda _: _submit(app, wake_up, script), app.patience_s)
+    elif script.strip() and watch:
+        raise Refusal("Pass either `watch` or `script`, not both.")
+    elif script.strip() or watch:
+        flight = (wake_up.id, script, json.dumps(watch))
+        outcome = app.flights.join(flight, lambda _: _submit(app, wake_up, script, watch or None), app.patience_s)
     else:
-        raise Refusal("This wake-up asks for a repair. Pass the whole repaired `script`, or the status `error`.")
+        wanted = "the keys to change as `watch`" if job.spec.watch else "the whole repaired `script`"
+        raise Refusal(f"This wake-up asks for a repair. Pass {wanted}, or the status `error`.")
     return unkept_run_view(outcome, started_at, job.spec.timezone)
 
 
-def _submit(app: App, wake_up: WakeUp, script: str) -> Outcome:
+def _submit(app: App, wake_up: WakeUp, script: str, watch: dict[str, Any] | None) -> Outcome:
     from hexclaw_mcp.repair.mender import Mender
 
     home = app.home
     repair, _ = repair_states.current(home, wake_up.job_id, wake_up.repair_id)
     mender = Mender(home, app.sandbox, repair)
     try:
-        candidate = mender.consider(script, "agent")
+        candidate = mender.consider(script, "agent", watch)
         mender.offer(candidate)
     except SiteDown:
         raise

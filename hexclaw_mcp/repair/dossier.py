@@ -1,10 +1,12 @@
 """What a model or an agent is shown of a broken job, and the ruling that it may answer with."""
 
+import json
 import re
 from collections.abc import Sequence
 
 from hexclaw_mcp.core.outcomes import Exchange
 from hexclaw_mcp.core.prompts import prompt
+from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.repair.behaviour import Behaviour
 from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.sandbox import Sandbox
@@ -23,7 +25,8 @@ def evidence(case: Case, sandbox: Sandbox) -> str:
     now = suspects[-PAGES_OUTLINED:]
     then = [exchange for exchange in case.before if any(exchange.url == page.url for page in now)]
     last_output = case.last_output or _sample_output(case, sandbox)
-    return prompt(
+    shown = f"The failed watch:\n{_as_json(watch, now)}\n\n" if (watch := case.job.spec.watch) else ""
+    return shown + prompt(
         "repair_case",
         script=case.script,
         error=case.error,
@@ -31,6 +34,13 @@ def evidence(case: Case, sandbox: Sandbox) -> str:
         then=_outlines(sandbox, then or case.before),
         now=_outlines(sandbox, now),
     )
+
+
+def _as_json(watch: Watch, pages: Sequence[Exchange]) -> str:
+    """Of many sources, only those whose pages are shown."""
+    urls = [page.url for page in pages if page.url in watch.urls] or watch.urls[:PAGES_OUTLINED]
+    found = {url: watch.found[url] for url in urls if url in watch.found}
+    return json.dumps(watch.but(urls=tuple(urls), found=found).as_data(), ensure_ascii=False)
 
 
 def _sample_output(case: Case, sandbox: Sandbox) -> str:

@@ -1,27 +1,31 @@
 """The slow part of a repair: asking each repairer in turn, and proving what it offers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 from hexclaw_mcp.compiler import writer
 from hexclaw_mcp.compiler.model import UnattendedModel
 from hexclaw_mcp.compiler.progress import unheard
-from hexclaw_mcp.compiler.proof import Prover, SiteDown
+from hexclaw_mcp.compiler.proof import Prover, SiteDown, trial_error
 from hexclaw_mcp.compiler.submissions import Submission
+from hexclaw_mcp.compiler.watches import script_for
 from hexclaw_mcp.config import allowances
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal, ScriptError
 from hexclaw_mcp.core.job import Author, Change, Edition
-from hexclaw_mcp.core.outcomes import Outcome
+from hexclaw_mcp.core.outcomes import OUTAGES, Outcome
 from hexclaw_mcp.core.prompts import as_data, prompt
+from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.jobs import gate, notices
 from hexclaw_mcp.jobs.attempts import snapshot, trigger_of
 from hexclaw_mcp.jobs.background import Commit
-from hexclaw_mcp.repair import dossier, proof, repair_states, rules
+from hexclaw_mcp.repair import dossier, proof, repair_states, rules, watches
 from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.sandbox import Sandbox
-from hexclaw_mcp.store import recordings, repairs, runs
+from hexclaw_mcp.store import recordings, repairs, runs, sources
 from hexclaw_mcp.store.repairs import Repair
 
 
@@ -76,10 +80,23 @@ class Mender:
             return partial(repair_states.hand_to_agent, home, repair, evidence)
         return partial(self.offer, self._by_model(evidence))
 
-    def consider(self, answer: str, author: Author) -> Candidate:
-        """Validate a repairer's script and, if it needs no confirmation, prove it."""
+    def consider(self, answer: str, author: Author, keys: Mapping[str, Any] | None = None) -> Candidate:
+        """Validate a repairer's script, or the `keys` of its watch, and, if it needs no confirmation, prove it."""
+        case, watch = self.case, self.case.job.spec.watch
+        script, rules_empty = dossier.read_ruling(answer, case)
+        if keys is not None:
+            if not watch:
+                raise ScriptError("This job has a script and no watch. Answer with the whole repaired script.")
+            return self._of_watch(watches.as_answered(watch, keys, case, self.sandbox), author)
+        if watch and rules_empty and script.strip() == case.script.strip():
+            return self._of_watch(watches.ruled_empty(watch, case, self.sandbox), author, rules_empty)
+        return self._candidate(script, None, author, rules_empty)
+
+    def _of_watch(self, watch: Watch, author: Author, rules_empty: bool = False) -> Candidate:
+        return self._candidate(script_for(self.case.job.spec, watch), watch, author, rules_empty)
+
+    def _candidate(self, script: str, watch: Watch | None, author: Author, rules_empty: bool = False) -> Candidate:
         job = self.case.job
-        script, rules_empty = dossier.read_ruling(answer, self.case)
         since = self.home.now() - limits.DAY
         if script in repairs.rolled_back_scripts(self.home.db, job.id, since):
             raise ScriptError("This very script was rolled back today, since it failed its first real run.")
@@ -87,11 +104,12 @@ class Mender:
         spec = old.but(
             hosts=tuple(sorted({*old.hosts, *needs.hosts})),
             secrets=tuple(dict.fromkeys(old.secrets + needs.secrets)),
-            watch=None,
+            watch=watch,
             posts=needs.posts,
             wakes=old.wakes or needs.wakes,
         )
         reason = "ruled that the page is empty" if rules_empty else f"repaired version {job.version}"
+        reason += ", with a script in place of its watch" if old.watch and not watch else ""
         change = Change(
             spec=spec, edition=Edition(script=script, author=author, reason=reason, rules_empty=rules_empty)
         )
@@ -99,15 +117,26 @@ class Mender:
 
     def _prove(self, change: Change) -> Candidate:
         """All that `change.spec` allows must be confirmed."""
-        edition, spec = change.edition, change.spec
+        case, edition, spec = self.case, change.edition, change.spec
         assert edition
-        prover = Prover(self.home, self.sandbox, spec, self.case.request.memory, spec.secrets)
+        prover = Prover(self.home, self.sandbox, spec, case.request.memory, spec.secrets)
         # Unlike the trial of a draft, a dry run follows no redirect beyond the confirmed hosts.
         request = replace(
-            prover.request(edition.script, spec), mode="dry", trace=True, trigger=self.case.request.trigger
+            prover.request(edition.script, spec),
+            mode="dry",
+            trace=not spec.watch,
+            trigger=case.request.trigger,
+            given_up=frozenset(source.url for source in sources.failing(self.home.db, case.job.id)),
         )
         trial = prover.run(request, spec)
-        proof.check(self.case, self.sandbox, request, trial, rules_empty=edition.rules_empty)
+        if trial.status == "error":
+            raise _trial_error(case, trial)
+        if spec.watch and case.job.spec.watch:
+            fault = watches.fault(case.job.spec.watch, spec.watch, case, trial.recording, self.sandbox)
+        else:
+            fault = proof.fault(case, self.sandbox, request, trial, rules_empty=edition.rules_empty)
+        if fault:
+            raise ScriptError(f"The {'watch' if spec.watch else 'script'} ran, but is not a repair.\n{as_data(fault)}")
         # The trial's memory is dropped: what it found new is for the first real run to deliver.
         return Candidate(Change(spec=spec, edition=edition.model_copy(update={"expected": trial.found})), trial)
 
@@ -124,8 +153,11 @@ class Mender:
     def _by_rule(self) -> Candidate | None:
         case = self.case
         try:
+            if case.job.spec.watch:
+                watch = watches.by_rule(case.job.spec.watch, case, self.sandbox)
+                return self._of_watch(watch, "rule") if watch else None
             script = rules.mend(case, self.sandbox)
-            return self.consider(script, "rule") if script else None
+            return self._candidate(script, None, "rule") if script else None
         except SiteDown:
             raise
         except Refusal:  # Whatever stopped the rules, the next repairer may do better.
@@ -138,9 +170,9 @@ class Mender:
 
         def consider(answer: Submission) -> Candidate:
             repair_states.current(home, job.id, self.repair.id)  # No corrections for a job that was edited meanwhile.
-            return self.consider(answer.script, "model")
+            return self.consider(answer.script, "model", answer.watch)
 
-        task = f"{prompt('repair', request=job.spec.prompt)}\n\n{prompt('repair_evidence', context=as_data(evidence))}"
+        task = f"{repair_states.task(job)}\n\n{prompt('repair_evidence', context=as_data(evidence))}"
         try:
             return writer.write(UnattendedModel(home, job.id), task, consider, unheard)
         finally:
@@ -150,3 +182,10 @@ class Mender:
     def _out_of_tokens(self) -> None:
         notices.alert_spent(self.home, self.case.job, "daily_token_budget")
         repair_states.withdraw(self.home, self.repair, "repair_postponed", breakages=0)
+
+
+def _trial_error(case: Case, trial: Outcome) -> ScriptError:
+    """Only the job's own pages can be out. An address that the repairer made up is the repairer's fault."""
+    known = {exchange.url for exchange in case.before + case.after}
+    out = trial.cause in OUTAGES and all(exchange.url in known for exchange in trial.recording)
+    return (SiteDown if out else ScriptError)(str(trial_error(trial)))

@@ -5,10 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from hexclaw_mcp.compiler.proof import SiteDown, trial_error
-from hexclaw_mcp.core.errors import ScriptError
-from hexclaw_mcp.core.outcomes import OUTAGES, Outcome, RunRequest
-from hexclaw_mcp.core.prompts import as_data
+from hexclaw_mcp.core.outcomes import Outcome, RunRequest
 from hexclaw_mcp.core.zones import iso
 from hexclaw_mcp.repair import coverage, memory, shapes
 from hexclaw_mcp.repair.behaviour import Behaviour, handed, new_items, said
@@ -20,21 +17,11 @@ _COMMENT = re.compile(r"(?:^|\s)# .*")
 _END_TAG = re.compile(r"</\w+>")
 
 
-def check(case: Case, sandbox: Sandbox, request: RunRequest, trial: Outcome, *, rules_empty: bool) -> None:
-    """`trial` is the traced outcome of `request`, on the live page with the job's memory. Raises ScriptError."""
-    if trial.status == "error":
-        raise _trial_error(case, trial)
+def fault(case: Case, sandbox: Sandbox, request: RunRequest, trial: Outcome, *, rules_empty: bool) -> str | None:
+    """`trial` is the traced outcome of `request`, on the live page with the job's memory."""
     old = Behaviour.of_working_script(case, sandbox)
     new = Behaviour(sandbox, replace(request, replay=tuple(trial.recording)))
-    if fault := next(_ruling_faults(old, new) if rules_empty else _faults(old, new, trial), None):
-        raise ScriptError(f"The script ran, but is not a repair.\n{as_data(fault)}")
-
-
-def _trial_error(case: Case, trial: Outcome) -> ScriptError:
-    """Only the job's own pages can be out. An address that the repairer made up is the repairer's fault."""
-    known = {exchange.url for exchange in case.before + case.after}
-    out = trial.cause in OUTAGES and all(exchange.url in known for exchange in trial.recording)
-    return (SiteDown if out else ScriptError)(str(trial_error(trial)))
+    return next(_ruling_faults(old, new) if rules_empty else _faults(old, new, trial), None)
 
 
 def _faults(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[str]:

@@ -9,6 +9,7 @@ from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.job import Change, Edition, Job, Run, Spec
 from hexclaw_mcp.core.outcomes import OUTAGES, Outcome
+from hexclaw_mcp.core.prompts import prompt
 from hexclaw_mcp.jobs import changes, gate, health, notices
 from hexclaw_mcp.store import jobs, recordings, repairs, runs, wake_ups
 from hexclaw_mcp.store.repairs import Repair, Status
@@ -76,6 +77,11 @@ def current(home: Home, job_id: str, repair_id: int | None) -> tuple[Repair, Job
     return repair, jobs.find(home.db, job_id)
 
 
+def task(job: Job) -> str:
+    """What a model or an agent is asked to do."""
+    return prompt("repair_watch" if job.spec.watch else "repair", request=job.spec.prompt)
+
+
 def charge(home: Home, repair: Repair) -> None:
     current(home, repair.job_id, repair.id)
     repairs.update(home.db, repair.id, author="model", charged_at=home.now())
@@ -100,8 +106,7 @@ def offer(home: Home, repair: Repair, change: Change, *, proved: bool) -> None:
         version = changes.install(home, job.id, change.edition)
         ruling = _RULED_EMPTY if change.edition.rules_empty else ""
         repairs.update(db, repair.id, status="on_probation", version=version, detail=ruling)
-        if repair.confirmed:
-            jobs.update(db, job.id, spec=change.spec.model_dump_json())
+        jobs.update(db, job.id, spec=change.spec.model_dump_json())
         repairs.requeue_calls(db, job, home.now())
         failed = runs.get(db, repair.failed_run)
         if not runs.is_unfinished(db, job.id) and not (failed and failed.trigger):
@@ -170,15 +175,15 @@ def _roll_back(home: Home, job: Job, repair: Repair, error: str) -> None:
     reason = f"rolled back to version {old.version}: the repair failed its first run"
     changes.install(home, job.id, Edition(script=old.script, author="rollback", reason=reason, expected=old.expected))
     if then := jobs.spec_of_version(home.db, job, old.version):
-        jobs.update(home.db, job.id, spec=_without_grants_since(then, job.spec).model_dump_json())
+        jobs.update(home.db, job.id, spec=_before_repair(then, job.spec).model_dump_json())
     _close(home, repair, "rolled_back", error)
     health.alert(home, job, notices.wording(job, "repair_rolled_back"))
 
 
-def _without_grants_since(then: Spec, now: Spec) -> Spec:
-    """What was confirmed for a repair goes with it. The hosts that the person has named meanwhile stay."""
+def _before_repair(then: Spec, now: Spec) -> Spec:
+    """The watch returns, and what was confirmed for the repair goes. Hosts that the person has named meanwhile stay."""
     hosts = tuple(host for host in now.hosts if host in then.hosts or host in now.extra_hosts)
-    return now.but(hosts=hosts, secrets=then.secrets, posts=then.posts, wakes=then.wakes)
+    return now.but(hosts=hosts, secrets=then.secrets, posts=then.posts, wakes=then.wakes, watch=then.watch)
 
 
 def _close(home: Home, repair: Repair, status: Status, detail: str) -> None:

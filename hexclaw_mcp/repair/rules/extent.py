@@ -29,7 +29,7 @@ class Extent:
     def fits(self, found: Group) -> bool:
         if not has_attributes(found, self.lost) or (_outsiders(found) and not _outsiders(self.lost)):
             return False
-        if _rows_passed_over(self.new, found) > _rows_passed_over(self.old, self.lost):
+        if rows_passed_over(self.new, found) > rows_passed_over(self.old, self.lost):
             return False
         if len(self.old.surveys) > 1 and _has_several_per_row(self.lost) != _has_several_per_row(found):
             return False
@@ -88,7 +88,7 @@ def _outsiders(group: Group) -> set[Box]:
     return outsiders
 
 
-def _rows_passed_over(layout: Layout, group: Group) -> int:
+def rows_passed_over(layout: Layout, group: Group) -> int:
     """The rows beside the group's that link to an item, as a lead story does, and have nothing selected."""
     rows = rows_around(group)
     taken, links = set(rows), layout.profile(group)["link"]

@@ -1,5 +1,6 @@
 """A CSS selector whose elements have been renamed, wrapped or given other tags."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -33,6 +34,12 @@ _LONGEST_HEADING = 40
 
 def matches(css: str, markups: list[str]) -> list[list[LexborNode]]:
     return [parse(markup).css(css) for markup in markups]
+
+
+def split(selector: str) -> tuple[str, str]:
+    """The CSS and the attribute of a field's selector, such as `img@alt`."""
+    found = re.fullmatch(r"(.*?)\s*@([\w:-]+)", selector)
+    return (found[1], found[2]) if found else (selector, "")
 
 
 def profile(css: str, markups: list[str]) -> Profile:
