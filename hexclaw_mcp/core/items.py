@@ -1,10 +1,12 @@
 """What a run finds: items, which it reports, and points, which it measures."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from hexclaw_mcp.core.strings import lines, paragraphs
+from hexclaw_mcp.core.limits import ITEM_CHARS
+from hexclaw_mcp.core.strings import clip, lines, paragraphs
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,12 +22,40 @@ class Item:
         """The link, if it leads somewhere. That of a mail only names it."""
         return "" if self.link.startswith("mid:") else self.link
 
+    def rewritten(self, rewrite: Callable[[str], str]) -> "Item":
+        """With each of its texts rewritten, however deep in its fields."""
+        return Item(**{name: _rewritten(value, rewrite) for name, value in asdict(self).items()})
+
+    def abridged(self) -> "Item":
+        """As it is kept. Its message has the whole text."""
+        return replace(self, title=clip(self.title, ITEM_CHARS), summary=clip(self.summary, ITEM_CHARS))
+
+
+def _rewritten(value: Any, rewrite: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {rewrite(str(name)): _rewritten(part, rewrite) for name, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rewritten(part, rewrite) for part in value]
+    return rewrite(value) if isinstance(value, str) else value
+
 
 @dataclass(frozen=True, slots=True)
 class Point:
     series: str
     value: float
     unit: str = ""
+
+    def rewritten(self, rewrite: Callable[[str], str]) -> "Point":
+        return Point(rewrite(self.series), self.value, rewrite(self.unit))
+
+
+def as_json(items: Iterable[Item]) -> str:
+    """As a run or a message holds them."""
+    return json.dumps([asdict(item.abridged()) for item in items], ensure_ascii=False)
+
+
+def from_json(stored: str) -> list[Item]:
+    return [Item(**each) for each in json.loads(stored)]
 
 
 def as_text(items: Iterable[Item], heading: str = "", brief: bool = False) -> str:

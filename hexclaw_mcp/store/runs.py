@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import fields
 
 from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.items import as_json
 from hexclaw_mcp.core.job import Origin, Run, RunStatus, SkipReason
 from hexclaw_mcp.core.outcomes import Outcome
+from hexclaw_mcp.keys import presentable
 from hexclaw_mcp.store.database import Database, Parameters
 
 _COLUMNS = ", ".join(field.name for field in fields(Run))
@@ -146,6 +148,7 @@ def record(db: Database, run_id: int, outcome: Outcome, retry_at: float | None =
         error=outcome.error or None,
         title=outcome.title or None,
         content=outcome.content or None,
+        items=as_json(item.rewritten(presentable) for item in outcome.items),
         logs=json.dumps(outcome.logs),
     )
 
