@@ -68,7 +68,16 @@ def _reported(data: dict[str, Any]) -> tuple[str, str, list[Item]]:
     """The title, the whole text and the items. A lone item gives its title to a result that has none."""
     items = [_item(given) for given in data["items"]]
     title = _text(data.get("title")) or (items[0].title if len(items) == 1 else "")
-    return title, paragraphs(_text(data.get("content")), as_text(items, title, bool(data.get("brief")))), items
+    content = _text(data.get("content"))
+    if not all(_is_said(item, content) for item in items):
+        content = paragraphs(content, as_text(items, title, bool(data.get("brief"))))
+    return title, content, items
+
+
+def _is_said(item: Item, content: str) -> bool:
+    """What `trigger()` gives has its items in its content already, and a script may pass it on whole."""
+    texts = (as_text([item], heading, brief) for heading in ("", item.title) for brief in (False, True))
+    return any(f"\n{text}\n" in f"\n{content}\n" for text in texts)
 
 
 def _item(given: dict[str, Any]) -> Item:
@@ -100,6 +109,8 @@ def kb_ingest(run: Run, title: str, content: str, source: str | None = None) -> 
 
 def wake_agent(run: Run, context: Any = "") -> None:
     if isinstance(context, dict) and has_items(context):
+        if not run.outcome.content:
+            run.outcome.items += map(_item, context["items"])
         # Each item's share of what an agent can be given.
         most = _CONTEXT_CHARS // max(len(context["items"]), 1)
         items = [
