@@ -15,6 +15,7 @@ from hexclaw_mcp.core.hosts import normalise_host
 from hexclaw_mcp.core.job import Job, Run, Spec
 from hexclaw_mcp.core.limits import RECORDINGS_KEPT
 from hexclaw_mcp.core.outcomes import Exchange, Outcome
+from hexclaw_mcp.core.schedule.triggers import Triggered
 from hexclaw_mcp.jobs.attempts import snapshot, trigger_of
 from hexclaw_mcp.store import jobs, recordings, runs
 
@@ -62,7 +63,7 @@ def try_script(
 ) -> RunView:
     home = app.home
     job = jobs.find(home.db, reference) if reference else None
-    blank = Spec(prompt="", name="", schedule="", anchor=0, timezone=home.settings.timezone)
+    blank = Spec(prompt="", name="", ticks=Triggered("", home.settings.timezone), anchor=0)
     granted = (*(job.spec.hosts if job else ()), *map(normalise_host, hosts or ()))
     cleaned = clean(home, Request(script=script), job)
     script, spec = cleaned.request.script or "", (job.spec if job else blank).but(extra_hosts=granted)

@@ -6,7 +6,6 @@ from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.views import Followed, JobView, RunView, View, run_view
 from hexclaw_mcp.core.job import RunStatus
 from hexclaw_mcp.core.limits import RUNS_KEPT
-from hexclaw_mcp.core.schedule.triggers import followed_in
 from hexclaw_mcp.core.strings import clip
 from hexclaw_mcp.core.zones import iso
 from hexclaw_mcp.runner import distress
@@ -56,7 +55,7 @@ def board(app: App, query: str, size: int) -> Board:
 def _graph(app: App) -> list[Node]:
     """Every job that follows another or is followed, oldest first so that the drawing keeps still."""
     known = {job.id: job for job in sorted(jobs.page(app.home.db), key=lambda job: (job.created_at, job.name))}
-    after = {job.id: [each for each in followed_in(job.schedule) if each in known] for job in known.values()}
+    after = {job.id: [each for each in job.after if each in known] for job in known.values()}
     followed = set().union(*after.values())
     return [
         Node(id=job.id, name=job.name, status=job.status, failing=bool(job.last_error), after=after[job.id])

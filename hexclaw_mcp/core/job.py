@@ -1,16 +1,18 @@
 """Jobs and runs, as they are stored."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, computed_field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, computed_field, model_validator
 
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.language import Language, language_of
 from hexclaw_mcp.core.outcomes import Cause, Memory
-from hexclaw_mcp.core.schedule.triggers import followed_in
+from hexclaw_mcp.core.schedule.kinds import Calendar, Interval, Once, Schedule
+from hexclaw_mcp.core.schedule.triggers import Triggered
 from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.sentences import schedules
 
@@ -23,6 +25,11 @@ RunStatus = Literal["running", "success", "error", "skipped", "waiting", "held"]
 SkipReason = Literal["asleep", "runner_stopped", "overlap"]
 Origin = Literal["trial", "tick", "skip", "manual", "recheck", "repair", "crash", "agent", "trigger"]
 
+if TYPE_CHECKING:
+    _Ticks = Schedule
+else:
+    _Ticks = Annotated[Once | Interval | Calendar | Triggered, Field(discriminator="kind")]
+
 
 class Spec(BaseModel):
     """What a job is to do, when, for whom, and all that it may touch."""
@@ -31,10 +38,9 @@ class Spec(BaseModel):
 
     prompt: str
     name: str
-    schedule: str
+    ticks: _Ticks
     anchor: float
     """When the schedule was set; intervals count from here."""
-    timezone: str
     mode: JobMode = "script"
     source: Source = "provided"
     timeout_s: int = limits.DEFAULT_TIMEOUT_S
@@ -51,6 +57,8 @@ class Spec(BaseModel):
     secrets: tuple[str, ...] = ()
     posts: bool = False
     wakes: bool = False
+    ingests: bool = False
+    """Whether its agent has promised a document for the knowledge base, and fails without one."""
     webhook_secret: str | None = None
     """The secret with which a webhook's calls must be signed."""
     watch: Watch | None = None
@@ -67,14 +75,20 @@ class Spec(BaseModel):
             return self.runtime != "python3" and not self.posts
         return self.catch_up_choice
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
-    def ticks(self) -> schedules.Schedule:
-        return schedules.load(self.schedule, self.timezone, self.anchor)
+    def schedule(self) -> str:
+        return self.ticks.text
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def timezone(self) -> str:
+        return self.ticks.zone
 
     @property
     def after(self) -> tuple[str, ...]:
         """The ids of the jobs that it follows."""
-        return followed_in(self.schedule)
+        return self.ticks.after if isinstance(self.ticks, Triggered) else ()
 
     @property
     def language(self) -> Language:
@@ -85,7 +99,22 @@ class Spec(BaseModel):
         """What its agent is to do. With a watch, the prompt is only for display."""
         return self.watch.think if self.watch else self.prompt
 
-    def but(self, **changes: object) -> "Spec":
+    @model_validator(mode="wrap")
+    @classmethod
+    def _from_words(cls, given: Any, read: Any) -> Any:
+        if isinstance(given, dict) and given.keys() >= {"schedule", "timezone", "anchor"}:
+            ticks, words = given.get("ticks") or {}, (given["schedule"], given["timezone"])
+            if isinstance(ticks, dict) and (ticks.get("text"), ticks.get("zone")) != (
+                given["schedule"],
+                given["timezone"],
+            ):
+                given = given | {"ticks": schedules.load(given["schedule"], given["timezone"], given["anchor"])}
+        return read(given)
+
+    def but(self, **changes: Any) -> "Spec":
+        if "schedule" in changes or "timezone" in changes:
+            text, zone = changes.pop("schedule", self.schedule), changes.pop("timezone", self.timezone)
+            changes["ticks"] = schedules.load(text, zone, changes.get("anchor", self.anchor))
         return self.model_copy(update=changes)
 
 
@@ -120,6 +149,7 @@ class Job:
     stored_spec: str
     stored_pending: str | None
     schedule: str
+    stored_follows: str | None
     webhook_token: str
     request_digest: str | None
     version: int
@@ -144,6 +174,11 @@ class Job:
             return Spec.model_validate_json(self.stored_spec)
         except ValidationError:
             raise Refusal(f"The stored row of job {self.id} is unreadable. Delete and recreate it.") from None
+
+    @property
+    def after(self) -> tuple[str, ...]:
+        """As `spec.after`, without reading the whole spec or failing if it is unreadable."""
+        return tuple(json.loads(self.stored_follows or "[]"))
 
     @property
     def has_own_memory(self) -> bool:

@@ -21,7 +21,7 @@ def apply(home: Home, job: Job, change: Change) -> None:
         jobs.update(db, job.id, name=new.name, spec=new.model_dump_json(), pending=None)
         delivery.retarget(home, job.id, new.deliver + new.alert_to)
     job = jobs.find(db, job.id)
-    retimed = (new.schedule, new.timezone, new.anchor) != (old.schedule, old.timezone, old.anchor)
+    retimed = (new.ticks, new.anchor) != (old.ticks, old.anchor)
     if change.paused:
         if job.status == "active" or retimed:
             jobs.update(db, job.id, status="paused", next_due=None, recheck_at=None)

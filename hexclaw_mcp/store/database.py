@@ -126,7 +126,15 @@ class Database:
         with FileLock(self.path.with_suffix(".migrating")):
             db = sqlite_utils.Database(sqlite3.connect(self.path, BUSY_TIMEOUT_S), execute_plugins=False)
             try:
+                db.conn.create_function("spec_as_data", 1, _spec_as_data)
                 db.enable_wal()
                 migrations.apply(db)
             finally:
                 db.close()
+
+
+def _spec_as_data(stored: str) -> str:
+    """The one import that points up. Inside the migration, it is done before anything can read a spec."""
+    from hexclaw_mcp.sentences.former_specs import converted
+
+    return converted(stored)

@@ -89,7 +89,7 @@ def count_active(db: Database) -> int:
 
 
 def followers(db: Database, job_id: str) -> list[Job]:
-    return _where(db, "schedule GLOB '@after *' AND instr(schedule, ?)", [job_id])
+    return _where(db, "follows IS NOT NULL AND ? IN (SELECT value FROM json_each(follows))", [job_id])
 
 
 def webhooks(db: Database) -> list[Job]:

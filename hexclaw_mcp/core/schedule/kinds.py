@@ -3,11 +3,14 @@
 from abc import ABC, abstractmethod
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo
+
+from pydantic import PlainSerializer, PlainValidator
 
 from hexclaw_mcp.core.language import Language
 from hexclaw_mcp.core.limits import DAY, HOUR, MINUTE
@@ -17,9 +20,33 @@ from hexclaw_mcp.core.schedule.days import Days
 _FEW_A_DAY = 6
 
 
+def _as_ranges(times: tuple[int, ...]) -> list[list[int]]:
+    """Each as start, stop and step, so that "every minute" is stored as three numbers and not 1,440."""
+    ranges: list[list[int]] = []
+    for second in times:
+        start, stop, step = ranges[-1] if ranges else (0, 0, 0)
+        gap = second - (stop - 1)
+        if ranges and (gap == step or stop - start == 1):
+            ranges[-1] = [start, second + 1, gap]
+        else:
+            ranges.append([second, second + 1, 1])
+    return ranges
+
+
+def _from_ranges(ranges: list[list[int]]) -> tuple[int, ...]:
+    try:
+        return tuple(chain.from_iterable(range(DAY)[start:stop:step] for start, stop, step in ranges))
+    except TypeError as error:
+        raise ValueError(error) from None
+
+
+_Times = Annotated[tuple[int, ...], PlainValidator(_from_ranges), PlainSerializer(_as_ranges)]
+
+
 @dataclass(frozen=True)
 class Schedule(ABC):
     text: str
+    """For display. The other fields say when it is due."""
     zone: str
 
     @property
@@ -61,6 +88,7 @@ class Schedule(ABC):
 @dataclass(frozen=True)
 class Once(Schedule):
     moment: float
+    kind: Literal["once"] = field(default="once", kw_only=True)
 
     def next_after(self, moment: float) -> float | None:
         return self.moment if self.moment > moment else None
@@ -79,6 +107,7 @@ class Once(Schedule):
 class Interval(Schedule):
     seconds: int
     anchor: int
+    kind: Literal["interval"] = field(default="interval", kw_only=True)
 
     def next_after(self, moment: float) -> float:
         return self._tick(max(self._elapsed(moment), 0) + 1)
@@ -107,8 +136,9 @@ class Calendar(Schedule):
     """Times of day on certain dates."""
 
     days: Days
-    times: tuple[int, ...]  # seconds after midnight, in order
+    times: _Times  # seconds after midnight, in order
     cron: tuple[str, ...] = ()  # the five fields, where cron can say it
+    kind: Literal["calendar"] = field(default="calendar", kw_only=True)
 
     @property
     def is_rare(self) -> bool:
@@ -149,7 +179,7 @@ class Calendar(Schedule):
         """For each date: when it starts, and the seconds from then to its ticks."""
         zone = ZoneInfo(self.zone)
         # As in Debian's cron, a star in the minute or hour means "keep going" when the clocks change.
-        steady = any(field.startswith("*") for field in self.cron[:2])
+        steady = any(part.startswith("*") for part in self.cron[:2])
         for day in self.days.since(datetime.fromtimestamp(moment, zone).date()):
             midnight = datetime.combine(day, time.min, zone)
             if midnight.utcoffset() == datetime.combine(day, time.max.replace(fold=1), zone).utcoffset():

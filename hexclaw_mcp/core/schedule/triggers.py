@@ -1,7 +1,8 @@
 """The schedules that never tick: a webhook's call, or other jobs' results, start the run."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from hexclaw_mcp.core.language import Language
 from hexclaw_mcp.core.schedule.kinds import Schedule
@@ -19,6 +20,7 @@ _WORDING = {
 class Triggered(Schedule):
     after: tuple[str, ...] = ()
     """The jobs that it follows: names as typed, and ids once stored. None for a webhook."""
+    kind: Literal["triggered"] = field(default="triggered", kw_only=True)
 
     def next_after(self, moment: float) -> None:
         return None

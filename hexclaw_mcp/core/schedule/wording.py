@@ -1,4 +1,4 @@
-"""Schedules in plain words. The English is also the stored spelling of what cron cannot say."""
+"""Schedules in plain words. The English is also the `schedule` text of what cron cannot say."""
 
 from collections.abc import Iterable
 from datetime import datetime

@@ -1,0 +1,39 @@
+"""A spec that holds its schedule and its promise only as words, as the first release stored and exported it."""
+
+import json
+from typing import Annotated, Any
+
+from pydantic import AliasPath, BaseModel, Field
+
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.job import Spec
+from hexclaw_mcp.core.limits import PROMPT_CHARS
+from hexclaw_mcp.core.zones import zone_named
+from hexclaw_mcp.sentences import routing, schedules
+
+_YEAR_3000 = 32_503_680_000
+_Text = Annotated[str, Field(max_length=2 * PROMPT_CHARS)]
+
+
+class _Words(BaseModel):
+    prompt: _Text
+    think: _Text | None = Field(default=None, validation_alias=AliasPath("watch", "think"))
+    schedule: _Text
+    timezone: _Text
+    anchor: float = Field(ge=0, le=_YEAR_3000)
+
+
+def as_data(spec: Any) -> Spec:
+    """Its schedule is what its text says, whatever else it claims."""
+    words = _Words.model_validate(spec)
+    ticks = schedules.load(words.schedule, zone_named(words.timezone), words.anchor)
+    ingests = routing.promises_ingestion((words.think or "") if spec.get("watch") else words.prompt)
+    return Spec.model_validate({"ingests": ingests} | spec | {"ticks": ticks})
+
+
+def converted(stored: str) -> str:
+    """For the migration. What cannot be read stays as it is, and its job is set aside when it comes due."""
+    try:
+        return as_data(json.loads(stored)).model_dump_json()
+    except (Refusal, ValueError, TypeError):
+        return stored
