@@ -89,7 +89,7 @@ def _failed(run: Run, refusal: Refusal) -> Outcome:
     latest = list({(page.exchange.method, page.exchange.url): page.exchange for page in run.session.pages}.values())
     if cause == "limit" and time.monotonic() >= run.deadline:
         latest = [exchange for exchange in latest[-1:] if exchange.status == 0]
-    elif cause not in ("script", "empty"):
+    elif cause not in ("script", "empty") or (run.unreadable and run.unreadable.ok):  # No outage is to blame.
         return outcome
     for exchange in reversed(latest):
         if outage := recordings.outage(exchange):
