@@ -20,7 +20,10 @@ _ORDER: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 _LONE_DOT = re.compile(r"(?<![\d.,])[1-9]\d{0,2}\.\d{3}(?![\d.,]\d|\d)")
-_DOT_FOR_FRACTIONS = re.compile(r"[$£¥]|(?<![\d.])\d+\.(?:\d\d?|\d{4,})(?![\d.,])|\b0\.\d")
+_DOT_FOR_FRACTIONS = re.compile(r"(?<!R)\$|[£¥]|(?<![\d.])\d+\.(?:\d\d?|\d{4,})(?![\d.,])|\b0\.\d")
+_CURRENCY = r"(?:R?[$€£¥₹₩₽]|元|\b(?:[A-Z]{3}|zł|kr|Kč)\b)"
+_DIGITS = r"\d(?:[\d.,'’]|\s(?=\d{3}\b))*\s?(?:[万亿]|[kKM]\b)?"
+_MONEY = re.compile(rf"[-−]?(?:{_CURRENCY}\s?[-−]?{_DIGITS}|{_DIGITS}-?\s?{_CURRENCY})")
 
 
 def literal_pattern(word: str) -> str:
@@ -56,9 +59,16 @@ def amount(value: Any, beside: Sequence[Any] = ()) -> int | float | None:
     """A number as people write amounts. `1.040 €` is 1040, unless dots mark fractions in it or `beside` it."""
     if not isinstance(value, str):
         return value if type(value) in (int, float) else None
-    text = unicodedata.normalize("NFKC", value)
-    groups = _LONE_DOT.search(text) and not any(_DOT_FOR_FRACTIONS.search(str(each)) for each in (text, *beside))
+    text = _money_in(value)
+    column = (text, *(_money_in(str(each)) for each in beside))
+    groups = _LONE_DOT.search(text) and not any(map(_DOT_FOR_FRACTIONS.search, column))
     return parse_number(text, "," if groups else None)
+
+
+def _money_in(text: str) -> str:
+    """Of "3 rooms, 1.040 €", the sum of money. A text with none stays whole."""
+    text = unicodedata.normalize("NFKC", text)
+    return found[0] if (found := _MONEY.search(text)) else text
 
 
 def meets(value: Any, op: str, wanted: Any, beside: Sequence[Any] = ()) -> bool:
