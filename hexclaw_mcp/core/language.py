@@ -5,13 +5,39 @@ from typing import Literal
 
 Language = Literal["en", "zh"]
 
+_QUOTATION_MARKS = (
+    '""',
+    "``",
+    "“”",
+    "„“",
+    "„”",
+    "«»",
+    "‹›",
+    "＂＂",
+    "〝〞",
+    "「」",
+    "『』",
+    "《》",
+    "〈〉",
+    "【】",
+    "〖〗",
+)
+_APOSTROPHES = ("''", "‘’", "＇＇")
+"""These open and close only at the edge of a word."""
+_LETTER = "[0-9A-Za-zÀ-ɏ]"
+QUOTATION = "|".join(
+    [f"{left}[^{left}{right}]+{right}" for left, right in _QUOTATION_MARKS]
+    + [
+        rf"(?<!{_LETTER}){left}(?:[^{left}{right}\n]|(?<={_LETTER}){right}(?={_LETTER}))++{right}"
+        for left, right in _APOSTROPHES
+    ]
+)
 _HAN = re.compile(r"[\u4e00-\u9fff]")
-_QUOTED_OR_LINKED = re.compile(r"https?://[!-~]+|\"[^\"]*\"|“[^”]*”")
 
 
 def language_of(sentence: str) -> Language:
     """The language that a request is written in, whatever it quotes."""
-    own_words = _QUOTED_OR_LINKED.sub("", sentence)
+    own_words = re.sub(f"https?://[!-~]+|{QUOTATION}", "", sentence)
     if not re.search(r"\w", own_words):
         own_words = sentence
     # A Chinese character carries about as much as half an English word.

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from hexclaw_mcp.core.job import JobMode
-from hexclaw_mcp.core.urls import urls_in
+from hexclaw_mcp.sentences.masks import QUOTED, URL, masked
 
 THINKING = (
     r"总结|分析(?![师员])|判断|评估|挑选|筛选出最|(?<!大众)点评|解读|建议|诊断|审查|归纳|提炼|撰写|写一篇|起草"
@@ -44,26 +44,24 @@ _REMINDER = re.compile(
 )
 _REMINDS_TO = re.compile(r"\bremind (?:me|us|the team|everyone)\b|^reminder\b|提醒|叫我|别忘", re.ASCII)
 _REMINDS_OF_LINK = re.compile(r"\bremind (?:me|us|the team|everyone) to\b|提醒(?:我们?|大家)[去看填写交开打签登参报]")
-_QUOTED = re.compile(r"\"[^\"]*\"|“[^”]*”|「[^」]*」|《[^》]*》|(?<!\w)'[^']*'(?!\w)")
 
 
 def _own_words(sentence: str) -> str:
     """A word inside a URL or quotes is no instruction."""
-    for url in urls_in(sentence):
-        sentence = sentence.replace(url, " ")
-    return " ".join(unicodedata.normalize("NFKC", _QUOTED.sub(" ", sentence)).lower().split())
+    words = re.sub(f"[{URL}{QUOTED}]+", " ", masked(sentence))
+    return " ".join(unicodedata.normalize("NFKC", words).lower().split())
 
 
 def needs_thought(sentence: str) -> bool:
     """What a person wants to be reminded of is theirs to think about."""
     words = _own_words(sentence)
-    reminder = (_REMINDS_OF_LINK if urls_in(sentence) else _REMINDS_TO).search(words)
+    reminder = (_REMINDS_OF_LINK if URL in masked(sentence) else _REMINDS_TO).search(words)
     return bool(_THOUGHT.search(words[: reminder.start()] if reminder else words))
 
 
 def is_gate(sentence: str) -> bool:
     """Thought about what is new on a page: a script looks first, so that a quiet day costs nothing."""
-    return needs_thought(sentence) and bool(urls_in(sentence)) and bool(NEWS.search(_own_words(sentence)))
+    return needs_thought(sentence) and URL in masked(sentence) and bool(NEWS.search(_own_words(sentence)))
 
 
 def mode_of(sentence: str) -> JobMode:
@@ -75,4 +73,4 @@ def promises_ingestion(sentence: str) -> bool:
 
 
 def is_reminder(sentence: str) -> bool:
-    return bool((_REMINDS_OF_LINK if urls_in(sentence) else _REMINDER).search(_own_words(sentence)))
+    return bool((_REMINDS_OF_LINK if URL in masked(sentence) else _REMINDER).search(_own_words(sentence)))

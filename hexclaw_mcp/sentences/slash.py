@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.sentences import schedules
+from hexclaw_mcp.sentences.masks import unquoted, verbatims
 
 _USAGE = 'Use /cron add SCHEDULE "TASK", /cron list, or /cron pause|resume|remove|run JOB.'
 _COMMAND = re.compile(r"\s*[/／]cron\b\s*(\w*)\s*(.*)", re.IGNORECASE | re.DOTALL)
-_QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "「": "」"}
 _SCHEDULE = re.compile(
     r"(?:(?:[\d*][\d*,/-]*\s+){3}[\w*,/-]+\s+[\w*,/#-]+|\d+[a-z]{1,3}|@(?!every|after)\w+)(?=\s)", re.IGNORECASE
 )
@@ -35,20 +35,20 @@ def parse(prompt: str) -> Add | Manage | None:
     if verb == "add" and rest:
         return _add(rest)
     if verb == "list" or (verb in ("pause", "resume", "remove", "run") and rest):
-        return Manage(verb, _unquoted(rest))
+        return Manage(verb, unquoted(rest))
     raise Refusal(f"{prompt.strip()[:80]!r} is not a whole command. {_USAGE}")
 
 
 def _add(text: str) -> Add:
-    if text[0] in _QUOTES:
-        schedule, _, task = text[1:].partition(_QUOTES[text[0]])
-        return Add(_unquoted(task), schedule) if task.strip() else Add(schedule, None)
+    quotations = [each for each in verbatims(text) if not each.is_url]
+    if quotations and quotations[0].start == 0:
+        schedule, task = quotations[0].text, text[quotations[0].end :]
+        return Add(unquoted(task), schedule) if task.strip() else Add(schedule, None)
     if short := _SCHEDULE.match(text):
-        return Add(_unquoted(text[short.end() :]), short[0])
-    for opening, closing in _QUOTES.items():
-        schedule, found, task = text.partition(f" {opening}")
-        if found and task.endswith(closing) and _reads_as_schedule(schedule):
-            return Add(task[:-1], schedule)
+        return Add(unquoted(text[short.end() :]), short[0])
+    for start in (each.start for each in quotations if text[each.start - 1] == " "):
+        if (task := unquoted(text[start:])) != text[start:] and _reads_as_schedule(text[:start]):
+            return Add(task, text[: start - 1])
     return Add(text, None)
 
 
@@ -58,8 +58,3 @@ def _reads_as_schedule(text: str) -> bool:
         return not schedules.find(text, "UTC", 0).rest
     except Refusal:
         return True
-
-
-def _unquoted(text: str) -> str:
-    text = text.strip()
-    return text[1:-1] if len(text) > 1 and _QUOTES.get(text[0]) == text[-1] else text

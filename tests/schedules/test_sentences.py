@@ -61,6 +61,12 @@ UNDERSTOOD = {
     "过五分钟叫我": "2027-01-04T10:05:00+08:00",
     "每周六和周日上午11点看房源": "0 11 * * 0,6",
     "每月最后一天晚上10点导出账单": "On the last day of every month at 22:00",
+    "每周一9点提醒我开会": "0 9 * * 1",
+    "每周五17:00": "0 17 * * 5",
+    "每周日8点半看新闻": "30 8 * * 0",
+    "every noon": "0 12 * * *",
+    "each midnight back it up": "0 0 * * *",
+    "Monday, Wednesday at 9am": "0 9 * * 1,3",
     "every night midnight": "0 0 * * *",
     "每天晚上12点": "0 0 * * *",
     "每天中午12点": "0 12 * * *",
@@ -89,6 +95,8 @@ UNCLEAR = [
     "check the daily deals page at 9am",
     "9点提醒我",
     "twice a day",
+    "this Monday and Wednesday at 9am",
+    "周末9点提醒我",
     "every hour for the next 3 days",
     "every hour today",
     "every hour, but not at night",
@@ -161,7 +169,7 @@ def test_a_zone_in_the_sentence_becomes_the_jobs(sentence, zone):
     assert found.zone == found.schedule.zone == zone
 
 
-@pytest.mark.parametrize("text", ["every day at 9am or so", "check every hour", "every day at 9am UTC", ""])
+@pytest.mark.parametrize("text", ["every day at 9am or so", "check every hour", "every day at 9am CST", ""])
 def test_an_explicit_schedule_must_be_understood_whole(text):
     with pytest.raises(NeedsInfo):
         read(text, ZONE, NOW)

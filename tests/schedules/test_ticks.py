@@ -173,8 +173,8 @@ def test_a_bare_time_is_asked_about_without_one_time_to_move(current):
 
 def test_the_runner_does_not_carry_the_grammar():
     code = (
-        "import sys; from hexclaw_mcp.schedules import load; load('0 9 * * *', 'UTC', 0).next_after(0);"
-        "print({'holidays', 'cron_descriptor', 'hexclaw_mcp.schedules.grammar'} & set(sys.modules))"
+        "import sys; from hexclaw_mcp.sentences.schedules import load; load('0 9 * * *', 'UTC', 0).next_after(0);"
+        "print({'holidays', 'cron_descriptor', 'hexclaw_mcp.sentences.schedules.grammar'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 

@@ -32,13 +32,13 @@ _HOUR = rf"(?:\d\d?|{HOUR_WORD})"
 _LEAD = r"(?:(?:half|(?:a )?quarter|\d\d? minutes) (?:past|to) )"
 _DIGITS = r"\d\d?:\d\d(?::\d\d)?"
 _SPOKEN = rf"{_LEAD}?{_HOUR}(?:[.:]\d\d| (?:[0-5]\d|fifteen|thirty|forty[ -]five)|[0-5]\d(?={_HALF}))?"
-_NOON = r"(?:12 ?)?(?:noon|midday|midnight)"
+NOON = r"(?:12 ?)?(?:noon|midday|midnight)"
 _ZH_MINUTES = (
     rf" ?(?:半|[一三13]刻|{ZH_N} ?分钟?)"
     rf"|(?=[0-5]\d(?!\d)|零|.?十){ZH_N}(?![\d一二三四五六七八九条个篇项张本份名大次])"
 )
 CLOCK = (
-    rf"(?:{_NOON}|{_SPOKEN}(?: o'? ?clock)?{_HALF}|{_DIGITS}{_HALF}?|{_HOUR} o'? ?clock|{_LEAD}{_HOUR}"
+    rf"(?:{NOON}|{_SPOKEN}(?: o'? ?clock)?{_HALF}|{_DIGITS}{_HALF}?|{_HOUR} o'? ?clock|{_LEAD}{_HOUR}"
     rf"|{ZH_N} ?(?:点钟?|时(?![间候区]))(?:{_ZH_MINUTES})?整?)"
 )
 BARE_CLOCK = rf"{_SPOKEN}(?![%\d]|[.,:]\d)"
@@ -62,7 +62,7 @@ def period_of(text: str) -> str | None:
 
 
 def clock(text: str) -> Clock:
-    if re.search(_NOON, text):
+    if re.search(NOON, text):
         return Clock(24, 0, None, "midnight") if "midnight" in text else Clock(12, 0, None, "24h")
     lead = re.search(_LEAD, text)
     figures = re.sub(r"(?<!\d)(\d\d?)(\d\d)(?!\d)", r"\1:\2", re.sub(f"{_LEAD}|{PERIOD}", "", text))

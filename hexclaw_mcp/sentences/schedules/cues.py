@@ -1,20 +1,20 @@
-"""The words around a time that show what it is doing in the sentence. All but VERBATIM see folded text."""
+"""The words around a time that show what it is doing in the sentence. They see masked, folded text."""
 
 import re
 
+from hexclaw_mcp.sentences.masks import QUOTED, URL
 from hexclaw_mcp.sentences.schedules.cron import CRON
 from hexclaw_mcp.sentences.schedules.vocabulary import MONTH, WEEKDAY, ZH_N, ZH_WEEK, N
 
 PUNCTUATION = ",.;:!?，。、；：！？"
 GAP = "\x01"  # stands where the schedule was
 
-_NOT_CRON = rf"(?!(?i:{CRON}|@\w{{1,9}}(?: \w{{1,20}})?)[\"'`”])"
-VERBATIM = re.compile(
-    r"(?i:https?://|www\.)[!-~]*[\w/=&#%~+-]|(?<![!-~])[\w.+-]{1,64}(?:@|\.(?=[a-zA-Z]{2}))[\w./-]+"
-    rf"|\"{_NOT_CRON}[^\"]*\"|`{_NOT_CRON}[^`]*`|(?<!\w)'{_NOT_CRON}[^'\n]{{1,200}}'(?!\w)"
-    r"|“[^“”]*”|‘[^‘’]*’|「[^「」]*」|《[^《》]*》|\x01",
-    re.ASCII,
+NOTATION = re.compile(rf"{CRON}|@\w{{1,9}}(?: \w{{1,20}})?", re.IGNORECASE | re.ASCII)
+"""A schedule even in quotation marks."""
+NAME = re.compile(
+    rf"[{URL}{QUOTED}{GAP}]|www\.[!-~]*[\w/=&#%~+-]|(?<![!-~])[\w.+-]{{1,64}}(?:@|\.(?=[a-z]{{2}}))[\w./-]+", re.ASCII
 )
+"""Besides what is masked, a domain or an address such as daily.dev names no time."""
 
 CONJUNCTION = re.compile(r"\band\b|[&和及与跟]|还有")
 GLUE = re.compile(r"(?:[ ,、()@&的在于和及与跟]|以及|还有|一次|各|\b(?:at|on|of|and|only|around|but only)\b){0,8}")

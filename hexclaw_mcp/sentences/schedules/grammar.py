@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.limits import DAY, HOUR
 from hexclaw_mcp.core.schedule.days import LAST, MONDAY_TO_FRIDAY
-from hexclaw_mcp.sentences.schedules.clocks import ANY_CLOCK, BARE_CLOCK, CLOCK, PERIOD, clock, period_of
+from hexclaw_mcp.sentences.schedules.clocks import ANY_CLOCK, BARE_CLOCK, CLOCK, NOON, PERIOD, clock, period_of
 from hexclaw_mcp.sentences.schedules.cron import CRON
 from hexclaw_mcp.sentences.schedules.notation import ALIASES, DURATION, UNITS
 from hexclaw_mcp.sentences.schedules.parts import Kind, Part
@@ -82,7 +82,8 @@ def _every(match: re.Match[str]) -> Meaning:
 
 def _weekdays(match: re.Match[str]) -> Meaning:
     days = weekdays(match[0])
-    habit = len(days) > 2 or re.search(rf"days|ends|双休|{TO}", match[0])
+    # One run cannot be on several days. "The weekend" may be just the coming one.
+    habit = (len(days) > 1 and not re.search("weekend|周末", match[0])) or re.search("days|ends", match[0])
     return [(Kind.WEEKDAYS, days), *(_REPEAT if habit else [])]
 
 
@@ -119,10 +120,10 @@ RULES = (
     Rule(rf"({ZH_SPAN}) ?(?:一次|(?=(?:[查看刷扫拉]|检[查测]|刷新|轮询)一[次遍回]))", _every),
     Rule(rf"{_EVERY} (?:single )?(second|minute|min|hour|day|week|month|year)", lambda m: _cycle(m[1])),
     Rule(
-        rf"每一?个?(秒|分|小时|钟头|天|月|年|{ZH_WEEK}(?!末|[一二三四五六日天1-7](?![次点:\d])))钟?",
+        rf"每一?个?(秒|分|小时|钟头|天|月|年|{ZH_WEEK}(?!末|[一二三四五六日天](?![次点])|[1-7](?![次点:\d])))钟?",
         lambda m: _cycle(m[1]),
     ),
-    Rule(r"every ?day|天天", _cycle("day")),
+    Rule(rf"every ?day|天天|{_EVERY}(?= {NOON})", _cycle("day")),
     Rule(r"(hourly|daily|weekly|monthly|yearly|annually)", lambda m: _cycle(m[1]), weak=True),
     Rule(r"每日", _cycle("day"), weak=True),
     Rule(r"nightly", [*_cycle("day"), (Kind.PERIOD, "night")], weak=True),

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from hexclaw_mcp.core.errors import NeedsInfo, Refusal
-from hexclaw_mcp.core.language import language_of
+from hexclaw_mcp.core.language import QUOTATION, language_of
 from hexclaw_mcp.core.schedule.kinds import Schedule
+from hexclaw_mcp.sentences import masks
 from hexclaw_mcp.sentences.schedules import cues
 from hexclaw_mcp.sentences.schedules.assembly import assemble
 from hexclaw_mcp.sentences.schedules.grammar import parts_of
@@ -88,10 +89,8 @@ def read_whole(text: str, zone: str, now: float, current: Schedule | None) -> Sc
         if clusters[0].span() != (0, len(clusters[0].text)):
             raise Unsure(Question.UNCLEAR)
         schedule = assemble(_checked(clusters[0]), zone, now, current)
-        # Only the text is stored, and only a one-off's text carries its zone.
-        if schedule.zone != zone and not schedule.once:
-            raise Unsure(Question.ZONE)
-        return read_notation(schedule.text, zone, now) or schedule
+        # A one-off's text carries its offset, so the job can keep its own zone.
+        return read_notation(schedule.text, zone if schedule.once else schedule.zone, now) or schedule
 
 
 class _Request:
@@ -100,7 +99,8 @@ class _Request:
     def __init__(self, sentence: str) -> None:
         if len(sentence) > _LONGEST_SENTENCE:
             raise Refusal(f"A schedule is read from at most {_LONGEST_SENTENCE} characters of prompt. Pass `schedule`")
-        masked = cues.VERBATIM.sub(lambda match: "\0" * len(match[0]), sentence).translate(FOLD)
+        masked = masks.masked(sentence, shown=cues.NOTATION.fullmatch).translate(FOLD)
+        masked = cues.NAME.sub(lambda match: "\0" * len(match[0]), masked)
         # Runs of white space become one space; `places` leads back to the sentence.
         places = [match.start() for match in re.finditer(r"\s+|.", masked)] + [len(sentence)]
         self.text = re.sub(r"\s+", " ", masked)
@@ -135,7 +135,11 @@ def without_times(sentence: str) -> str:
 def on_days_of(sentence: str, text: str, zone: str, now: float) -> Schedule | None:
     """None unless `text` is a bare time and the sentence says more than a time."""
     answer = _clusters(cues.BARE_NUMBER.sub(r"at \g<0>", _folded(text)))
-    if len(answer) != 1 or answer[0].span() != (0, len(answer[0].text)) or not answer[0].kinds <= _TIME_OF_DAY:
+    if (
+        len(answer) != 1
+        or answer[0].span() != (0, len(answer[0].text))
+        or not answer[0].kinds <= {*_TIME_OF_DAY, Kind.ZONE}
+    ):
         return None
     try:
         request = _Request(sentence)
@@ -143,8 +147,9 @@ def on_days_of(sentence: str, text: str, zone: str, now: float) -> Schedule | No
         return None
     with _asking(sentence, f"{request.words} ... {text.strip()}"):
         # "Every evening" settles a bare "8", and gives way to "8am".
-        is_bare = answer[0].kinds == {Kind.CLOCK} and not any(part.value.period for part in answer[0].parts)
-        replaced = {Kind.CLOCK} if is_bare else _TIME_OF_DAY
+        clocks = [part for part in answer[0].parts if part.kind is not Kind.ZONE]
+        is_bare = all(part.kind is Kind.CLOCK and not part.value.period for part in clocks)
+        replaced = answer[0].kinds if is_bare else answer[0].kinds | _TIME_OF_DAY
         kept = [part for part in request.parts() if part.kind not in replaced]
         return assemble(kept + answer[0].parts, zone, now) if kept else None
 
@@ -276,7 +281,7 @@ def _tidied(pieces: list[str]) -> str:
     rest = ""
     for piece in pieces:
         left, right = rest.rstrip(), piece.lstrip()
-        if left[-1:] + right[:1] in ("()", "（）", '""', "``", "''"):
+        if re.fullmatch(rf"\( \)|（ ）|{QUOTATION}", f"{left[-1:]} {right[:1]}"):
             left, right = left[:-1].rstrip(), right[1:].lstrip()
         if not left or left[-1] in cues.PUNCTUATION:
             right = right.lstrip(cues.PUNCTUATION + "- \n")
