@@ -103,7 +103,7 @@ class Spec(BaseModel):
     @classmethod
     def _from_words(cls, given: Any, read: Any) -> Any:
         if isinstance(given, dict) and given.keys() >= {"schedule", "timezone", "anchor"}:
-            ticks, words = given.get("ticks") or {}, (given["schedule"], given["timezone"])
+            ticks = given.get("ticks") or {}
             if isinstance(ticks, dict) and (ticks.get("text"), ticks.get("zone")) != (
                 given["schedule"],
                 given["timezone"],
