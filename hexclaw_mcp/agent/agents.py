@@ -99,7 +99,8 @@ class Agents:
         wake_states.held(self._home, wake_up.id)
         repair, _ = repair_states.current(self._home, wake_up.job_id, wake_up.repair_id)
         mender, found = Mender(self._home, self._sandbox, repair), read_submission(answer)
-        return partial(mender.offer, mender.consider(found.script if found else answer, "agent"))
+        script, keys = (found.script, found.watch) if found else (answer, None)
+        return partial(mender.offer, mender.consider(script, "agent", keys))
 
     def _remind(self) -> None:
         home = self._home

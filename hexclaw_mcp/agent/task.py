@@ -8,7 +8,7 @@ from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.job import Job
 from hexclaw_mcp.core.prompts import as_data, prompt
 from hexclaw_mcp.core.zones import iso
-from hexclaw_mcp.repair.repair_states import REPAIR_TRIES
+from hexclaw_mcp.repair import repair_states
 from hexclaw_mcp.sentences.routing import promises_ingestion
 from hexclaw_mcp.store.wake_ups import WakeUp
 
@@ -31,8 +31,8 @@ class Task:
 def task_of(home: Home, wake_up: WakeUp, job: Job) -> Task:
     spec = job.spec
     if wake_up.repair_id:
-        task = prompt("repair", request=spec.prompt)
-        instructions = prompt("repair_agent", task=task, wake_id=wake_up.id, tries=REPAIR_TRIES, guide=prompt("guide"))
+        task, tries = repair_states.task(job), repair_states.REPAIR_TRIES
+        instructions = prompt("repair_agent", task=task, wake_id=wake_up.id, tries=tries, guide=prompt("guide"))
         return Task(wake_up.id, job, instructions, wake_up.context, "repair_evidence")
     notes = [
         prompt("agent_ingest", wake_id=wake_up.id) if promises_ingestion(spec.task) else "",

@@ -55,6 +55,12 @@ _NOTICES = {
         "zh": "{job} 已自动修复\n原脚本已失效，版本 {version} 已恢复正常。可用 show_script 查看改动，"
         "或用 update_job(version={old}) 撤销。",
     },
+    "repaired_by_script": {
+        "en": "{job} was repaired\nIts watch had stopped working, and version {version} is a script in its place. The "
+        "job no longer has a watch: from now on, edit its script. update_job(version={old}) restores the watch.",
+        "zh": "{job} 已自动修复\n原 watch 已失效，版本 {version} 改用脚本。该任务不再有 watch，今后请直接修改脚本。"
+        "可用 update_job(version={old}) 恢复 watch。",
+    },
     "ruled_empty": {
         "en": "{job} found its page empty\nThe page was judged to be truly empty, not changed. The job stays "
         "quiet until items return. If that is wrong, look with inspect_job.",
