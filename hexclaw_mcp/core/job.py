@@ -219,6 +219,7 @@ class Run:
     error: str | None
     title: str | None
     content: str | None
+    items: str
     logs: str
     round: int | None
     trigger: str | None

@@ -35,7 +35,7 @@ ALLOWED_VARIABLES = {
 }  # fmt: skip
 _REPLAY = """
 for name, arguments in trigger():
-    {"emit": emit, "kb_ingest": kb_ingest, "state_set": state_set}[name](*arguments)
+    {"emit": emit, "record": record, "kb_ingest": kb_ingest, "state_set": state_set}[name](*arguments)
 """
 
 

@@ -21,6 +21,7 @@ def main(script: str, report: str) -> None:
     names: dict[str, Any] = {
         "__name__": "__main__",
         "emit": lambda result: note("emit", result),
+        "record": lambda name, value, unit="": note("record", name, value, unit),
         "kb_ingest": lambda title, content, source="": note("kb_ingest", title, content, source),
         "state_get": state.get,
         "state_set": state_set,

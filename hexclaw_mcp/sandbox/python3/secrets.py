@@ -23,6 +23,8 @@ def scrubbed(outcome: Outcome, request: RunRequest) -> Outcome:
         outcome,
         title=clean(outcome.title),
         content=clean(outcome.content),
+        items=[item.rewritten(clean) for item in outcome.items],
+        points=[point.rewritten(clean) for point in outcome.points],
         error=clean(outcome.error),
         logs=list(map(clean, outcome.logs)),
         documents=[Document(*map(clean, (each.title, each.content, each.source))) for each in outcome.documents],
