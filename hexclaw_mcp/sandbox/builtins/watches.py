@@ -317,7 +317,7 @@ def page_changes(
 
     def read(source: _Source, page: Page) -> list[News]:
         shown = _AGE.sub("…", _text_of(run, source, page))  # "5 minutes ago" changes by itself.
-        if (before := _swap(run, f"text of {source.url}", source, shown)) is None:
+        if (before := _swap(run, f"wording of {source.url}", source, shown)) is None:
             results.log(run, "Watching:", shown[:300])
             return []
         changes = "\n".join(line for line in text.diff(run, before, shown).splitlines() if is_wanted(line[2:]))
@@ -337,7 +337,7 @@ def word_changes(
 
     def read(source: _Source, page: Page) -> list[News]:
         holds = bool(pattern.search(folded(_text_of(run, source, page)))) == (when == "appears")
-        told = _swap(run, f"{when} {word} on {source.url}", source, holds)
+        told = _swap(run, f"word {word} {when} on {source.url}", source, holds)
         return [{"title": _say(language, when, word), "link": source.url}] if holds and not told else []
 
     return _read_each(run, sources, read)
