@@ -279,3 +279,11 @@ def test_a_field_that_only_some_rows_have_may_go(chat, site, watch, told):
     job = watch(kind="items", urls=[site.url()], fields={"badge": "b"})
     site["/"] = flats(RENTS)
     assert (told(), chat.job(job)["last_error"]) == ("", None)
+
+
+def test_a_long_summary_is_filtered_and_collected_whole(chat, site, watch, told):
+    site["/"] = feed("Old")
+    watch(kind="items", urls=[site.url()], include=["heron"], collect=True)
+    site["/"] = feed("Birds", summary="word " * 1000 + "herons")
+    assert titles(told()) == ["Birds"]
+    assert [hit["title"] for hit in chat.search_kb(query="herons")["results"]] == ["Birds"]

@@ -168,7 +168,11 @@ def new_items(
 
     given = [_from_connector(item) for item in found or ()]
     news = _read_each(run, sources, read) + _meeting(wanted(given), [c for c in conditions if not _reads_words(c)])
-    return [{key: value for key, value in item.items() if key != "source"} for item in _each_story_once(run, news)]
+    return [
+        {key: value for key, value in item.items() if key != "source"}
+        | {"summary": clip(item["summary"], _SUMMARY_CHARS)}
+        for item in _each_story_once(run, news)
+    ]
 
 
 def _items_of(run: Run, source: _Source, page: Page, conditions: list[Any]) -> list[News]:
@@ -224,15 +228,16 @@ def _entries_of(run: Run, page: Page) -> list[News]:
 
 def _summarised(item: News) -> News:
     """Only what is new is worth taking out of its markup."""
-    if "whole" in item:
+    if "content" not in item:
         return item
-    summary = html_text(item["summary"] or item.get("content", "")) if "content" in item else item["summary"]
-    return item | {"title": item["title"] or clip(one_line(summary), 200), "summary": clip(summary, _SUMMARY_CHARS)}
+    summary = html_text(item["summary"] or item["content"])
+    title = item["title"] or clip(one_line(summary), 200)
+    return item | {"title": title, "summary": summary, "content": item["content"] or item["summary"]}
 
 
 def _from_connector(item: Any) -> News:
     whole, has_link = item.get("content", ""), item["link"].startswith("http")
-    summary = clip(whole, _SUMMARY_CHARS) if has_link else f"{item.get('author', '')}\n{clip(whole, 300)}".strip()
+    summary = whole if has_link else f"{item.get('author', '')}\n{clip(whole, 300)}".strip()
     shown = {"summary": summary, "whole": whole, "link": item["link"], "source": "connector" * has_link}
     return {key: value for key, value in item.items() if key != "content"} | shown
 
