@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.strings import clip, folded, one_line
-from hexclaw_mcp.pages import filters, rows
+from hexclaw_mcp.pages import feeds, filters, rows
 from hexclaw_mcp.pages.text import html_text
 from hexclaw_mcp.pages.values import parse_number
 from hexclaw_mcp.sandbox.builtins import markup, memory, results, text, web
@@ -158,6 +158,8 @@ def new_items(
         items = _meeting(_items_of(run, source, page, conditions), [c for c in conditions if not _reads_words(c)])
         fresh = [items[position] for position in memory.only_new(run, items, "id", source.url)]
         run.traced("only_new", {"items": items, "key": "id", "scope": source.url}, fresh)
+        if len(fresh) == len(items) and not source.selector:
+            fresh = _without_renumbered(run, source, fresh)
         if not (news := wanted(fresh)) and _is_first_trial(run, source):
             news = wanted(items)[: memory.SAMPLE]
         if _is_first_trial(run, source):
@@ -205,6 +207,24 @@ def _items_of(run: Run, source: _Source, page: Page, conditions: list[Any]) -> l
         if filled in (0, len(items)):  # One that only some rows have may rightly be missing from all.
             run.lookups.note("field", name, None, bool(filled))
     return items
+
+
+def _without_renumbered(run: Run, source: _Source, entries: list[News]) -> list[News]:
+    """A feed that changes its format or its generator gives every entry another id, and keeps its link and title.
+
+    One that reuses a link and a title for its news, as a forecast does, gives them another date or another text.
+    """
+    before = next((page for page in run.request.previous if page.url == source.url and page.status == 200), None)
+    if not entries or not before or not (feed := feeds.read_feed(before.body, before.final_url)):
+        return entries
+
+    def traits(entry: Any) -> tuple[str, ...]:
+        version = entry["published"][:16] or one_line(html_text(entry["summary"] or entry["content"]))
+        return _story_of(entry["link"]), entry["title"], version
+
+    seen = run.scope(source.url).seen
+    known = {traits(entry) for entry in feed.entries if fingerprint(entry["id"] or entry["link"]) in seen}
+    return [entry for entry in entries if traits(entry) not in known]
 
 
 def _is_first_trial(run: Run, source: _Source) -> bool:
