@@ -159,7 +159,9 @@ def _draft(app: App, cleaned: Cleaned, progress: Progress, job: Job, base: Chang
 
 def _with_request_of(then: Spec | None, now: Spec) -> Spec:
     """A script goes back together with the words that it was written for."""
-    return now.but(prompt=then.prompt, source=then.source) if then and then.mode == now.mode else now
+    if not then or then.mode != now.mode:
+        return now
+    return now.but(prompt=then.prompt, source=then.source, ingests=then.ingests)
 
 
 def _drops(home: Home, job: Job, change: Change, is_chosen: bool) -> tuple[str, ...]:
