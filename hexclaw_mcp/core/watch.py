@@ -29,7 +29,7 @@ _KEYS_OF_KIND: dict[Kind, set[str]] = {
     "uptime": set(),
 }
 _WHEN = {"word": ("appears", "disappears"), "number": ("falls", "rises"), "price": ("falls", "rises")}
-_CHANGE_THE_READING = {"kind", "selector", "fields", "service", "text"}
+_CHANGE_THE_READING = {"kind", "selector", "service", "text"}
 
 
 def _listed(value: object) -> object:
@@ -171,13 +171,22 @@ def read_watch(given: Mapping[str, Any], old: Watch | None = None) -> Watch:
         watch = Watch.model_validate(keys)
     except ValidationError as error:
         raise _explained(error.errors()[0]) from None
-    if (
-        old
-        and watch.found == old.found
-        and any(getattr(watch, key) != getattr(old, key) for key in _CHANGE_THE_READING)
-    ):
-        return watch.but(found={})
-    return watch.but(found={url: watch.found[url] for url in watch.urls if url in watch.found})
+    found = _still_found(old, watch) if old and watch.found == old.found else watch.found
+    return watch.but(found={url: found[url] for url in watch.urls if url in found})
+
+
+def _still_found(old: Watch, new: Watch) -> dict[str, Reading]:
+    """A first field needs a page's rows, where its links or its feed would do before."""
+    if any(getattr(new, key) != getattr(old, key) for key in _CHANGE_THE_READING):
+        return {}
+    changed = {name for name, _ in old.fields.items() ^ new.fields.items()}
+    needs_rows = new.fields and not old.fields and not new.selector
+    return {
+        url: reading.model_copy(update={"fields": {k: v for k, v in reading.fields.items() if k not in changed}})
+        for url, reading in old.found.items()
+        if not (needs_rows and (reading.feed or reading.form == "html"))
+        and not (reading.form == "json" and changed & (set(old.fields) - set(new.fields)) & {"id", *OWN_FIELDS})
+    }
 
 
 def _refuse(key: str, fix: str) -> None:

@@ -36,6 +36,11 @@ class Alarm:
         self._db, self._now, self._key = home.db, home.now(), (job_id, subject)
         self._told = alarms.get(self._db, *self._key)
 
+    @property
+    def has_spoken(self) -> bool:
+        """Whether anything had been said before now."""
+        return self._told is not None
+
     def note_failure(self) -> None:
         if self._told:
             alarms.put(self._db, *self._key, replace(self._told, failed_at=self._now))

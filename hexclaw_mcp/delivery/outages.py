@@ -34,8 +34,8 @@ def note_failure(home: Home, delivery: Delivery, error: SendError) -> None:
     alarm.note_failure()
     lasts = error.outlook == "passing" and delivery.waited_s >= TARGET_ALERT_S
     if (lasts or error.outlook == "permanent") and (word := alarm.ring(delivery.created_at)):
-        # The inbox is told of a refusal together with the message that was refused.
-        _tell(home, delivery, word, str(error), inbox=lasts)
+        # The inbox hears of a first refusal together with the message that was refused.
+        _tell(home, delivery, word, str(error), inbox=lasts or alarm.has_spoken)
 
 
 def note_success(home: Home, delivery: Delivery) -> None:

@@ -80,6 +80,14 @@ def test_a_target_that_refuses_is_reported_at_once_on_the_others(world, chat, ot
     assert hooks("phone") == ["Messages are not reaching team"]
 
 
+def test_the_inbox_hears_that_a_target_refuses_again_after_it_recovered(world, chat, other_site, hooks):
+    chat.start(HELLO, deliver=["team"])
+    for reply in (Reply("", 404), "ok", Reply("", 404)):
+        other_site["/team"] = reply
+        world.wait(HOUR)
+    assert titles(chat)[-2:] == ["team has recovered", "Messages are not reaching team again"]
+
+
 def test_two_dead_targets_do_not_tell_each_other_for_ever(world, chat, other_site, hooks):
     chat.start(HELLO, "0 9 * * *", deliver=["team", "phone"])
     other_site["/team"] = other_site["/phone"] = Reply("No such hook", 404)

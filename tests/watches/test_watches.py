@@ -287,3 +287,12 @@ def test_a_long_summary_is_filtered_and_collected_whole(chat, site, watch, told)
     site["/"] = feed("Birds", summary="word " * 1000 + "herons")
     assert titles(told()) == ["Birds"]
     assert [hit["title"] for hit in chat.search_kb(query="herons")["results"]] == ["Birds"]
+
+
+def test_fields_are_added_one_by_one(chat, site, watch, told):
+    site["/"] = flats(RENTS)
+    job = watch(kind="items", urls=[site.url()])
+    chat.update_job(job=job, watch={"fields": {"rent": ".rent"}})
+    chat.update_job(job=job, watch={"fields": {"rent": ".rent", "rooms": ".rooms@data-n"}})
+    site["/"] = flats({6: "900 €"} | RENTS)
+    assert told() == f"Bright flat number 6\nrent: 900 € · rooms: 1\n{site.url('/flat/6')}"
