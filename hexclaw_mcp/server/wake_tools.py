@@ -1,6 +1,6 @@
 """The tools with which a connected agent serves a wake-up."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from hexclaw_mcp.agent.folders import FilePage
 from hexclaw_mcp.app import App, wake_ups
@@ -25,5 +25,6 @@ def register(app: App, registry: Registry) -> None:
         content: str | None = None,
         title: str | None = None,
         script: str | None = None,
+        watch: dict[str, Any] | None = None,
     ) -> Ran:
-        return Ran(run=wake_ups.finish(app, wake_id, status, content or "", title or "", script))
+        return Ran(run=wake_ups.finish(app, wake_id, status, content or "", title or "", script, watch))
