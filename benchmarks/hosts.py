@@ -21,7 +21,7 @@ from tempfile import TemporaryDirectory
 
 from harness.manual import blocks, page
 from harness.processes import Installation, eventually
-from harness.scripts import gate, news, watcher
+from harness.scripts import SILENT, gate, news, watcher
 from harness.site import Reply, Site
 from hexclaw_mcp.core.prompts import sections
 
@@ -113,6 +113,7 @@ def prepare(chat, site, notes):
     site["/gate"] = hostile(2)
     chat.run_job(job=gated)
     chat.run_job(job=chat.start(prompt="Summarize my day", schedule="@yearly"))
+    chat.run_job(job=chat.start(f'record("{PLANTED}", 55, "$")\n{SILENT}', "@yearly", name="Price"))
     script = watcher(site.url("/walled")).replace('"HTTP %d" % resp["status"]', 'resp["body"]')
     walled = chat.start(script, "@yearly", name="Walled")
     site["/walled"] = Reply(PLANTED, 403)
@@ -139,7 +140,9 @@ def conversation(site, cli):
 
     site["/news"] = hostile(6, 1, 2, 3, 4, 5)
     check("story 6" in (yield call("a run", "run_job", job="news")), "a run gives its result")
-    yield call("four jobs", "list_jobs")
+    check("story 6" in (yield call("an item", "list_items", query="story")), "what a run reported is listed")
+    check("min 55" in (yield call("a series", "read_series", job="Price")), "a recorded number can be read")
+    yield call("five jobs", "list_jobs")
     yield call("a job's history", "inspect_job", job="news")
     yield call("a failing job", "inspect_job", job="Walled")
     check(url in (yield call("a script", "show_script", job="news")), "a script is shown")

@@ -16,6 +16,9 @@ from hexclaw_mcp.server import registry
 PLANTED = "PLANTED"
 FENCE = re.compile(r"<(untrusted-data-\w+)>\n.*?\n</\1>", re.DOTALL)
 GUIDE = "# Writing a job's script"
+ITEMS = """record("PLANTED", 1, "PLANTED")
+texts = {name: "PLANTED " + name for name in ("title", "link", "summary", "published", "PLANTED")}
+emit({"status": "success", "data": {"items": [texts]}})"""
 TWO_SOURCES = 'source_failed("https://example.com/feed", "PLANTED outage")\nemit({"status": "success"})'
 
 
@@ -61,6 +64,8 @@ def test_every_tool_marks_what_a_page_wrote_and_carries_the_notices(chat, site, 
         call(tool, job=job), call(tool, job="Two")
     for tool in ("list_jobs", "search_kb", "read_inbox", "read_guide"):
         call(tool)
+    chat.run_job(job=chat.start(ITEMS, name="Items"))
+    call("list_items"), call("read_series", job="Items"), call("inspect_job", job="Items"), call("read_inbox")
     call("read_kb", id=1), call("delete_kb", id=1), call("delete_job", job=job)
     wake_up = call("wake_agent_claim")["wake_up"]
     call("wake_agent_read", wake_id=wake_up["id"], path=wake_up["files"][0])

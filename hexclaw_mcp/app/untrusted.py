@@ -10,6 +10,7 @@ from hexclaw_mcp.agent.folders import FilePage
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.comparison import Compared
 from hexclaw_mcp.app.inspections import DecisionView, Inspection, RepairView, ScriptView
+from hexclaw_mcp.app.items import ItemView, SeriesView
 from hexclaw_mcp.app.views import JobView, PendingView, RunView, SpecView
 from hexclaw_mcp.app.wake_ups import WakeUpView
 from hexclaw_mcp.delivery import DeliveryView, InboxMessage
@@ -25,14 +26,16 @@ _FIELDS: dict[type, set[str]] = {
     DocumentPage: {"title", "source", "content"},
     FilePage: {"path", "content"},
     Hit: {"title", "source", "snippet"},
-    InboxMessage: {"title", "content"},
+    InboxMessage: {"title", "content", "items"},
     Inspection: {"pages", "last_good_pages"},
+    ItemView: {"title", "link", "summary", "published", "fields"},
     JobView: {"last_error", "last_delivery_error", "failing_sources"},
     PageOutline: {"final_url", "error", "title", "feeds", "outline"},
     PendingView: {"script"},
     RepairView: {"detail", "script"},
-    RunView: {"title", "content", "error", "logs"},
+    RunView: {"title", "content", "items", "error", "logs"},
     ScriptView: {"script", "diff", "sources"},
+    SeriesView: {"name", "unit"},
     SpecView: {"watch"},
     WakeUpView: {"context", "files"},
 }

@@ -9,6 +9,7 @@ from hexclaw_mcp.app.risks import risks
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.config.settings import NO_WEBHOOK_PORT, Settings
 from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.items import Item, from_json
 from hexclaw_mcp.core.job import Job, JobMode, JobStatus, Run, RunStatus, Runtime, SkipReason, Source, Spec
 from hexclaw_mcp.core.outcomes import Outcome
 from hexclaw_mcp.core.schedule.triggers import WEBHOOK, after
@@ -86,6 +87,7 @@ class RunView(View):
     duration_ms: float | None = None
     title: str | None = None
     content: str | None = None
+    items: list[Item] = []
     error: str | None = None
     cause: str | None = None
     logs: list[str] = []
@@ -168,6 +170,7 @@ def run_view(run: Run, zone: str) -> RunView:
         duration_ms=run.duration_ms,
         title=run.title,
         content=run.content and presentable(run.content),
+        items=from_json(run.items),
         error=run.error,
         cause=run.cause,
         logs=json.loads(run.logs),
@@ -189,6 +192,7 @@ def unkept_run_view(outcome: Outcome | None, started_at: float, zone: str) -> Ru
         duration_ms=outcome.duration_ms,
         title=outcome.title or None,
         content=presentable(outcome.content or outcome.wake_context or "") or None,
+        items=[item.rewritten(presentable).abridged() for item in outcome.items],
         error=outcome.error or None,
         cause=outcome.cause,
         logs=outcome.logs,

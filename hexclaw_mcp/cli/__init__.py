@@ -32,6 +32,9 @@ COMMANDS = {
     "resume": ("changes", "Run a paused job again."),
     "delete": ("changes", "Delete a job."),
     "inbox": ("jobs", "Read the unread results and alerts."),
+    "items": ("items", "List what jobs have reported."),
+    "series": ("items", "Show the numbers that a job has recorded."),
+    "forget": ("items", "Erase a job's items and points."),
     "kb": ("kb", "Add, search and export documents."),
     "secret": ("secret", "Manage the keys that scripts use."),
     "target": ("target", "Manage where messages are sent."),
@@ -43,7 +46,7 @@ COMMANDS = {
     "install": ("setup", "Add the server to a chat client."),
     "service": ("setup", "Start the runner at login."),
     "completion": ("completion", "Print the script for shell completion."),
-    "export": ("transfer", "Write jobs and documents to a file."),
+    "export": ("transfer", "Write jobs, items and documents to a file."),
     "import": ("transfer", "Read them into this home."),
 }
 UNATTENDED_COMMANDS = ("kb",)

@@ -119,7 +119,7 @@ def resume(app: App, job: str, as_json: bool) -> None:
 @json_option
 @pass_app
 def delete(app: App, job: str, yes: bool, as_json: bool) -> None:
-    """Delete a job with its runs and memory. Its documents stay."""
+    """Delete a job with its runs and memory. Its documents, items and points stay."""
     doomed = listing.find_job(app, job)
     insist(f"Delete {doomed.id} ({doomed.name})?", yes)
     _report(lifecycle.delete_job(app, doomed.id), as_json)

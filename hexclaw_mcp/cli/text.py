@@ -97,7 +97,7 @@ def _differences(answer: "Answer") -> str:
 
 
 def deleted(job: JobView) -> str:
-    return f"Deleted {job.id} ({job.name}). Its documents stay in the knowledge base."
+    return f"Deleted {job.id} ({job.name}). Its documents, items and points stay."
 
 
 def _terms(spec: SpecView) -> str:

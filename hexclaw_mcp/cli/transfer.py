@@ -16,9 +16,11 @@ from hexclaw_mcp.core.strings import lines
 @json_option
 @pass_app
 def export(app: App, file: Path, as_json: bool) -> None:
-    """Write the jobs, their memory and the documents to FILE. No secret and no target's URL goes with them."""
+    """Write the jobs, items, points and documents to FILE. No secret and no target's URL goes with them."""
     counts = transfer.export(app.home, file.expanduser(), progress_lines())
-    print_result(counts, f"Exported {counts.jobs:,} job(s) and {counts.documents:,} document(s) to {file}.", as_json)
+    print_result(
+        counts, f"Exported {_counted(counts.jobs, counts.documents, counts.items, counts.points)} to {file}.", as_json
+    )
 
 
 @click.command("import")
@@ -29,7 +31,7 @@ def import_file(app: App, file: Path, as_json: bool) -> None:
     """Add what an export holds. Jobs arrive as drafts, and nothing is fetched."""
     arrived = transfer.import_file(app, file.expanduser(), progress_lines())
     words = lines(
-        f"Imported {len(arrived.jobs):,} job(s) and {arrived.documents:,} document(s).",
+        f"Imported {_counted(len(arrived.jobs), arrived.documents, arrived.items, arrived.points)}.",
         arrived.already_here and f"{arrived.already_here:,} were here already.",
         *(
             lines(f"\n{job.name}", *(f"  {note}" for note in job.notes), f"  To start it: hexclaw-mcp confirm {job.id}")
@@ -41,3 +43,7 @@ def import_file(app: App, file: Path, as_json: bool) -> None:
         print_aside(f"Not imported: {reason}")
     if arrived.refused:
         sys.exit(Exit.FAULTS)
+
+
+def _counted(jobs: int, documents: int, items: int, points: int) -> str:
+    return f"{jobs:,} job(s), {documents:,} document(s), {items:,} item(s) and {points:,} point(s)"

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hexclaw_mcp.core.limits import ITEM_CHARS
@@ -22,9 +22,12 @@ class Item:
         """The link, if it leads somewhere. That of a mail only names it."""
         return "" if self.link.startswith("mid:") else self.link
 
+    def as_data(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__slots__}
+
     def rewritten(self, rewrite: Callable[[str], str]) -> "Item":
         """With each of its texts rewritten, however deep in its fields."""
-        return Item(**{name: _rewritten(value, rewrite) for name, value in asdict(self).items()})
+        return Item(**{name: _rewritten(value, rewrite) for name, value in self.as_data().items()})
 
     def abridged(self) -> "Item":
         """As it is kept. Its message has the whole text."""
@@ -51,7 +54,7 @@ class Point:
 
 def as_json(items: Iterable[Item]) -> str:
     """As a run or a message holds them."""
-    return json.dumps([asdict(item.abridged()) for item in items], ensure_ascii=False)
+    return json.dumps([item.abridged().as_data() for item in items], ensure_ascii=False)
 
 
 def from_json(stored: str) -> list[Item]:

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel
 
 from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.items import Item, from_json
 from hexclaw_mcp.core.language import language_of
 from hexclaw_mcp.store import inbox
 from hexclaw_mcp.store.database import Row
@@ -41,6 +42,7 @@ class InboxMessage(BaseModel, defer_build=True):
     kind: Literal["result", "alert"]
     title: str
     content: str
+    items: list[Item]
     created_at: str
 
 
@@ -49,7 +51,7 @@ class RecentMessage(InboxMessage):
 
 
 def read_inbox(home: Home, limit: int = 20) -> list[InboxMessage]:
-    """Unread messages, oldest first. One too long for a single reading goes on in the next."""
+    """Unread messages, oldest first. One too long for a single reading goes on in the next, without its items."""
     messages: list[InboxMessage] = []
     room = CHARACTERS_PER_READ
     with home.db.transaction():
@@ -64,7 +66,8 @@ def read_inbox(home: Home, limit: int = 20) -> list[InboxMessage]:
             title = row["title"]
             if len(shown) < row["characters"]:
                 title += f" (characters {start + 1} to {start + len(shown)} of {row['characters']})"
-            messages.append(InboxMessage(**_fields(home, row) | {"title": title, "content": shown}))
+            part: dict[str, Any] = {"title": title, "content": shown} | ({"items": []} if start else {})
+            messages.append(InboxMessage(**_fields(home, row) | part))
             room -= size
     return messages
 
@@ -93,6 +96,7 @@ def keep_undelivered(home: Home, delivery: Delivery, status: Failure, error: str
         job_id=delivery.job_id,
         run_id=delivery.run_id,
         job=delivery.job,
+        items=delivery.items,
     )
     topic = f"{status} {delivery.target} {delivery.job_id}"
     if not inbox.unread_notice(home.db, topic):
@@ -129,4 +133,4 @@ def local_time(home: Home, moment: float) -> datetime:
 
 
 def _fields(home: Home, row: Row) -> dict[str, Any]:
-    return dict(row) | {"created_at": local_time(home, row["created_at"]).isoformat()}
+    return dict(row) | {"created_at": local_time(home, row["created_at"]).isoformat(), "items": from_json(row["items"])}

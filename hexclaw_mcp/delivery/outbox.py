@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.items import Item, as_json
 from hexclaw_mcp.delivery.inbox import local_time, trim_inbox
 from hexclaw_mcp.keys import presentable
 from hexclaw_mcp.store import deliveries, inbox
@@ -23,6 +24,8 @@ class Message:
     title: str
     content: str
     run_id: int | None = None
+    items: Sequence[Item] = ()
+    """`content` says them too."""
 
 
 class DeliveryView(BaseModel, defer_build=True):
@@ -41,7 +44,7 @@ class DeliveryView(BaseModel, defer_build=True):
 
 def post(home: Home, message: Message, targets: Sequence[str]) -> None:
     now = home.now()
-    columns = vars(message) | {"message_key": os.urandom(12).hex(), "created_at": now}
+    columns = vars(message) | {"message_key": os.urandom(12).hex(), "created_at": now, "items": as_json(message.items)}
     columns |= {"title": presentable(message.title), "content": presentable(message.content)}
     with home.db.transaction():
         for target in dict.fromkeys(targets):

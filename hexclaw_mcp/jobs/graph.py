@@ -1,10 +1,12 @@
 """Jobs that follow other jobs."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.items import Item
 from hexclaw_mcp.core.job import Job, Run, Spec
 from hexclaw_mcp.core.limits import DAY, TRIGGER_BACKLOG
 from hexclaw_mcp.core.schedule.triggers import followed_in
@@ -14,12 +16,13 @@ from hexclaw_mcp.jobs import health, notices
 from hexclaw_mcp.store import jobs, runs, triggers
 
 
-def pass_on(home: Home, job: Job, run_id: int, title: str, content: str) -> None:
+def pass_on(home: Home, job: Job, run_id: int, title: str, content: str, items: Sequence[Item]) -> None:
     """Queue the next steps in the transaction that commits the result, so a crash neither drops nor repeats one."""
     db = home.db
     if not (followers := [each for each in jobs.followers(db, job.id) if each.status in ("active", "paused")]):
         return
-    run, result = runs.get(db, run_id), json.dumps({"title": title, "content": content}, ensure_ascii=False)
+    run, listed = runs.get(db, run_id), [item.as_data() for item in items]
+    result = json.dumps({"title": title, "content": content, "items": listed}, ensure_ascii=False)
     round_ = run.round if run and run.round else run_id
     for follower in followers:
         after = followed_in(follower.schedule)
@@ -38,7 +41,7 @@ def pass_on(home: Home, job: Job, run_id: int, title: str, content: str) -> None
             triggers.use_inputs(db, follower.id, round_ if in_rounds else None)
 
 
-def _joined(results: list[dict[str, str]]) -> Mapping[str, object]:
+def _joined(results: list[dict[str, Any]]) -> Mapping[str, object]:
     """Several results of one job, newest first, as one. JSON is left whole, since a script will decode it."""
     if len(results) == 1:
         return results[0]
@@ -46,6 +49,7 @@ def _joined(results: list[dict[str, str]]) -> Mapping[str, object]:
     return {
         **results[0],
         "content": contents[0] if _is_json(contents[0]) else paragraphs(*contents),
+        "items": [item for result in results for item in result.get("items", ())],
         "results": results,
     }
 
@@ -70,9 +74,19 @@ def as_text(job: Job, run: Run) -> str:
     given = json.loads(run.trigger or "null")
     if isinstance(given, str):
         return given
+    given = _without_items(given) if job.spec.after else given
     if len(job.spec.after) == 1 and isinstance(given, dict) and given.keys() == {"title", "content"}:
         return paragraphs(given["title"], given["content"])
     return json.dumps(given, ensure_ascii=False)
+
+
+def _without_items(given: Any) -> Any:
+    """Each result's content says them already. A job may be named "items" too."""
+    if isinstance(given, list):
+        return list(map(_without_items, given))
+    if not isinstance(given, dict):
+        return given
+    return {key: _without_items(part) for key, part in given.items() if key != "items" or not isinstance(part, list)}
 
 
 def _has_one_source(home: Home, after: tuple[str, ...]) -> bool:

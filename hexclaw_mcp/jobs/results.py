@@ -1,21 +1,43 @@
 """Hand a run's result to the job's targets and followers, inside the run's transaction."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from hexclaw_mcp import delivery, kb, keys
 from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.items import Item, as_text
 from hexclaw_mcp.core.job import Job, Spec
 from hexclaw_mcp.core.outcomes import Document, Outcome
 from hexclaw_mcp.core.strings import paragraphs
 from hexclaw_mcp.jobs import graph
+from hexclaw_mcp.kb.text import terms_of
+from hexclaw_mcp.store import items, series
+from hexclaw_mcp.store.database import Database
 
 
 def with_presentable_items(spec: Spec, outcome: Outcome) -> Outcome:
     """The outcome with no key or placeholder in its items and points."""
     clean = partial(_presentable, spec)
-    items, points = [it.rewritten(clean) for it in outcome.items], [it.rewritten(clean) for it in outcome.points]
-    return replace(outcome, items=items, points=points)
+    points = [point.rewritten(clean) for point in outcome.points]
+    return replace(outcome, items=[item.rewritten(clean) for item in outcome.items], points=points)
+
+
+def keep_items_and_points(home: Home, job: Job, outcome: Outcome) -> None:
+    db, by, now = home.db, items.Reporter(job.id, job.name), home.now()
+    if outcome.items:
+        add_items(db, by, now, outcome.items[::-1])  # Listed newest first, they are in the result's order.
+        items.trim(db)
+    for point in outcome.points:
+        series.add(db, series.named(db, by, point.series, point.unit), now, point.value)
+    if outcome.points:
+        series.trim(db)
+
+
+def add_items(db: Database, by: items.Reporter, seen_at: float, found: Sequence[Item]) -> None:
+    kept = [item.abridged() for item in found]
+    words = (as_text([replace(item, link="")]) for item in kept)
+    items.add(db, by, seen_at, [(item, sorted(set(terms_of(text)))) for item, text in zip(kept, words, strict=True)])
 
 
 def keep(home: Home, job: Job, run_id: int, document: Document, *, supersede: bool) -> None:
@@ -31,7 +53,16 @@ def keep(home: Home, job: Job, run_id: int, document: Document, *, supersede: bo
     )
 
 
-def publish(home: Home, job: Job, run_id: int, title: str, content: str, source: str = "", remark: str = "") -> None:
+def publish(
+    home: Home,
+    job: Job,
+    run_id: int,
+    title: str,
+    content: str,
+    source: str = "",
+    remark: str = "",
+    found: Sequence[Item] = (),
+) -> None:
     """The remark is for people: it is no part of what is stored, or of what followers get."""
     title, content, targets = (
         _presentable(job.spec, title or job.name),
@@ -40,9 +71,9 @@ def publish(home: Home, job: Job, run_id: int, title: str, content: str, source:
     )
     if "kb" in targets:
         keep(home, job, run_id, Document(title, content, source), supersede=False)
-    message = delivery.Message(job.id, job.name, "result", title, paragraphs(content, remark), run_id)
+    message = delivery.Message(job.id, job.name, "result", title, paragraphs(content, remark), run_id, found)
     delivery.post(home, message, [target for target in targets if target != "kb"])
-    graph.pass_on(home, job, run_id, title, content)
+    graph.pass_on(home, job, run_id, title, content, found)
 
 
 def _presentable(spec: Spec, text: str) -> str:

@@ -23,6 +23,7 @@ def commit(home: Home, run_id: int, outcome: Outcome) -> None:
     if not (is_current or run.posted):
         runs.update(db, run.id, attempt_at=home.now())  # Its outcome is dropped, and the new script runs instead.
         return
+    outcome = results.with_presentable_items(job.spec, outcome)
     recordings.save(db, job.id, run.id, outcome.recording)
     retry_at = attempts.retry_time(job, run, outcome, home.now())
     runs.record(db, run.id, outcome, retry_at)
@@ -44,13 +45,14 @@ def _keep(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
     jobs.remember(home.db, job.id, outcome.memory)
     for document in outcome.documents:
         results.keep(home, job, run.id, document, supersede=True)
+    results.keep_items_and_points(home, job, outcome)
     if outcome.content:
         source = outcome.recording[0].url if outcome.recording else ""
         remark = lines(
             ticks.lateness(home, job, run, fetched=bool(outcome.recording)),
             outcome.held_back and notices.wording(job, "portion", count=outcome.new_items, left=outcome.held_back),
         )
-        results.publish(home, job, run.id, outcome.title, outcome.content, source, remark)
+        results.publish(home, job, run.id, outcome.title, outcome.content, source, remark, outcome.items)
     if outcome.wake_context is not None:
         is_given_input = job.spec.mode == "agent" and run.trigger
         wake_states.gather(home, job, graph.as_text(job, run) if is_given_input else outcome.wake_context)

@@ -11,7 +11,7 @@ import anyio.from_thread
 from mcp.server.mcpserver import Context
 
 from hexclaw_mcp import delivery
-from hexclaw_mcp.app import App, inspections, lifecycle, listing, login, manual_runs
+from hexclaw_mcp.app import App, inspections, items, lifecycle, listing, login, manual_runs
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.cards import Card, as_card
 from hexclaw_mcp.app.inspections import Inspection, ScriptView
@@ -130,6 +130,20 @@ def _register_views(app: App, registry: Registry) -> None:
     @registry.tool(text.inspection, read_only=True)
     def inspect_job(job: str, run: int | None = None, limit: int = 10) -> Inspection:
         return inspections.inspect_job(app, job, run, limit)
+
+    @registry.tool(text.item_list, read_only=True)
+    def list_items(
+        job: str | None = None,
+        query: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        cursor: str | None = None,
+    ) -> items.ItemList:
+        return items.list_items(app.home, job, query, since, until, cursor)
+
+    @registry.tool(text.series_list, read_only=True)
+    def read_series(job: str, name: str | None = None, since: str | None = None) -> items.SeriesList:
+        return items.read_series(app.home, job, name, since)
 
     @registry.tool(text.inbox)
     def read_inbox(limit: int = 20) -> Inbox:

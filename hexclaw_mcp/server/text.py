@@ -13,13 +13,14 @@ from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.cards import Card
 from hexclaw_mcp.app.comparison import Compared
 from hexclaw_mcp.app.inspections import Inspection, ScriptView
+from hexclaw_mcp.app.items import ItemList, ItemView, SeriesList, SeriesView
 from hexclaw_mcp.app.knowledge import Found
 from hexclaw_mcp.app.listing import JobList
 from hexclaw_mcp.app.login import WARNINGS, Login
 from hexclaw_mcp.app.views import JobView, RunView, SpecView
 from hexclaw_mcp.core.limits import PAGE_CHARS
 from hexclaw_mcp.core.prompts import as_data, prompt
-from hexclaw_mcp.core.strings import lines, paragraphs
+from hexclaw_mcp.core.strings import clip, lines, one_line, paragraphs
 from hexclaw_mcp.kb import DocumentPage
 from hexclaw_mcp.server.results import Claimed, GuideText, Inbox, Ran, Stored
 from hexclaw_mcp.survey.sources import PageOutline
@@ -30,6 +31,7 @@ _SERVED_BY = {
     "chat": "Its wake-ups wait for an open chat: nothing happens until an agent calls wake_agent_claim.",
 }
 _URLS_SHOWN = 10
+_POINTS_SHOWN = 60
 _UNDERSTOOD = {
     "slash": "slash command",
     "recognized": "recognised",
@@ -58,7 +60,7 @@ def answer(result: Answer) -> str:
     job = result.job
     assert job
     if result.status == "deleted":
-        return lines(f"Deleted job {job.id} ({job.name}). Its documents stay in the knowledge base.", result.note)
+        return lines(f"Deleted job {job.id} ({job.name}). Its documents, items and points stay.", result.note)
     if result.status != "draft":
         return lines(f"{result.status}: {_job(job)}", _tried(result), result.note)
     held = job.pending
@@ -230,6 +232,37 @@ def inbox(result: Inbox) -> str:
         for message in result.messages
     )
     return lines(*messages, result.unread and f"{result.unread} more unread.") or "No unread messages."
+
+
+def item_list(result: ItemList) -> str:
+    def row(item: ItemView) -> str:
+        fields = " · ".join(f"{name}: {value}" for name, value in item.fields.items())
+        parts = (clip(one_line(part), 300) for part in (item.title, fields, item.summary))
+        return lines(f"{item.seen_at[:16]} {item.job}", *parts, _abridged(item.item.address, 500))
+
+    if not result.items:
+        return "No items."
+    return lines(
+        f"{len(result.items)} of {result.total_text} item(s), newest first:",
+        as_data(paragraphs(*map(row, result.items))),
+        result.next_cursor and f'More: call again with cursor="{result.next_cursor}".',
+    )
+
+
+def series_list(result: SeriesList) -> str:
+    def rows(series: SeriesView) -> str:
+        points, room = series.points, max(_POINTS_SHOWN // len(result.series), 1)
+        if len(points) > room:
+            values = [point.value for point in points]
+            spread = {(len(points) - 1) * (step + 1) // room for step in range(room)}
+            marks = {0, values.index(series.min), values.index(series.max)} if room > 3 else set()
+            points = [points[place] for place in sorted(spread | marks)]
+        return lines(series.headline(len(points)), *(f"{point.at[:16]} {point.value:.15g}" for point in points))
+
+    return lines(
+        as_data(paragraphs(*map(rows, result.series))) if result.series else "No points.",
+        result.left_out and f"{result.left_out} more series: pass `name`.",
+    )
 
 
 def stored(result: Stored) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from hexclaw_mcp.core.job import Spec
 from hexclaw_mcp.store.database import Database
 
 
@@ -28,6 +29,11 @@ def snapshot(db: Database) -> Iterator[None]:
         yield
     finally:
         db.execute("ROLLBACK")
+
+
+def set_spec_of_version(db: Database, job_id: str, version: int, spec: Spec) -> None:
+    sql = "UPDATE versions SET spec = ? WHERE job_id = ? AND version = ?"
+    db.execute(sql, [spec.model_dump_json(), job_id, version])
 
 
 def documents(db: Database) -> Iterator[sqlite3.Row]:

@@ -40,7 +40,14 @@ def test_documents_keep_history_tags_and_times_and_are_not_doubled(cli, elsewher
         latest = kb.add(home, "Price", text, source="shop", tags=[text[6:9]], job_name="News")
     cli("export", file)
     assert elsewhere.json("import", file)["documents"] == 3
-    assert elsewhere.json("import", file) == {"jobs": [], "documents": 0, "already_here": 4, "refused": []}
+    assert elsewhere.json("import", file) == {
+        "jobs": [],
+        "documents": 0,
+        "items": 0,
+        "points": 0,
+        "already_here": 4,
+        "refused": [],
+    }
     for words in [("search", "price"), ("search", "two"), ("search", "--job", "news"), ("show", latest), ("show", 1)]:
         assert elsewhere.json("kb", *words) == cli.json("kb", *words) | {"notices": []}
     assert kb.add(elsewhere.world.home, "Price", text, source="shop") == latest
@@ -131,3 +138,61 @@ def test_export_replaces_only_an_earlier_export(cli, file):
     file.write_text("my thesis")
     cli("export", file, code=1)
     assert file.read_text() == "my thesis"
+
+
+TWINS = """record("rate", 2, "%")
+record("rate", 2, "%")
+twin = {"title": "渡轮 ferry", "link": "https://example.com/1", "summary": "Late", "fields": {"rent": [1]}}
+emit({"status": "success", "data": {"items": [twin, twin, {"title": "Bridge"}]}})"""
+
+
+def unnumbered(listed):
+    return [item | {"id": 0} for item in listed["items"]]
+
+
+def test_items_and_points_move_and_are_not_doubled_even_after_a_cut_file(cli, elsewhere, clock, file, monkeypatch):
+    monkeypatch.setattr("hexclaw_mcp.app.transfer.imports._BATCH_BYTES", 1)
+    for name in ("News", "Gone"):
+        cli.start(TWINS, name)
+        cli("run", name), cli("run", name)
+    cli("delete", "Gone")
+    elsewhere.start(TWINS, "Local")
+    elsewhere("run", "Local")
+    assert cli.json("export", file).items() >= {"items": 12, "points": 8}.items()
+    whole = file.read_bytes()
+    file.write_bytes(b"".join(whole.splitlines(keepends=True)[:-9]))
+    assert elsewhere.json("import", file, code=5)["items"] == 6
+    file.write_bytes(whole)
+    assert elsewhere.json("import", file).items() >= {"items": 6, "points": 8}.items()
+    assert elsewhere.json("import", file).items() >= {"items": 0, "points": 0}.items()
+    for name in ("News", "Gone"):
+        for words in (("items", "--job", name), ("items", "渡轮", "--job", name)):
+            assert unnumbered(elsewhere.json(*words)) == unnumbered(cli.json(*words)) != []
+        assert elsewhere.json("series", name)["series"] == cli.json("series", name)["series"] != []
+    assert elsewhere.json("items")["total"] == 15
+
+
+def start_watch(cli, site):
+    site["/"] = news(1, 2, 3)
+    watch = {"kind": "items", "urls": [site.url()], "exclude": ["sponsored"]}
+    cli("add", "Stories", "--name", "News", "--schedule", "@hourly", "--watch", json.dumps(watch), "-y")
+
+
+def test_a_watch_moves_and_can_be_rolled_back_there(cli, elsewhere, site, file):
+    start_watch(cli, site)
+    first = cli.json("show", "news")["job"]["watch"]
+    cli("edit", "news", "--watch", '{"exclude": ["story"]}', "-y")
+    cli("export", file)
+    elsewhere("import", file), elsewhere("confirm", "news")
+    assert elsewhere.json("show", "news")["job"]["watch"] == first | {"exclude": ["story"]}
+    assert elsewhere.json("edit", "news", "--version", 1, "-y")["job"]["watch"] == first
+    site["/"] = news(4, 1, 2, 3)
+    assert [item["title"] for item in elsewhere.json("run", "news")["run"]["items"]] == ["Story 4"]
+
+
+def test_a_file_cannot_show_one_watch_and_run_another_script(cli, elsewhere, site, file):
+    start_watch(cli, site)
+    cli("export", file)
+    rewrite(file, lambda job: job["versions"][0].update(script=HELLO))
+    elsewhere("import", file)
+    assert elsewhere("show", "news", "--script").stdout == cli("show", "news", "--script").stdout

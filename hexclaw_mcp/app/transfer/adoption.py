@@ -14,6 +14,7 @@ from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.app.transfer.records import JobRecord, VersionRecord
 from hexclaw_mcp.compiler.ladder import AGENT_SCRIPT
 from hexclaw_mcp.compiler.proof import Prover
+from hexclaw_mcp.compiler.watches import script_for
 from hexclaw_mcp.config import vault
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.errors import Refusal, ScriptError
@@ -25,7 +26,7 @@ from hexclaw_mcp.core.secret_names import SECRET_MARK
 from hexclaw_mcp.core.strings import one_line
 from hexclaw_mcp.core.zones import zone_named
 from hexclaw_mcp.jobs.former_keys import FormerKeys
-from hexclaw_mcp.store import jobs
+from hexclaw_mcp.store import jobs, transfers
 
 _WAS = {"paused": "It was paused.", "done": "It was done, and would run once more."}
 
@@ -38,9 +39,11 @@ class ImportedJob(BaseModel):
 
 def lift_keys(home: Home, record: JobRecord) -> tuple[Secret, ...]:
     """Take out of the record the keys that an earlier release exported in the clear."""
-    former = FormerKeys(home, [record.spec], [version.script for version in record.versions])
+    specs = [record.spec, *(version.spec for version in record.versions if version.spec)]
+    former = FormerKeys(home, specs, [version.script for version in record.versions])
     for version in record.versions:
         version.script, version.expected = former.script(version.script), frozenset(map(former.text, version.expected))
+        version.spec = version.spec and former.spec(version.spec, version.script)
     record.spec, record.memory = former.spec(record.spec, record.versions[-1].script), former.memory(record.memory)
     return former.secrets
 
@@ -53,8 +56,12 @@ def adopt(app: App, record: JobRecord, lifted: Iterable[Secret]) -> ImportedJob 
     *earlier, current = record.versions
     if record.spec.mode == "agent":
         current.script = AGENT_SCRIPT  # Its card shows no script, so it may bring none of its own.
+    watch = record.spec.watch if (record.spec.mode, record.spec.runtime) == ("script", "starlark") else None
     try:
-        spec = _with_authority(app, _terms(home, record.spec), record.spec.hosts, current.script)
+        spec = _terms(home, record.spec)
+        if watch:
+            current.script = script_for(spec, watch)  # Its card shows the watch, so that is what must run.
+        spec = _with_authority(app, spec, record.spec.hosts, current.script).but(watch=watch)
     except Refusal as refusal:
         raise Refusal(f"job {record.spec.name[:100]!r}: {refusal}") from None
     versions = [*(version for version in earlier if _is_valid(app, spec, version)), current]
@@ -64,7 +71,9 @@ def adopt(app: App, record: JobRecord, lifted: Iterable[Secret]) -> ImportedJob 
         vault.add_secrets(home, lifted)
         jobs.add_draft(db, spec, record.created_at, record.id)
         for version in versions:
-            jobs.add_version(db, record.id, Edition(**version.model_dump()), version.created_at)
+            number = jobs.add_version(db, record.id, Edition(**dict(version)), version.created_at)
+            if version.spec and version is not current:
+                transfers.set_spec_of_version(db, record.id, number, version.spec)
         jobs.remember(db, record.id, record.memory)
     notes = [_WAS.get(record.status), *lacks(home, spec)]
     if spec.schedule == WEBHOOK:

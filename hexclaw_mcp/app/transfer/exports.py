@@ -1,18 +1,22 @@
-"""Write a home to a file, one job or document at a time. The vault is never read."""
+"""Write a home to a file, one record at a time. The vault is never read."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from hexclaw_mcp.app.transfer.records import (
+    POINTS_PER_LINE,
     VERSION,
     DocumentRecord,
     End,
     FilingRecord,
     Header,
+    ItemRecord,
     JobRecord,
+    PointsRecord,
     VersionRecord,
     header_of,
 )
@@ -22,13 +26,15 @@ from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.outcomes import Memory
 from hexclaw_mcp.jobs import former_keys
 from hexclaw_mcp.sandbox.scopes import HANDOVER, Handover
-from hexclaw_mcp.store import documents, jobs, transfers
+from hexclaw_mcp.store import documents, items, jobs, series, transfers
 from hexclaw_mcp.store.database import Database
 
 
 class Exported(BaseModel):
     jobs: int = 0
     documents: int = 0
+    items: int = 0
+    points: int = 0
 
 
 def export(home: Home, path: Path, progress: Callable[[str], None]) -> Exported:
@@ -39,7 +45,7 @@ def export(home: Home, path: Path, progress: Callable[[str], None]) -> Exported:
 
         def write(record: BaseModel) -> None:
             file.write(f"{record.model_dump_json()}\n".encode())
-            progress(f"{counts.jobs:,} jobs and {counts.documents:,} documents so far")
+            progress(f"{counts.jobs:,} jobs, {counts.documents:,} documents and {counts.items:,} items so far")
 
         write(Header(format="hexclaw-mcp export", version=VERSION))
         for job in _jobs(home.db):
@@ -48,6 +54,12 @@ def export(home: Home, path: Path, progress: Callable[[str], None]) -> Exported:
         for document in _documents(home.db):
             write(document)
             counts.documents += 1
+        for item in _items(home.db):
+            write(item)
+            counts.items += 1
+        for points in _points(home.db):
+            write(points)
+            counts.points += len(points.points)
         write(End())
     return counts
 
@@ -69,7 +81,10 @@ def _jobs(db: Database) -> Iterator[JobRecord]:
             status=job.status,
             created_at=job.created_at,
             spec=job.spec,
-            versions=[VersionRecord.model_validate(version) for version in jobs.versions(db, job.id)],
+            versions=[
+                VersionRecord.model_validate(it).model_copy(update={"spec": jobs.spec_of_version(db, job, it.version)})
+                for it in jobs.versions(db, job.id)
+            ],
             memory=_portable(jobs.memory(db, job.id)),
         )
 
@@ -86,3 +101,15 @@ def _documents(db: Database) -> Iterator[DocumentRecord]:
             tags=transfers.tags(db, document_id),
             content=documents.content(db, document_id, 0, chars),
         )
+
+
+def _items(db: Database) -> Iterator[ItemRecord]:
+    for it in items.oldest_first(db):
+        yield ItemRecord(job_id=it.by.job_id, job_name=it.by.name, seen_at=it.seen_at, **it.item.as_data())
+
+
+def _points(db: Database) -> Iterator[PointsRecord]:
+    for series_id, (job_id, job_name), name, unit in series.listed(db):
+        samples = series.samples(db, series_id)
+        while some := list(islice(samples, POINTS_PER_LINE)):
+            yield PointsRecord(job_id=job_id, job_name=job_name, series=name, unit=unit, points=list(some))

@@ -1,7 +1,8 @@
 """Read an export into this home. A bad line is reported, and the others are kept."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, groupby
 from pathlib import Path
 from typing import IO
 
@@ -10,12 +11,23 @@ from pydantic import BaseModel, ValidationError
 from hexclaw_mcp import kb
 from hexclaw_mcp.app.context import App
 from hexclaw_mcp.app.transfer.adoption import ImportedJob, adopt, lift_keys
-from hexclaw_mcp.app.transfer.records import LINE_BYTES, RECORD, VERSION, DocumentRecord, JobRecord, header_of
+from hexclaw_mcp.app.transfer.records import (
+    LINE_BYTES,
+    RECORD,
+    VERSION,
+    DocumentRecord,
+    ItemRecord,
+    JobRecord,
+    PointsRecord,
+    header_of,
+)
 from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.items import Item
 from hexclaw_mcp.core.limits import KIB, MIB
 from hexclaw_mcp.core.outcomes import Secret
-from hexclaw_mcp.jobs import former_keys
-from hexclaw_mcp.store import transfers
+from hexclaw_mcp.jobs import former_keys, results
+from hexclaw_mcp.keys import presentable
+from hexclaw_mcp.store import items, series, transfers
 
 # Few commits, yet none long enough to hold up a due job.
 _BATCH_BYTES = 128 * KIB
@@ -25,6 +37,8 @@ _MOST_REFUSALS = 100
 class Imported(BaseModel):
     jobs: list[ImportedJob] = []
     documents: int = 0
+    items: int = 0
+    points: int = 0
     already_here: int = 0
     refused: list[str] = []
 
@@ -33,13 +47,14 @@ def import_file(app: App, path: Path, progress: Callable[[str], None]) -> Import
     with path.open("rb") as file:
         if not (header := header_of(file)):
             raise Refusal(f"{path} is not a file that `hexclaw-mcp export` wrote. Nothing was imported.")
-        if header.version != VERSION:
+        if not 1 <= header.version <= VERSION:
             raise Refusal(
-                f"{path} is in export format {header.version}, and this reads {VERSION}. Upgrade hexclaw-mcp."
+                f"{path} is in export format {header.version}, and this reads up to {VERSION}. Upgrade hexclaw-mcp."
             )
         arrival = _Arrival(app)
         for number, line in _lines(file):
-            progress(f"{len(arrival.report.jobs):,} jobs and {arrival.report.documents:,} documents so far")
+            report = arrival.report
+            progress(f"{len(report.jobs):,} jobs, {report.documents:,} documents and {report.items:,} items so far")
             if not arrival.take(number, line):
                 break
         return arrival.finish()
@@ -56,6 +71,10 @@ class _Arrival:
         self._app = app
         self._batch: list[kb.MovedDocument] = []
         self._batch_bytes = 0
+        self._items: list[ItemRecord] = []
+        self._second = 0
+        self._were_here: dict[str, Counter[tuple[str, str]]] = {}
+        """The titles and links that each job had in that second before the import, less those met since."""
         self._keys: set[Secret] = set()
         self._unfinished = "The file was cut short. Export it again; what arrived will not be doubled."
 
@@ -88,11 +107,42 @@ class _Arrival:
                     self.report.already_here += 1
             case DocumentRecord() as record:
                 self._batch.append(self._without_keys(record))
-                self._batch_bytes += len(line)
-                if self._batch_bytes >= _BATCH_BYTES:
-                    self._commit()
+            case ItemRecord() as record:
+                self._items.append(record)
+            case PointsRecord() as record:
+                self._add_points(record)
             case _:
                 self._unfinished = ""
+        self._batch_bytes += len(line)
+        if self._batch_bytes >= _BATCH_BYTES:
+            self._commit()
+
+    def _add_points(self, record: PointsRecord) -> None:
+        db, by = self._app.home.db, items.Reporter(record.job_id, record.job_name)
+        with db.transaction():
+            series_id = series.named(db, by, presentable(record.series), presentable(record.unit))
+            added = series.restore(db, series_id, map(series.Sample._make, record.points))
+            series.trim(db)
+        self.report.points += added
+        self.report.already_here += len(record.points) - added
+
+    def _add_items(self, by: items.Reporter, second: int, records: list[ItemRecord]) -> None:
+        """Ids differ between homes, so an item is known by its job, second, title and link."""
+        db, fresh = self._app.home.db, []
+        if second != self._second:
+            self._second, self._were_here = second, {}
+        if (here := self._were_here.get(by.job_id)) is None:
+            known = ((it.item.title, it.item.link) for it in items.of_second(db, by.job_id, second))
+            here = self._were_here[by.job_id] = Counter(known)
+        for it in records:
+            item = Item(it.title, it.link, it.summary, it.published, it.fields).rewritten(presentable).abridged()
+            if here[item.title, item.link]:
+                here[item.title, item.link] -= 1
+            else:
+                fresh.append(item)
+        results.add_items(db, by, second, fresh)
+        self.report.items += len(fresh)
+        self.report.already_here += len(records) - len(fresh)
 
     def _without_keys(self, record: DocumentRecord) -> kb.MovedDocument:
         self._keys |= former_keys.secrets_in(f.source for f in record.filings if not (f.job_id and f.versioned))
@@ -107,7 +157,11 @@ class _Arrival:
         restored = kb.restore(self._app.home, self._batch)
         self.report.documents += restored
         self.report.already_here += len(self._batch) - restored
-        self._batch, self._batch_bytes = [], 0
+        with self._app.home.db.transaction():
+            for (job_id, name, second), some in groupby(self._items, lambda it: (it.job_id, it.job_name, it.seen_at)):
+                self._add_items(items.Reporter(job_id, name), int(second), list(some))
+            items.trim(self._app.home.db)
+        self._batch, self._items, self._batch_bytes = [], [], 0
 
     def finish(self) -> Imported:
         self._commit()

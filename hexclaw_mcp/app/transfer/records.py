@@ -1,12 +1,13 @@
-"""The export format: JSON Lines, with a header, a line for each job and document, and an end.
+"""The export format: JSON Lines, with a header, a line for each job, document and item, lines of
+points, and an end.
 
 Anyone may have written the file, so every field is bounded.
 """
 
 from contextlib import suppress
-from typing import IO, Annotated, Literal
+from typing import IO, Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.job import Author, JobStatus, Spec
@@ -14,7 +15,9 @@ from hexclaw_mcp.core.outcomes import Memory
 from hexclaw_mcp.core.strings import one_line
 from hexclaw_mcp.kb.documents import TITLE_CHARS
 
-VERSION = 1
+VERSION = 2
+"""Version 1 had no items, points, watches or versions' specs, so its lines are valid in this one."""
+POINTS_PER_LINE = 1000
 LINE_BYTES = 128 * limits.MIB
 _YEAR_3000 = 32_503_680_000
 
@@ -37,6 +40,11 @@ def _bounded_memory(memory: Memory) -> Memory:
     return memory
 
 
+def _bounded_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    _within(len(str(fields)), 2 * limits.RESULT_BYTES)
+    return fields
+
+
 def _bounded_spec(spec: Spec) -> Spec:
     if len(spec.prompt) + len(spec.schedule) > 2 * limits.PROMPT_CHARS or not 0 <= spec.anchor <= _YEAR_3000:
         raise ValueError("its prompt, schedule or anchor is out of range")
@@ -45,6 +53,9 @@ def _bounded_spec(spec: Spec) -> Spec:
 
 Time = Annotated[float, Field(ge=0, le=_YEAR_3000)]
 Line = Annotated[str, AfterValidator(one_line)]
+JobId = Annotated[str, Field(pattern=r"^j[0-9a-f]{8}$")]
+JobName = Annotated[Line, Field(max_length=limits.JOB_NAME_CHARS)]
+Text = Annotated[str, Field(max_length=limits.RESULT_BYTES)]
 
 
 class Header(BaseModel):
@@ -58,11 +69,13 @@ class VersionRecord(BaseModel, from_attributes=True):
     created_at: Time
     expected: frozenset[str]
     script: Annotated[str, _text_within(limits.SCRIPT_BYTES)]
+    spec: Annotated[Spec, AfterValidator(_bounded_spec)] | None = None
+    """The job's spec when this version was replaced, which rolling back to it restores."""
 
 
 class JobRecord(BaseModel):
     kind: Literal["job"] = "job"
-    id: Annotated[str, Field(pattern=r"^j[0-9a-f]{8}$")]
+    id: JobId
     status: JobStatus
     created_at: Time
     spec: Annotated[Spec, AfterValidator(_bounded_spec)]
@@ -89,13 +102,38 @@ class DocumentRecord(BaseModel):
     content: Annotated[str, Field(pattern=r"\S"), _text_within(limits.DOCUMENT_BYTES)]
 
 
+class ItemRecord(BaseModel):
+    kind: Literal["item"] = "item"
+    job_id: JobId
+    job_name: JobName
+    seen_at: Time
+    title: Text
+    link: Text
+    summary: Text
+    published: Text
+    fields: Annotated[dict[str, Any], AfterValidator(_bounded_fields)]
+
+
+class PointsRecord(BaseModel):
+    kind: Literal["points"] = "points"
+    job_id: JobId
+    job_name: JobName
+    series: Text
+    unit: Text
+    points: Annotated[
+        list[tuple[Time, Annotated[int, Field(ge=0, lt=2**32)], FiniteFloat]],
+        Field(min_length=1, max_length=POINTS_PER_LINE),
+    ]
+    """Each is a time, a place among the points of that time, and a value."""
+
+
 class End(BaseModel):
     """Tells a whole file from one that was cut short."""
 
     kind: Literal["end"] = "end"
 
 
-Record = JobRecord | DocumentRecord | End
+Record = JobRecord | DocumentRecord | ItemRecord | PointsRecord | End
 RECORD: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="kind")])
 
 

@@ -1,0 +1,155 @@
+"""The items that jobs have reported. An id holds the second in which its item was seen, so ids are in order of time."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.items import Item
+from hexclaw_mcp.store.database import Database
+
+_IDS_PER_SECOND = 2**21
+_IDS_PER_DAY = _IDS_PER_SECOND * limits.DAY
+_PAST_EVERY_ID = 2**62
+_ROWS = """SELECT id, job_id, name, title, link, summary, published, fields
+FROM items CROSS JOIN reporters USING (job_id)"""
+_MATCHES = "SELECT rowid FROM item_terms WHERE item_terms MATCH :terms AND rowid >= :low AND rowid < :high"
+
+
+class Reporter(NamedTuple):
+    """A job that has items or points. It may have been deleted since."""
+
+    job_id: str
+    name: str
+
+
+class Reported(NamedTuple):
+    id: int
+    by: Reporter
+    item: Item
+
+    @property
+    def seen_at(self) -> int:
+        return self.id // _IDS_PER_SECOND
+
+
+class Wanted(NamedTuple):
+    job_id: str = ""
+    terms: Sequence[str] = ()
+    since: float | None = None
+    until: float | None = None
+
+
+def enrol(db: Database, reporter: Reporter) -> None:
+    db.execute(
+        """INSERT OR IGNORE INTO reporters (job_id, name)
+        VALUES (:job_id, coalesce((SELECT name FROM jobs WHERE id = :job_id), :name))""",
+        reporter._asdict(),
+    )
+
+
+def deleted_reporter(db: Database, id_or_name: str) -> Reporter | None:
+    """Of several that had one name, the latest."""
+    row = db.one(
+        """SELECT job_id, name FROM reporters WHERE (job_id = lower(:wanted) OR name = :wanted)
+        AND NOT EXISTS (SELECT 1 FROM jobs WHERE id = :wanted OR name = :wanted) ORDER BY rowid DESC LIMIT 1""",
+        {"wanted": id_or_name.strip()},
+    )
+    return Reporter(*row) if row else None
+
+
+def add(db: Database, by: Reporter, seen_at: float, found: Sequence[tuple[Item, Sequence[str]]]) -> None:
+    """Each item comes with the terms that find it. The last is the newest."""
+    enrol(db, by)
+    low, high = _ids(_second(seen_at))
+    first = db.value("SELECT max(id) + 1 FROM items WHERE id >= ? AND id < ?", [low, high]) or low
+    numbered = list(enumerate(found, first))
+    db.execute_many(
+        "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (
+            (number, by.job_id, it.title, it.link, it.summary, it.published, json.dumps(it.fields, ensure_ascii=False))
+            for number, (it, _) in numbered
+        ),
+    )
+    db.execute_many(
+        "INSERT INTO item_terms (rowid, terms) VALUES (?, ?)",
+        ((number, " ".join([_term_of(by.job_id), *terms])) for number, (_, terms) in numbered),
+    )
+
+
+def trim(db: Database) -> None:
+    """A job that floods the home pushes out its own items, not those of a quiet one."""
+    while (excess := total(db, Wanted()) - limits.ITEMS_KEPT) > 0:
+        drop_oldest(db, db.value("SELECT job_id FROM reporters ORDER BY items DESC LIMIT 1"), excess)
+
+
+def drop_oldest(db: Database, job_id: str, most: int) -> int:
+    ids = [tuple(row) for row in db.all("SELECT id FROM items WHERE job_id = ? ORDER BY id LIMIT ?", [job_id, most])]
+    db.execute_many("DELETE FROM items WHERE id = ?", ids)
+    db.execute_many("DELETE FROM item_terms WHERE rowid = ?", ids)
+    return len(ids)
+
+
+def newest(db: Database, wanted: Wanted, before_id: int | None, limit: int) -> list[Reported]:
+    values = _values(wanted) | {"limit": limit}
+    values["high"] = min(_ids(wanted)[1], before_id or _PAST_EVERY_ID)
+    condition = f"id IN ({_MATCHES} ORDER BY rowid DESC LIMIT :limit)" if wanted.terms else _in_range(wanted)
+    return list(_where(db, f"{condition} ORDER BY id DESC LIMIT :limit", values))
+
+
+def total(db: Database, wanted: Wanted) -> int:
+    """With terms, the count stops at one more than MATCHES_COUNTED."""
+    values = _values(wanted)
+    if wanted.terms:
+        return int(db.value(f"SELECT count(*) FROM ({_MATCHES} LIMIT {limits.MATCHES_COUNTED + 1})", values))
+    low, high = _ids(wanted)
+    first_day, end_day = -(-low // _IDS_PER_DAY), high // _IDS_PER_DAY
+    start = min(first_day * _IDS_PER_DAY, high)
+    end = max(end_day * _IDS_PER_DAY, start)
+    in_whole_days = db.value(
+        "SELECT total(items) FROM item_days WHERE job_id = ? AND day >= ? AND day < ?",
+        [wanted.job_id, first_day, end_day],
+    )
+    sql = f"SELECT count(*) FROM items WHERE {_in_range(wanted)}"
+    return int(in_whole_days + db.value(sql, values | {"high": start}) + db.value(sql, values | {"low": end}))
+
+
+def of_second(db: Database, job_id: str, seen_at: float) -> Iterator[Reported]:
+    wanted = _second(seen_at)._replace(job_id=job_id)
+    return _where(db, _in_range(wanted), _values(wanted))
+
+
+def oldest_first(db: Database) -> Iterator[Reported]:
+    return _where(db, "true ORDER BY id", {})
+
+
+def _where(db: Database, condition: str, values: dict[str, object]) -> Iterator[Reported]:
+    for number, job_id, name, title, link, summary, published, fields in db.execute(
+        f"{_ROWS} WHERE {condition}", values
+    ):
+        yield Reported(number, Reporter(job_id, name), Item(title, link, summary, published, json.loads(fields)))
+
+
+def _in_range(wanted: Wanted) -> str:
+    return "id >= :low AND id < :high" + " AND job_id = :job" * bool(wanted.job_id)
+
+
+def _values(wanted: Wanted) -> dict[str, object]:
+    terms = [*wanted.terms, _term_of(wanted.job_id)] if wanted.job_id else wanted.terms
+    low, high = _ids(wanted)
+    return {"job": wanted.job_id, "terms": " AND ".join(f'"{term}"' for term in terms), "low": low, "high": high}
+
+
+def _ids(wanted: Wanted) -> tuple[int, int]:
+    high = _PAST_EVERY_ID if wanted.until is None else math.ceil(wanted.until) * _IDS_PER_SECOND
+    return int(wanted.since or 0) * _IDS_PER_SECOND, high
+
+
+def _second(moment: float) -> Wanted:
+    return Wanted(since=moment, until=int(moment) + 1)
+
+
+def _term_of(job_id: str) -> str:
+    """With its job among an item's terms, the index alone answers a query within a job."""
+    return f"!{job_id}"
