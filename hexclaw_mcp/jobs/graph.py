@@ -9,7 +9,6 @@ from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.items import Item
 from hexclaw_mcp.core.job import Job, Run, Spec
 from hexclaw_mcp.core.limits import DAY, TRIGGER_BACKLOG
-from hexclaw_mcp.core.schedule.triggers import followed_in
 from hexclaw_mcp.core.strings import paragraphs
 from hexclaw_mcp.delivery.alarm import Alarm
 from hexclaw_mcp.jobs import health, notices
@@ -25,7 +24,7 @@ def pass_on(home: Home, job: Job, run_id: int, title: str, content: str, items: 
     result = json.dumps({"title": title, "content": content, "items": listed}, ensure_ascii=False)
     round_ = run.round if run and run.round else run_id
     for follower in followers:
-        after = followed_in(follower.schedule)
+        after = follower.after
         if len(after) == 1:
             _queue(home, follower, round_, result)
             continue
@@ -91,7 +90,7 @@ def _without_items(given: Any) -> Any:
 
 def _has_one_source(home: Home, after: tuple[str, ...]) -> bool:
     """Whether all of these jobs are set going by one, so that their results come in rounds."""
-    return sum(not followed_in(job.schedule) for job in upstream(home, after)) == 1
+    return sum(not job.after for job in upstream(home, after)) == 1
 
 
 def _queue(home: Home, job: Job, round_: int, trigger: str) -> None:
@@ -109,7 +108,7 @@ def upstream(home: Home, after: tuple[str, ...]) -> Iterator[Job]:
     for job_id in ids:
         if job := jobs.get(home.db, job_id):
             yield job
-            ids += [each for each in followed_in(job.schedule) if each not in ids]
+            ids += [each for each in job.after if each not in ids]
 
 
 def check(home: Home, job_id: str | None, spec: Spec) -> None:

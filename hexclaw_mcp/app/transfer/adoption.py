@@ -24,7 +24,6 @@ from hexclaw_mcp.core.outcomes import Secret
 from hexclaw_mcp.core.schedule.triggers import WEBHOOK
 from hexclaw_mcp.core.secret_names import SECRET_MARK
 from hexclaw_mcp.core.strings import one_line
-from hexclaw_mcp.core.zones import zone_named
 from hexclaw_mcp.jobs.former_keys import FormerKeys
 from hexclaw_mcp.store import jobs, transfers
 
@@ -89,11 +88,9 @@ def _terms(home: Home, claimed: Spec) -> Spec:
     """The checks that a request for the same job would meet."""
     spec = claimed.but(
         name="Imported job",
-        timezone=zone_named(claimed.timezone),
         deliver=_targets(home, claimed.deliver),
         alert_to=_targets(home, claimed.alert_to) or ("chat",),
     )
-    spec.ticks.next_after(home.now())  # Refuses a schedule that cannot be read.
     request = Request(
         name=claimed.name,
         timeout_s=claimed.timeout_s,

@@ -7,13 +7,14 @@ Anyone may have written the file, so every field is bounded.
 from contextlib import suppress
 from typing import IO, Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.job import Author, JobStatus, Spec
 from hexclaw_mcp.core.outcomes import Memory
 from hexclaw_mcp.core.strings import one_line
 from hexclaw_mcp.kb.documents import TITLE_CHARS
+from hexclaw_mcp.sentences.former_specs import as_data
 
 VERSION = 2
 """Version 1 had no items, points, watches or versions' specs, so its lines are valid in this one."""
@@ -45,12 +46,6 @@ def _bounded_fields(fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _bounded_spec(spec: Spec) -> Spec:
-    if len(spec.prompt) + len(spec.schedule) > 2 * limits.PROMPT_CHARS or not 0 <= spec.anchor <= _YEAR_3000:
-        raise ValueError("its prompt, schedule or anchor is out of range")
-    return spec
-
-
 Time = Annotated[float, Field(ge=0, le=_YEAR_3000)]
 Line = Annotated[str, AfterValidator(one_line)]
 JobId = Annotated[str, Field(pattern=r"^j[0-9a-f]{8}$")]
@@ -69,7 +64,7 @@ class VersionRecord(BaseModel, from_attributes=True):
     created_at: Time
     expected: frozenset[str]
     script: Annotated[str, _text_within(limits.SCRIPT_BYTES)]
-    spec: Annotated[Spec, AfterValidator(_bounded_spec)] | None = None
+    spec: Annotated[Spec, BeforeValidator(as_data)] | None = None
     """The job's spec when this version was replaced, which rolling back to it restores."""
 
 
@@ -78,7 +73,7 @@ class JobRecord(BaseModel):
     id: JobId
     status: JobStatus
     created_at: Time
-    spec: Annotated[Spec, AfterValidator(_bounded_spec)]
+    spec: Annotated[Spec, BeforeValidator(as_data)]
     versions: Annotated[list[VersionRecord], Field(min_length=1)]
     memory: Annotated[Memory, AfterValidator(_bounded_memory)]
 
