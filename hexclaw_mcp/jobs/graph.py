@@ -21,7 +21,9 @@ def pass_on(home: Home, job: Job, run_id: int, title: str, content: str, items: 
     if not (followers := [each for each in jobs.followers(db, job.id) if each.status in ("active", "paused")]):
         return
     run, listed = runs.get(db, run_id), [item.as_data() for item in items]
-    result = json.dumps({"title": title, "content": content, "items": listed}, ensure_ascii=False)
+    result = json.dumps(
+        {"title": title, "content": content} | ({"items": listed} if listed else {}), ensure_ascii=False
+    )
     round_ = run.round if run and run.round else run_id
     for follower in followers:
         after = follower.after
@@ -45,10 +47,11 @@ def _joined(results: list[dict[str, Any]]) -> Mapping[str, object]:
     if len(results) == 1:
         return results[0]
     contents = [result["content"] for result in results]
+    items = [item for result in results for item in result.get("items", ())]
     return {
         **results[0],
         "content": contents[0] if _is_json(contents[0]) else paragraphs(*contents),
-        "items": [item for result in results for item in result.get("items", ())],
+        **({"items": items} if items else {}),
         "results": results,
     }
 
