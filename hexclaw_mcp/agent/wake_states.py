@@ -9,7 +9,7 @@ from hexclaw_mcp.core.strings import paragraphs
 from hexclaw_mcp.jobs import health, notices, results
 from hexclaw_mcp.repair import repair_states
 from hexclaw_mcp.sentences.routing import promises_ingestion
-from hexclaw_mcp.store import jobs, runs, wake_ups
+from hexclaw_mcp.store import job_states, jobs, runs, wake_ups
 from hexclaw_mcp.store.wake_ups import Holder, WakeUp
 
 LEASE_S = 30 * limits.MINUTE
@@ -54,7 +54,7 @@ def claim(home: Home, holder: Holder) -> WakeUp | None:
             claimed_run=max(runs.waiting(db, wake_up.job_id), default=0),
         )
         if wake_up.repair_id is None:
-            jobs.update(db, wake_up.job_id, woke_at=now)
+            job_states.wake(db, wake_up.job_id, now)
         return wake_ups.get(db, wake_id)
 
 

@@ -12,7 +12,7 @@ from hexclaw_mcp.app.views import JobView, SpecView, View
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.language import language_of
 from hexclaw_mcp.repair import repair_states
-from hexclaw_mcp.store import decisions, jobs
+from hexclaw_mcp.store import decisions, job_states, jobs
 
 No = Literal["declined", "cancelled", "unanswered"]
 
@@ -95,7 +95,7 @@ def discard(app: App, job: str, fingerprint: str) -> Card:
             return as_card(app, lifecycle.delete_job(app, found.id))
         if repair_states.is_pending(home, found):
             repair_states.give_way(home, found, change)
-        jobs.update(db, found.id, pending=None)
+        job_states.drop_pending(db, found.id)
     return card_of(app, found.id)
 
 

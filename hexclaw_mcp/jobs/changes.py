@@ -7,7 +7,7 @@ from hexclaw_mcp.core.job import Change, Edition, Job
 from hexclaw_mcp.jobs import graph
 from hexclaw_mcp.jobs.ticks import first_due
 from hexclaw_mcp.sandbox import merged
-from hexclaw_mcp.store import jobs, repairs
+from hexclaw_mcp.store import job_states, jobs, repairs
 
 
 def apply(home: Home, job: Job, change: Change) -> None:
@@ -18,13 +18,14 @@ def apply(home: Home, job: Job, change: Change) -> None:
         if new.schedule == old.schedule:
             repairs.requeue_calls(db, job, home.now())
     if change.edition or new != old:
-        jobs.update(db, job.id, name=new.name, spec=new.model_dump_json(), pending=None)
+        job_states.set_spec(db, job.id, new)
+        job_states.drop_pending(db, job.id)
         delivery.retarget(home, job.id, new.deliver + new.alert_to)
     job = jobs.find(db, job.id)
     retimed = (new.ticks, new.anchor) != (old.ticks, old.anchor)
     if change.paused:
         if job.status == "active" or retimed:
-            jobs.update(db, job.id, status="paused", next_due=None, recheck_at=None)
+            job_states.pause(db, job.id)
     elif (job.status == "paused" and change.paused is False) or (retimed and job.status in ("active", "done")):
         activate(home, job)
 
@@ -34,9 +35,9 @@ def install(home: Home, job_id: str, edition: Edition) -> int:
     jobs.keep_spec_with_version(home.db, job_id)
     version = jobs.add_version(home.db, job_id, edition, home.now())
     jobs.remember(home.db, job_id, merged(jobs.memory(home.db, job_id), edition.memory))
-    jobs.update(home.db, job_id, breakages=0, recheck_at=None)
+    job_states.mend(home.db, job_id)
     if edition.trial_run:
-        jobs.update(home.db, job_id, good_run=edition.trial_run)
+        job_states.trust_run(home.db, job_id, edition.trial_run)
     return version
 
 
@@ -47,4 +48,4 @@ def activate(home: Home, job: Job) -> None:
             f"The limit of {quota} active jobs is reached. Pause or delete one, "
             f"or raise max_active_jobs in {home.config}."
         )
-    jobs.update(home.db, job.id, status="active", next_due=first_due(job.spec, home.now()))
+    job_states.activate(home.db, job.id, first_due(job.spec, home.now()))

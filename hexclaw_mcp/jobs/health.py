@@ -10,7 +10,7 @@ from hexclaw_mcp.core.strings import lines
 from hexclaw_mcp.core.zones import minute
 from hexclaw_mcp.delivery.alarm import Alarm
 from hexclaw_mcp.jobs import notices
-from hexclaw_mcp.store import alarms, jobs, repairs, sources, wake_ups
+from hexclaw_mcp.store import alarms, job_states, jobs, repairs, sources, wake_ups
 from hexclaw_mcp.store.sources import FailingSource
 
 _SOURCE_REMINDER_S = 7 * limits.DAY
@@ -20,13 +20,12 @@ def succeeded(home: Home, job: Job) -> None:
     if Alarm(home, job.id).clear():
         since = job.failing_since and minute(job.failing_since, job.spec.timezone)
         notices.alert(home, job, "recovered" if since else "steady", since=since)
-    jobs.update(home.db, job.id, last_success_at=home.now(), last_error=None, failing_since=None, failures=0)
+    job_states.succeed(home.db, job.id, home.now())
 
 
 def failed(home: Home, job: Job, error: str) -> Job:
     """Count a failure, and give the job as it now stands."""
-    since = job.failing_since or home.now()
-    jobs.update(home.db, job.id, last_error=error, failures=job.failures + 1, failing_since=since)
+    job_states.fail(home.db, job.id, error, home.now())
     Alarm(home, job.id).note_failure()
     return jobs.find(home.db, job.id)
 

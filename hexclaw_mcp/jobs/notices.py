@@ -6,7 +6,7 @@ from hexclaw_mcp import delivery
 from hexclaw_mcp.config import allowances
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.job import Job
-from hexclaw_mcp.store import jobs, spending
+from hexclaw_mcp.store import job_states, spending
 from hexclaw_mcp.store.spending import Allowance
 
 # The first line of each is its title.
@@ -170,6 +170,6 @@ def bad_settings(home: Home, fault: str) -> None:
 
 def set_aside(home: Home, job: Job, error: Exception) -> None:
     """Pause a job that the runner cannot handle, so that the rest go on. Its spec may be unreadable."""
-    jobs.update(home.db, job.id, status="paused", next_due=None, recheck_at=None, last_error=str(error))
+    job_states.set_aside(home.db, job.id, str(error))
     message = delivery.Message(job.id, job.name, "alert", f"{job.name} was set aside", f"It is paused. {error}")
     delivery.post(home, message, ["chat"])

@@ -10,7 +10,7 @@ from hexclaw_mcp.core.limits import HOUR
 from hexclaw_mcp.core.strings import lines
 from hexclaw_mcp.core.zones import minute
 from hexclaw_mcp.jobs import health, notices
-from hexclaw_mcp.store import jobs, runs, waits
+from hexclaw_mcp.store import job_states, jobs, runs, waits
 from hexclaw_mcp.store.integrity import is_storage_fault
 
 MIN_GRACE = 120
@@ -40,7 +40,7 @@ def claim(home: Home, now: float, awake_since: float) -> None:
             log.exception("Set job %s aside", job.id)
             notices.set_aside(home, job, error)
     for job in jobs.due_for_recheck(home.db, now):
-        jobs.update(home.db, job.id, recheck_at=None)
+        job_states.drop_recheck(home.db, job.id)
         if job.status == "active" and not runs.is_unfinished(home.db, job.id):
             runs.enqueue(home.db, job.id, "recheck", now)
 
@@ -50,12 +50,15 @@ def _claim(home: Home, job: Job, now: float, awake_since: float) -> None:
     assert first is not None
     if spec.ticks.once:
         runs.enqueue(db, job.id, "tick", now, scheduled_for=first)
-        jobs.update(db, job.id, next_due=None, status="active" if runs.is_unfinished(db, job.id) else "done")
+        if runs.is_unfinished(db, job.id):
+            job_states.pass_tick(db, job.id, None)
+        else:
+            job_states.finish(db, job.id)
         return
 
     last, count = spec.ticks.last_due(first, now)
     following = spec.ticks.next_after(now)
-    jobs.update(db, job.id, next_due=following)
+    job_states.pass_tick(db, job.id, following)
     fires = _fires(spec, last, following or now, now)
     if missed := count - fires:
         reason: SkipReason = "runner_stopped" if first < awake_since else "asleep"
@@ -119,4 +122,4 @@ def follow_clock_back(home: Home, now: float) -> None:
     with home.db.transaction():
         waits.shorten(home.db, now)
         for job_id, (planned, due) in sooner.items():
-            jobs.move_due(home.db, job_id, planned, due)
+            job_states.move_due(home.db, job_id, planned, due)

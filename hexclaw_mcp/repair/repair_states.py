@@ -11,7 +11,7 @@ from hexclaw_mcp.core.job import Change, Edition, Job, Run, Spec
 from hexclaw_mcp.core.outcomes import OUTAGES, Outcome
 from hexclaw_mcp.core.prompts import prompt
 from hexclaw_mcp.jobs import changes, gate, health, notices
-from hexclaw_mcp.store import jobs, recordings, repairs, runs, wake_ups
+from hexclaw_mcp.store import job_states, jobs, recordings, repairs, runs, wake_ups
 from hexclaw_mcp.store.repairs import Repair, Status
 
 REPAIR_TRIES = 4
@@ -21,7 +21,7 @@ _RULED_EMPTY = "The page was ruled to be empty."
 
 
 def after_success(home: Home, job: Job) -> None:
-    jobs.update(home.db, job.id, breakages=0, recheck_at=None)
+    job_states.mend(home.db, job.id)
     if not (repair := repairs.open_for(home.db, job.id)):
         return
     if repair.status != "on_probation":
@@ -34,7 +34,7 @@ def after_success(home: Home, job: Job) -> None:
 
 def after_failure(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
     db = home.db
-    jobs.update(db, job.id, recheck_at=None)
+    job_states.drop_recheck(db, job.id)
     if outcome.cause in OUTAGES:
         return
     if repair := repairs.open_for(db, job.id):
@@ -51,13 +51,13 @@ def after_failure(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
 
 def _count_breakage(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
     breakages, allowed = job.breakages + 1, has_allowance(home, job)
-    jobs.update(home.db, job.id, breakages=breakages)
+    job_states.count_breakages(home.db, job.id, breakages)
     rounds, rest = divmod(breakages, limits.FAILURES_BEFORE_REPAIR)
     # With the allowance spent only the rules are left, and they get ever rarer turns.
     if rounds and (allowed or (not rest and rounds.bit_count() == 1)):
         repairs.add(home.db, job, run.id, home.now())
     elif allowed and not job.spec.posts and run.trigger is None and _looks_changed(home, job, outcome):
-        jobs.update(home.db, job.id, recheck_at=home.now() + RECHECK_S[breakages - 1])
+        job_states.recheck(home.db, job.id, home.now() + RECHECK_S[breakages - 1])
 
 
 def _looks_changed(home: Home, job: Job, outcome: Outcome) -> bool:
@@ -106,7 +106,7 @@ def offer(home: Home, repair: Repair, change: Change, *, proved: bool) -> None:
         version = changes.install(home, job.id, change.edition)
         ruling = _RULED_EMPTY if change.edition.rules_empty else ""
         repairs.update(db, repair.id, status="on_probation", version=version, detail=ruling)
-        jobs.update(db, job.id, spec=change.spec.model_dump_json())
+        job_states.set_spec(db, job.id, change.spec)
         repairs.requeue_calls(db, job, home.now())
         failed = runs.get(db, repair.failed_run)
         if not runs.is_unfinished(db, job.id) and not (failed and failed.trigger):
@@ -116,7 +116,7 @@ def offer(home: Home, repair: Repair, change: Change, *, proved: bool) -> None:
     else:
         wants = "; ".join(gate.additions(job.spec, change.spec)) or "send POST requests"
         repairs.update(db, repair.id, status="unconfirmed", detail=f"It would {wants}.")
-        jobs.update(db, job.id, pending=change.model_dump_json())
+        job_states.hold(db, job.id, change)
         health.told_failing(home, job)
         notices.alert(home, job, "confirm_repair", error=job.last_error, wants=wants)
 
@@ -132,7 +132,7 @@ def confirm(home: Home, job: Job) -> bool:
     if not repair or repair.status != "unconfirmed":
         return False
     repairs.update(home.db, repair.id, status="running", confirmed=job.stored_pending, detail="")
-    jobs.update(home.db, job.id, pending=None)
+    job_states.drop_pending(home.db, job.id)
     return True
 
 
@@ -158,7 +158,7 @@ def withdraw(home: Home, repair: Repair, notice: str, breakages: int | None = No
     """End a repair that asked nobody and changed nothing. It leaves no record."""
     repair, job = current(home, repair.job_id, repair.id)
     repairs.delete(home.db, repair.id)
-    jobs.update(home.db, job.id, breakages=job.breakages if breakages is None else breakages)
+    job_states.count_breakages(home.db, job.id, job.breakages if breakages is None else breakages)
     health.alert(home, job, notices.wording(job, notice))
 
 
@@ -175,7 +175,7 @@ def _roll_back(home: Home, job: Job, repair: Repair, error: str) -> None:
     reason = f"rolled back to version {old.version}: the repair failed its first run"
     changes.install(home, job.id, Edition(script=old.script, author="rollback", reason=reason, expected=old.expected))
     if then := jobs.spec_of_version(home.db, job, old.version):
-        jobs.update(home.db, job.id, spec=_before_repair(then, job.spec).model_dump_json())
+        job_states.set_spec(home.db, job.id, _before_repair(then, job.spec))
     _close(home, repair, "rolled_back", error)
     health.alert(home, job, notices.wording(job, "repair_rolled_back"))
 
@@ -189,6 +189,6 @@ def _before_repair(then: Spec, now: Spec) -> Spec:
 def _close(home: Home, repair: Repair, status: Status, detail: str) -> None:
     repairs.update(home.db, repair.id, status=status, detail=detail[:2000])
     wake_ups.delete_for_repair(home.db, repair.id)
-    jobs.update(home.db, repair.job_id, breakages=0)
+    job_states.count_breakages(home.db, repair.job_id, 0)
     if repair.status == "unconfirmed":
-        jobs.update(home.db, repair.job_id, pending=None)
+        job_states.drop_pending(home.db, repair.job_id)

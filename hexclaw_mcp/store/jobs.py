@@ -200,8 +200,3 @@ def remember(db: Database, job_id: str, entries: Memory) -> None:
 
 def forget(db: Database, job_id: str) -> None:
     db.execute("DELETE FROM memory WHERE job_id = ?", [job_id])
-
-
-def move_due(db: Database, job_id: str, planned: float | None, due: float) -> None:
-    """Does nothing if the job has been rescheduled since `planned` was read."""
-    db.execute("UPDATE jobs SET next_due = ? WHERE id = ? AND next_due = ?", [due, job_id, planned])
