@@ -1,0 +1,69 @@
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.core.limits import HOUR
+from hexclaw_mcp.store import jobs
+from tests.upgrade.web import KEPT_AT, Web
+
+
+@pytest.fixture
+def kept(tmp_path):
+    """What `record.py` kept of the first release."""
+    with tarfile.open(Path(__file__).with_name("adfb3c7.tar.xz")) as archive:
+        archive.extractall(tmp_path / "kept", filter="data")
+    return tmp_path / "kept"
+
+
+@pytest.fixture
+def released(kept):
+    return json.loads((kept / "released.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture(autouse=True)
+def web(site, monkeypatch, plain_environment):
+    web = Web(site)
+    web.move_to(KEPT_AT)
+    for name, value in web.variables.items():
+        monkeypatch.setenv(name, value)
+    return web
+
+
+@pytest.fixture
+def home(kept, released, clock):
+    clock.now = released["now"]
+    return Home(kept / "home", clock)
+
+
+@pytest.fixture
+def only(home):
+    """Delete all other jobs, to save time."""
+
+    def only(*names):
+        for job in jobs.page(home.db):
+            if job.name not in names:
+                jobs.delete(home.db, job.id)
+
+    return only
+
+
+@pytest.fixture
+def live(world, chat, web):
+    """Move the sites on, wait an hour, and give what each job has said or handed to its agent."""
+
+    def live(stage):
+        web.move_to(stage)
+        db = world.home.db
+        last = db.value("SELECT max(id) FROM runs")
+        world.wait(HOUR)
+        sql = "SELECT name, content FROM runs JOIN jobs ON jobs.id = job_id WHERE runs.id > ? AND content != ''"
+        said = [tuple(row) for row in db.all(sql, [last or 0])]
+        while wake_up := chat.wake_agent_claim()["wake_up"]:
+            said.append((wake_up["job"], wake_up["context"]))
+            chat.wake_agent_finish(wake_id=wake_up["id"], status="success")
+        return {name: "\n".join(text for each, text in said if each == name) for name, _ in said}
+
+    return live
