@@ -3,11 +3,11 @@
 import os
 from typing import Protocol
 
+from hexclaw_mcp import upgrades
 from hexclaw_mcp.app.flights import Flights
 from hexclaw_mcp.config.environment import WAKE_ID
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core import limits
-from hexclaw_mcp.jobs import former_keys
 from hexclaw_mcp.runner import distress
 from hexclaw_mcp.runner.control import Control, Presence, has_work
 from hexclaw_mcp.sandbox import Sandbox
@@ -48,4 +48,4 @@ class App:
         presence = self.runner.presence()
         if not self.wake_id and (presence is None or presence.is_outdated):
             self.wake_runner()
-            former_keys.try_upgrade(self.home)  # With nothing to run, there is no runner to do it.
+            upgrades.at_start(self.home)  # With nothing to run, there is no runner to do it.

@@ -1,18 +1,23 @@
-"""Upgrades that are due, and the stored texts that they rewrite."""
+"""Upgrades that are due, and the rows that they rewrite."""
 
 import json
 import zlib
 from collections.abc import Callable, Iterable
+from typing import Any
 
+from hexclaw_mcp.core.job import Spec
 from hexclaw_mcp.store.database import Database
 from hexclaw_mcp.store.documents import POSITION_BITS
 
 Rewrite = Callable[[str], str]
 
+KEYS = "keys"
+
 _HANDED_OVER = {"runs": ["trigger"], "inputs": ["result"], "wake_ups": ["context"]}
 _FOR_SCRIPTS = {
     "exchanges": ["details"],
     "versions": ["expected"],
+    "alarms": ["subject"],
     **_HANDED_OVER,
 }
 _FOR_PEOPLE = {
@@ -34,6 +39,34 @@ def is_due(db: Database, name: str) -> bool:
 
 def finish(db: Database, name: str) -> None:
     db.execute("DELETE FROM upgrades_due WHERE name = ?", [name])
+
+
+def recipe_jobs(db: Database) -> list[str]:
+    """Those that are ready to become watches: none has an update or a repair under way, or a key in the clear."""
+    sql = """SELECT id FROM recipe_jobs CROSS JOIN jobs ON id = job_id
+             WHERE status != 'draft' AND pending IS NULL AND good_run IS NOT NULL
+             AND NOT EXISTS (SELECT 1 FROM upgrades_due) AND NOT EXISTS (
+                 SELECT 1 FROM repairs WHERE repairs.job_id = jobs.id
+                 AND repairs.status IN ('running', 'waiting', 'unconfirmed', 'on_probation')
+             )"""
+    return [job_id for (job_id,) in db.all(sql)]
+
+
+def finish_recipe_job(db: Database, job_id: str) -> None:
+    db.execute("DELETE FROM recipe_jobs WHERE job_id = ?", [job_id])
+
+
+def set_spec(db: Database, job_id: str, spec: Spec) -> None:
+    db.update("jobs", job_id, name=spec.name, spec=spec.model_dump_json())
+
+
+def move_state(db: Database, job_id: str, old_key: str, new_key: str, translated: Callable[[Any], Any]) -> None:
+    """None stands for no value, both ways."""
+    take = "DELETE FROM memory WHERE job_id = ? AND key = 'state:' || ? RETURNING value"
+    old, _ = (db.value(take, [job_id, key]) for key in (old_key, new_key))
+    if (value := translated(json.loads(old or "null"))) is not None:
+        stored = json.dumps(value, ensure_ascii=False)
+        db.execute("INSERT INTO memory VALUES (?, 'state:' || ?, ?)", [job_id, new_key, stored])
 
 
 def empty_journal(db: Database) -> None:
