@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from hexclaw_mcp.core.job import Spec
 from hexclaw_mcp.store.database import Database
 from hexclaw_mcp.store.documents import POSITION_BITS
 
@@ -54,10 +53,6 @@ def recipe_jobs(db: Database) -> list[str]:
 
 def finish_recipe_job(db: Database, job_id: str) -> None:
     db.execute("DELETE FROM recipe_jobs WHERE job_id = ?", [job_id])
-
-
-def set_spec(db: Database, job_id: str, spec: Spec) -> None:
-    db.update("jobs", job_id, name=spec.name, spec=spec.model_dump_json())
 
 
 def move_state(db: Database, job_id: str, old_key: str, new_key: str, translated: Callable[[Any], Any]) -> None:

@@ -15,7 +15,7 @@ from hexclaw_mcp.core.job import Change, Job, Spec
 from hexclaw_mcp.core.outcomes import Memory, Secret
 from hexclaw_mcp.core.schedule.triggers import WEBHOOK
 from hexclaw_mcp.sandbox.placeholders import concealed, scrub
-from hexclaw_mcp.store import jobs, upgrades
+from hexclaw_mcp.store import job_states, jobs, upgrades
 
 _SHORTEST = 8  # A shorter value may be an ordinary word or number in other text.
 
@@ -119,19 +119,20 @@ def _upgrade_job(home: Home, job: Job) -> tuple[Secret, ...]:
     if not former.secrets and former.spec(spec, current) == spec:
         return ()
 
-    def changed(change: Change) -> str:
+    def changed(change: Change) -> Change:
         if edition := change.edition:
             edition.script, edition.memory = former.script(edition.script), former.memory(edition.memory)
             edition.expected = frozenset(map(former.text, edition.expected))
         change.spec = former.spec(change.spec, edition.script if edition else current)
-        return change.model_dump_json()
+        return change
 
     vault.add_secrets(home, former.secrets)
     spec = former.spec(spec, current)
-    upgrades.set_spec(db, job.id, spec)
-    db.update("jobs", job.id, pending=pending and changed(pending))
+    job_states.set_spec(db, job.id, spec)
+    if pending:
+        job_states.hold(db, job.id, changed(pending))
     for repair_id, change in repairs.items():
-        db.update("repairs", repair_id, confirmed=changed(change))
+        db.update("repairs", repair_id, confirmed=changed(change).model_dump_json())
     for version in versions:
         upgrades.set_script(db, job.id, version.version, former.script(version.script))
     memory = former.memory(jobs.memory(db, job.id))

@@ -17,7 +17,7 @@ from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.sandbox.builtins.watches import SOLD_OUT
 from hexclaw_mcp.sandbox.scopes import STATE, Scope, seen_in, state_in
-from hexclaw_mcp.store import jobs, recordings, runs, upgrades
+from hexclaw_mcp.store import job_states, jobs, recordings, runs, upgrades
 from hexclaw_mcp.upgrades.recipes import Recipe, outline, recipe_of
 
 REASON = "became a watch in the upgrade"
@@ -57,7 +57,7 @@ def _commit(home: Home, read: Job, edition: Edition | None = None, watch: Watch 
         if edition:
             carry_state(home, job.id, jobs.version(db, job).script, edition.script)
             jobs.add_version(db, job.id, edition, home.now())
-            upgrades.set_spec(db, job.id, job.spec.but(watch=watch))
+            job_states.set_spec(db, job.id, job.spec.but(watch=watch))
 
 
 def carry_state(home: Home, job_id: str, current: str, script: str) -> None:

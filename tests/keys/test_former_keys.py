@@ -16,6 +16,17 @@ from tests.delivery.conftest import PATHS
 from tests.keys.conftest import KEY, reader, results, stored, tracker
 from tests.keys.test_requests import written
 
+# That release had neither watches nor items.
+AS_RELEASED = """
+UPDATE jobs SET spec = json_remove(spec, '$.watch');
+UPDATE runs SET items = '[]';
+UPDATE inbox SET items = '[]';
+UPDATE deliveries SET items = '[]';
+DELETE FROM items;
+DELETE FROM item_terms;
+INSERT INTO upgrades_due VALUES ('keys');
+"""
+
 
 @pytest.fixture
 def before_upgrade(world, monkeypatch):
@@ -27,7 +38,7 @@ def before_upgrade(world, monkeypatch):
             released.setattr(signs, "is_key", lambda *_: False)
             released.setattr(places, "_cookies", lambda _: [])
             yield
-        world.home.db.execute("INSERT INTO upgrades_due VALUES ('keys')")
+        world.home.db.connection.executescript(AS_RELEASED)
         world.runner.restart()
 
     return before_upgrade
