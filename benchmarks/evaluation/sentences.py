@@ -1,20 +1,20 @@
-"""Sentences as people type them, through create_job with no model: schedule, mode, recipe and targets.
+"""Sentences as people type them, through create_job with no model: schedule, mode, watch and targets.
 
-The first part was tuned on. The others were kept apart from the tuning and run after it. Some of their misses have
-been fixed since, so no part now measures unseen wording.
+A job is labelled by its watch, as in `price; below=250`. Only the last part was never used to change a rule.
 """
 
 from pathlib import Path
 
 from benchmarks.evaluation.score import Score
 from benchmarks.evaluation.setting import setting
+from harness.labels import label_of
 from harness.site import Reply, Site
 from harness.world import Chat, World
 from hexclaw_mcp.delivery.targets import BUILT_IN
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.sentences import schedules
 
-PARTS = ("tuning", "fresh", "sealed")
+PARTS = ("tuning", "fresh", "sealed", "unseen")
 PASSED_ON = "-"
 
 _CORPUS_PAGES = {
@@ -72,13 +72,13 @@ def _score(part: str, world: World, chat: Chat, urls: dict[str, str]) -> list[Sc
         raw, _ = chat.raw("create_job", {"prompt": sentence.format(**urls), "timezone": "UTC"})
         answer = raw.structured_content or {"status": "refused"}
         if answer["status"] == "draft":
-            got = _made(chat, answer["job"])
+            got = _made(answer["job"])
             is_right = job != PASSED_ON and got[1:] == (job, targets.split())
             is_right = is_right and _ticks(got[0], world) == _ticks(schedule, world)
             score.wrong += not is_right
         else:
-            got = answer["status"]
-            is_right = job == PASSED_ON and got == ("needs_info" if schedule == "ask" else "needs_script")
+            got = " ".join([answer["status"], *(answer.get("not_understood") or ())])
+            is_right = job == PASSED_ON and answer["status"] == ("needs_info" if schedule == "ask" else "needs_script")
         score.right += is_right
         if not is_right:
             score.notes.append(f"{sentence} -> {got}")
@@ -89,10 +89,6 @@ def _ticks(schedule: str, world: World) -> list[float]:
     return schedules.read(schedule, "UTC", world.clock()).upcoming(world.clock(), 30)
 
 
-def _made(chat: Chat, job: dict) -> tuple[str, str, list[str]]:
-    shown = chat.show_script(job=job["id"])
-    recipe = shown["versions"][0]["reason"].partition("recipe: ")[2]
-    extras = {", gated": "wake_agent(", ", collected": "kb_"}
-    recipe += "".join(extra for extra, call in extras.items() if call in shown["script"])
-    named = sorted(set(job["deliver"]) - set(BUILT_IN))
-    return job["schedule"], "agent" if job["mode"] == "agent" else recipe, named
+def _made(job: dict) -> tuple[str, str, list[str]]:
+    named = sorted(name.partition("-")[0] for name in job["deliver"] if name not in BUILT_IN)
+    return job["schedule"], "agent" if job["mode"] == "agent" else label_of(job["watch"]), named

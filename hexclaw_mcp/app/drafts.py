@@ -115,5 +115,12 @@ def compile_patiently(
     except NeedsInfo as doubt:
         return Answer(status="needs_info", questions=doubt.questions)
     if isinstance(answer, NeedsScript):
-        return Answer(status="needs_script", guide=answer.guide, pages=answer.pages)
+        said = answer.understood
+        return Answer(
+            status="needs_script",
+            guide=answer.guide,
+            pages=answer.pages,
+            watch=said.watch.but(found={}).as_data() if said else None,
+            not_understood=list(said.unread) if said else None,
+        )
     return answer or Answer(status="compiling")

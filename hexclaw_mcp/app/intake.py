@@ -11,6 +11,7 @@ from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.job import Job
 from hexclaw_mcp.core.outcomes import Secret
+from hexclaw_mcp.sentences.targets import receivers_in
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,9 @@ def clean(home: Home, request: Request, job: Job | None = None) -> Cleaned:
             "The script holds a chat service's webhook URL. Put that URL in `prompt`, where it becomes a target "
             "with retries, and have the script only emit its result."
         )
-    prompt = delivery.lift_targets(home, sentence.strip())
+    # A script may post to a URL by itself, and so may a job whose request has the URL already.
+    receivers = [url for url in receivers_in(sentence) if not script and not (job and url in job.spec.prompt)]
+    prompt = delivery.lift_targets(home, sentence.strip(), receivers)
     lifter = vault.lifter(home, keys.hosts_in(script) or keys.hosts_in(prompt.text))
     sentence = lifter.sentence(prompt.text)
     script = lifter.script(script, (job.spec.runtime if job else request.runtime) == "python3")

@@ -13,7 +13,7 @@ from hexclaw_mcp.config import environment, vault
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.config.settings import NO_WEBHOOK_PORT
 from hexclaw_mcp.core import limits
-from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.errors import NeedsInfo, Refusal
 from hexclaw_mcp.core.hosts import host_of, normalise_host
 from hexclaw_mcp.core.job import JobMode, Spec
 from hexclaw_mcp.core.limits import JOB_NAME_CHARS
@@ -22,10 +22,15 @@ from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.core.zones import zone_named
 from hexclaw_mcp.delivery import NewTarget
 from hexclaw_mcp.sentences import routing, schedules
-from hexclaw_mcp.sentences.targets import named_in
+from hexclaw_mcp.sentences.reminders import reminder
+from hexclaw_mcp.sentences.targets import named_among, named_in
 from hexclaw_mcp.store import jobs
 
 _SHORT_NAME_CHARS = 48
+_REPLACES_TRIGGER = {
+    "en": "This job runs on `{}`, and the new words say `{}`. Which is meant? Pass it as `schedule`.",
+    "zh": "这个任务由 `{}` 触发，而新的描述写的是 `{}`。以哪个为准？请用 `schedule` 指定。",
+}
 
 
 @dataclass(frozen=True)
@@ -39,10 +44,10 @@ def plan(home: Home, request: Request, old: Spec | None, new_targets: Sequence[N
     """What the request leaves out is kept from `old`, or else takes its default."""
     prompt = request.prompt or (old.prompt if old else "")
     timing = _timing(home, request, prompt, old)
-    named, task = _named_targets(home, request, schedules.without_times(prompt), new_targets)
-    spec = (old or Spec(prompt=prompt, name=_name_from(task or prompt), **timing)).but(
-        prompt=prompt, **timing, **_options(request)
-    )
+    spec = (old or Spec(prompt=prompt, name="", **timing)).but(prompt=prompt, **timing)
+    keeps_time = not spec.ticks.once and _has_time_in_text(prompt, spec.timezone, home.now())
+    named, task = _named_targets(home, request, prompt if keeps_time else schedules.without_times(prompt), new_targets)
+    spec = spec.but(name=spec.name or _name_from(task or prompt)).but(**_options(request))
     if request.mode or request.script or request.prompt or request.watch is not None:
         spec = spec.but(mode=_mode(request, old))
     if request.attach is not None or request.folders is not None:
@@ -81,12 +86,26 @@ def _new_schedule(text: str | None, prompt: str, old: Spec | None, zone: str, no
         return schedules.complete(prompt, text, zone, now) or (
             schedules.retime(old.ticks, text, zone, now) if old else schedules.read(text, zone, now)
         )
+    if old and not old.ticks.once and _has_time_in_text(prompt, zone, now):
+        return None
     try:
-        return schedules.find(prompt, zone, now).schedule
+        found = schedules.find(prompt, zone, now).schedule
     except schedules.NoSchedule:
         if not old:
             raise
         return None
+    if old and triggers.read_trigger(old.schedule, zone):
+        raise NeedsInfo(_REPLACES_TRIGGER[old.language].format(old.schedule, found.text))
+    return found
+
+
+def _has_time_in_text(prompt: str, zone: str, now: float) -> bool:
+    """Whether a reminder's only time may be a part of what it says: "remind me that we deploy at 5pm"."""
+    try:
+        is_once = schedules.find(prompt, zone, now).schedule.once
+    except Refusal:
+        return False
+    return is_once and bool((said := reminder(prompt)) and said.is_whole)
 
 
 def _same_times(before: str, after: str, zone: str, now: float) -> bool:
@@ -189,7 +208,9 @@ def _with_targets(
     if request.deliver is not None:
         deliver = [*delivery.resolve(home, request.deliver, new_targets), *(new.name for new in new_targets)]
     elif old:
-        deliver = [*old.deliver, *(named if request.prompt else [])]
+        # A target that the old words named, and the new ones do not, is taken away.
+        gone = named_among(home, schedules.without_times(old.prompt), old.deliver) - {*named} if request.prompt else ()
+        deliver = [*(name for name in old.deliver if name not in gone), *(named if request.prompt else [])] or ["chat"]
     else:
         kind = str((request.watch or {}).get("kind")).strip().lower()
         kept = [] if (kind == "reminder" if request.watch else routing.is_reminder(spec.prompt)) else ["kb"]
@@ -208,7 +229,7 @@ def _people(targets: list[str]) -> tuple[str, ...]:
 
 
 def _name_from(task: str) -> str:
-    for url in urls_in(task):
+    for url in sorted(urls_in(task), key=len, reverse=True):
         task = task.replace(url, host_of(url).removeprefix("www."))
     name = " ".join(task.split()).strip(" ,.，。:：")
     if len(name) > _SHORT_NAME_CHARS:

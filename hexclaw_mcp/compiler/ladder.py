@@ -1,4 +1,4 @@
-"""Who writes a script that the caller did not pass: a recipe, else the model, else the calling agent."""
+"""Who writes a script that the caller did not pass: the sentence rules, else the model, else the calling agent."""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +19,9 @@ from hexclaw_mcp.core.secret_names import SECRET_MARK
 from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.core.watch import Watch, read_watch
 from hexclaw_mcp.keys import refuse_keys_in
-from hexclaw_mcp.sentences import routing, rules
+from hexclaw_mcp.sentences import routing
+from hexclaw_mcp.sentences.sentence import Understood
+from hexclaw_mcp.sentences.watches import understand
 from hexclaw_mcp.survey import sources
 from hexclaw_mcp.survey.looks import Pages
 from hexclaw_mcp.survey.sources import PageOutline
@@ -38,6 +40,7 @@ class Compiled:
 class NeedsScript:
     guide: str
     pages: list[PageOutline]
+    understood: Understood | None = None
 
 
 def compile_request(prover: Prover, task: str, progress: Progress) -> Compiled | NeedsScript:
@@ -47,12 +50,13 @@ def compile_request(prover: Prover, task: str, progress: Progress) -> Compiled |
         return _agent_job(prover, progress)
     secrets = prover.secrets(tuple(SECRET_MARK.findall(spec.prompt)))
     pages = Pages(prover.sandbox, urls_in(spec.prompt)[: sources.MOST_PAGES], secrets)
-    if (watch := rules.recognise(task, spec, pages)) and (proof := _by_recipe(prover, watch, pages, progress)):
+    said = understand(task, not spec.ticks.once, pages)
+    if said and said.is_whole and (proof := _by_rule(prover, said.watch, pages, progress)):
         return Compiled(proof, "recipe")
     outlines = [sources.outline_of(prover.sandbox, page) for page in pages.fetched]
     if prover.home.settings.model:
         return _by_model(prover, outlines, progress)
-    return NeedsScript(prompt("needs_script", notes=_notes(spec), guide=prompt("guide")), outlines)
+    return NeedsScript(prompt("needs_script", notes=_notes(spec), guide=prompt("guide")), outlines, said)
 
 
 def _agent_job(prover: Prover, progress: Progress) -> Compiled:
@@ -66,7 +70,7 @@ def _agent_job(prover: Prover, progress: Progress) -> Compiled:
     return Compiled(Proof(proof.script, spec, proof.trial), "recipe")
 
 
-def _by_recipe(prover: Prover, watch: Watch, pages: Pages, progress: Progress) -> Proof | None:
+def _by_rule(prover: Prover, watch: Watch, pages: Pages, progress: Progress) -> Proof | None:
     """A connector's failure is one that no other script would avoid."""
     try:
         return watches.proved(prover, watch, progress, pages)

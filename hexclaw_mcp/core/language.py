@@ -5,31 +5,15 @@ from typing import Literal
 
 Language = Literal["en", "zh"]
 
-_QUOTATION_MARKS = (
-    '""',
-    "``",
-    "“”",
-    "„“",
-    "„”",
-    "«»",
-    "‹›",
-    "＂＂",
-    "〝〞",
-    "「」",
-    "『』",
-    "《》",
-    "〈〉",
-    "【】",
-    "〖〗",
-)
+_QUOTATION_MARKS = '"" `` “” „“ „” «» ‹› ＂＂ 〝〞 「」 『』 《》 〈〉 【】 〖〗'
 _APOSTROPHES = ("''", "‘’", "＇＇")
 """These open and close only at the edge of a word."""
 _LETTER = "[0-9A-Za-zÀ-ɏ]"
 QUOTATION = "|".join(
-    [f"{left}[^{left}{right}]+{right}" for left, right in _QUOTATION_MARKS]
+    [f"{left}[^{left}{right}]+{right}" for left, right in map(tuple, _QUOTATION_MARKS.split())]
     + [
         rf"(?<!{_LETTER}){left}(?:[^{left}{right}\n]|(?<={_LETTER}){right}(?={_LETTER}))++{right}"
-        for left, right in _APOSTROPHES
+        for left, right in map(tuple, _APOSTROPHES)
     ]
 )
 _HAN = re.compile(r"[\u4e00-\u9fff]")

@@ -1,6 +1,7 @@
 """Taking pasted webhook URLs and keys out of a request, before it is stored or shown to a model."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -50,13 +51,14 @@ def lift(home: Home, text: str, lifter: Lifter | None = None) -> Lifted:
     return Lifted(lifter.sentence(lifted.text), lifted.targets, tuple(lifter.secrets.values()))
 
 
-def lift_targets(home: Home, text: str) -> Lifted:
+def lift_targets(home: Home, text: str, receivers: Collection[str] = ()) -> Lifted:
+    """`receivers` are URLs that are known to be webhooks, whatever they look like."""
     found_targets: dict[str, NewTarget] = {}
     text, signing_secrets = _without_signing_secrets(_BARE_URL.sub(_with_scheme_if_private, text))
 
     def replace(found: re.Match[str]) -> str:
         url, lead_in = found[0], text[max(0, found.start() - 60) : found.start()]
-        kind = kind_of_url(url) or ("webhook" if _TO_A_WEBHOOK.search(lead_in) else None)
+        kind = kind_of_url(url) or ("webhook" if url in receivers or _TO_A_WEBHOOK.search(lead_in) else None)
         if not kind or "{secret:" in url:
             return url
         target = _target(home, kind, url, signing_secrets.get(url))

@@ -10,11 +10,11 @@ from hexclaw_mcp.delivery import targets
 from hexclaw_mcp.delivery.kinds import KINDS, kind_called
 from hexclaw_mcp.delivery.kinds.email import ADDRESS, Email
 from hexclaw_mcp.delivery.targets import NewTarget, UnknownTarget
+from hexclaw_mcp.sentences.masks import QUOTED, URL, masked, verbatims
 
 _LONGEST_CLAUSE = 1000
 _NARROW = {ord(letter) + 0xFEE0: letter for letter in string.ascii_letters + string.digits}
 _START, _END = r"(?<![a-z0-9_@-])", r"(?![a-z0-9_@-]|[.'’][a-z])"
-_LINK_OR_QUOTE = r"https?://[!-~]+(?<![,.;!?])|\"[^\"]*\"|“[^“”]*”|「[^「」]*」|`[^`]*`|(?<!\w)'[^']*'(?!\w)"
 _BREAK = r"(?:[,;!?，。；！？\n]|\.(?!\w))"
 _CLAUSE_START = rf"(?:{_BREAK}|\b(?:and|then)\b|并且?|然后)"
 
@@ -48,6 +48,10 @@ _OFFLINE_CHORE = (
 _TAKES_TO = r"\b(?:changes?|updates?|related|links?|repl(?:y|ies)|go|subscribe|listen|attention|switch)\s*$"
 _NEGATED = rf"\b(?:don['’]?t|never|no|not|without)(?: {_SEND})?(?: {_IT}| {_US})?$|(?:不[要用必]?|别|无需)再?$"
 _NOTHING_SENT = rf"^(?!.*\b{_SEND}\b)"
+_SENT_TO = (
+    rf"(?:(?:^|{_CLAUSE_START}|[\d ]) ?(?<!n't )(?<!not )(?:send|post|push|forward|deliver) "
+    rf"(?:{_IT}|(?!{_US})[^,;.{URL}]*{URL}+) to |(?<![不别])(?<!不要)(?:发送?|推送?|转发)[到给至] ?)$"
+)
 _EMPTIED_CLAUSE = (
     rf"(?:^|{_CLAUSE_START}|\s){{1,4}}\0?(?:{_SEND}(?: {_US})?(?: {_IT})?|把?结果|"
     r"(?:the )?(?:webhook|url)(?: is)?|"
@@ -108,23 +112,52 @@ class Named:
     """The sentence without the words that name them."""
 
 
+def receivers_in(sentence: str) -> list[str]:
+    """The URLs that results are to be sent to, as in "send it to URL". Such a URL is never fetched."""
+    words = masked(sentence)
+    urls = [each for each in verbatims(sentence) if each.is_url]
+    return [
+        url.text
+        for url in urls
+        if re.search(_SENT_TO, before := words[max(0, url.start - _LONGEST_CLAUSE) : url.start], re.IGNORECASE)
+        and not re.search(_CHORE, before, re.IGNORECASE)
+    ]
+
+
 def named_in(home: Home, sentence: str, extra: Iterable[NewTarget] = ()) -> Named:
-    """`extra` are the targets lifted from this sentence. They count wherever in it they stand."""
-    pasted = tuple(extra)
-    known = targets.kinds_by_name(home, pasted)
+    """`extra` are the targets lifted from this sentence, which are not stored yet."""
+    known = targets.kinds_by_name(home, extra := tuple(extra))
+    words, rest = _taken_out(sentence, known)
+    return Named(_resolve(home, words, known, extra), rest)
+
+
+def named_among(home: Home, sentence: str, names: Sequence[str]) -> set[str]:
+    """Which of a job's targets its stored request named, whatever targets have been added or removed since."""
+    known = targets.kinds_by_name(home)
+    own = {name: known.get(name, "") for name in names}
+    said = [word.casefold() for word in _taken_out(sentence, known | own)[0]]
+    named = {name for name in own if name.casefold() in said}
+    kinds = {"email" if "@" in word else kind_called(word) for word in said} - {own[name] for name in named}
+    return named | {name for name, kind in own.items() if kind in kinds and list(own.values()).count(kind) == 1}
+
+
+def _taken_out(sentence: str, known: dict[str, str]) -> tuple[list[str], str]:
+    """The words that name targets, and the rest."""
     names = [name for name in known if name not in targets.BUILT_IN]
     place = _place_pattern(names)
     words: list[str] = []
     rest = re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", sentence)
-    for phrase in _phrases(place, pasted):
+    for phrase in _phrases(place, [name for name in names if _is_pasted(name) and name in sentence]):
         for found in reversed(list(_matches(phrase, rest, names))):
-            places = found["places"]
-            words[:0] = [word[0] for word in re.finditer(place, places, re.IGNORECASE)]
+            words[:0] = [word[0] for word in re.finditer(place, found["places"], re.IGNORECASE)]
             rest = rest[: found.start()] + phrase.leaves + rest[found.end() :]
-    if not words:
-        return Named((), sentence)
-    words.sort(key=sentence.find)
-    return Named(_resolve(home, words, known, pasted), _tidied(rest))
+    return sorted(words, key=sentence.find), _tidied(rest) if words else sentence
+
+
+def _is_pasted(name: str) -> bool:
+    """Whether this is the name that a pasted URL was given. It counts wherever in a sentence it stands."""
+    kind, _, fingerprint = name.rpartition("-")
+    return kind in KINDS and bool(re.fullmatch("[0-9a-f]{6}", fingerprint))
 
 
 def _place_pattern(names: Iterable[str]) -> str:
@@ -133,25 +166,32 @@ def _place_pattern(names: Iterable[str]) -> str:
     return rf"{_START}(?:{'|'.join([*spellings, targets.APPRISE_SERVICES])}){_END}"
 
 
-def _phrases(place: str, pasted: Sequence[NewTarget]) -> Iterator[_Phrase]:
+def _phrases(place: str, pasted: Sequence[str]) -> Iterator[_Phrase]:
     owner = r"(?:(?:the|my|our|this)\s+|我们?的?|这个)?\s*"
     room = r"\s*(?:(?:group|channel|bot|chat|room|target|webhook|url)\b|群聊|群组|群|频道|机器人|地址)"
-    one = rf"{owner}(?:[\"“「'`]?{place}[\"”」'`]?(?:{room}){{0,3}}(?:[\s:：]*(?={place}))?){{1,3}}"
+    one = rf"{owner}(?:\"?{place}\"?(?:{room}){{0,3}}(?:(?:\s+at\b)?[\s:：]*(?={place}))?){{1,3}}"
     several = rf"{one}(?:(?:\s*(?:[,，、&+和与及]|以及|and\b)\s*){{1,2}}(?:(?:to|on|via|by)\s+)?{one})*"
+    for name in pasted:
+        lead = rf"(?:(?:\b(?:to|via)\s+|{_SEND_ZH}[到给至]\s*){owner}web ?hook(?:{room})?(?:\s+at\b)?[\s:：]*)"
+        yield _Phrase(rf"{lead}(?P<places>{re.escape(name)}){_END}", unless="(?!)")
     for phrase in _PHRASES:
         pattern = phrase.pattern.replace("<one>", f"(?P<places>{place})")
         yield _Phrase(pattern.replace("<list>", f"(?P<places>{several})"), phrase.unless, phrase.leaves)
-    for target in pasted:
-        yield _Phrase(rf"(?:\bto\s+)?{_START}(?P<places>{re.escape(target.name)}){_END}", unless="(?!)")
+    for name in pasted:
+        yield _Phrase(rf"(?:\bto\s+)?{_START}(?P<places>{re.escape(name)}){_END}", unless="(?!)")
+
+
+def _own_words(sentence: str, names: Sequence[str]) -> str:
+    """A target's name may be in quotation marks. Any other quotation, and any URL, is blanked."""
+    words = list(masked(sentence, shown=names.__contains__))
+    for each in verbatims(sentence):
+        if each.text in names:
+            words[each.start] = words[each.end - 1] = '"'
+    return re.sub(f"[{URL}{QUOTED}]", "\1", "".join(words)).translate(_NARROW)
 
 
 def _matches(phrase: _Phrase, sentence: str, names: Sequence[str]) -> Iterator[re.Match[str]]:
-    """Links and quotations are blanked first, except a quoted name."""
-
-    def blank(found: re.Match[str]) -> str:
-        return found[0] if found[0][1:-1] in names else "\1" * len(found[0])
-
-    own_words = re.sub(_LINK_OR_QUOTE, blank, sentence).translate(_NARROW)
+    own_words = _own_words(sentence, names)
     for found in re.finditer(phrase.pattern, own_words, re.IGNORECASE):
         clause = re.split(
             _CLAUSE_START,

@@ -1,4 +1,4 @@
-"""The real services' hosts are checked by recipe and validation alone, which send nothing."""
+"""The real services' hosts are checked by rule and validation alone, which send nothing."""
 
 import pytest
 
@@ -6,8 +6,8 @@ from hexclaw_mcp.app.plans import plan
 from hexclaw_mcp.app.request import Request
 from hexclaw_mcp.compiler.watches import script_for
 from hexclaw_mcp.core.errors import ScriptError
-from hexclaw_mcp.sentences.rules import feishu, github, mail, yuque
-from hexclaw_mcp.sentences.rules.sentence import Sentence
+from hexclaw_mcp.sentences.watches import understand
+from hexclaw_mcp.survey.looks import Pages
 
 GITHUB, FEISHU = "api.github.com", "open.feishu.cn"
 
@@ -16,8 +16,9 @@ GITHUB, FEISHU = "api.github.com", "open.feishu.cn"
 def written(home):
     def written(prompt):
         planned = plan(home, Request(prompt=prompt, schedule=None if "every" in prompt else "@hourly"), None, ())
-        watches = (module.write(Sentence(planned.task, planned.spec), None) for module in (github, yuque, feishu, mail))
-        return next((script_for(planned.spec, watch) for watch in watches if watch), None)
+        said = understand(planned.task, True, Pages(None, [], []))
+        is_connected = said and said.is_whole and said.watch.kind == "items"
+        return script_for(planned.spec, said.watch) if is_connected else None
 
     return written
 

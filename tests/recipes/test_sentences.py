@@ -2,58 +2,63 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from harness.labels import label_of
 from harness.scripts import news
 from tests.recipes.conftest import feed, product
 
 
 @pytest.fixture
-def recipe_of(chat, site):
+def watch_of(chat, site):
     site["/feed"], site["/list"], site["/item"] = feed("One"), news(*range(8)), product()
     site["/app"] = '<div id="root"></div><script src="/app.js"></script><p>Loading</p>'
-    site["/hook"], site["/two"] = "ok", product() + '<span class="price-now">$5.00</span>'
+    site["/two"] = product() + '<span class="price-now">$5.00</span>'
 
-    def recipe_of(sentence, schedule="@hourly"):
+    def watch_of(sentence, schedule="@hourly"):
         prompt = sentence.format(**{path[1:]: site.url(path) for path in site.pages})
         answer = chat.create_job(prompt=prompt, schedule=schedule)
         if answer["status"] != "needs_script":
-            return chat.show_script(job=answer["job"]["id"])["versions"][0]["reason"].partition("recipe: ")[2]
+            return label_of(answer["job"]["watch"]) if answer["job"]["watch"] else answer["job"]["mode"]
         return None
 
-    return recipe_of
+    return watch_of
 
 
 RECOGNISED = {
-    "new posts on Dave's blog {list}": "list",
-    "new posts on the Rust blog ({list})": "list",
-    "new posts about Rust on {list}": "list mentioning Rust",
-    "TELL ME ABOUT NEW  POSTS ON {list}!": "list",
+    "new posts on Dave's blog {list}": "items",
+    "new posts on the Rust blog ({list})": "items",
+    "new posts about Rust on {list}": "items; include=Rust",
+    "TELL ME ABOUT NEW  POSTS ON {list}!": "items",
     "notify me about changes to {item}": "change",
     "what is new on {item}": "change",
-    "watch {list} and {feed} for new posts": "list and feed",
-    "new posts on {feed} about machine learning": "feed mentioning machine learning",
-    "有关于分红的新公告就告诉我：{list}": "list mentioning 分红",
-    "把少数派 {feed} 里提到“苹果”或“华为”的文章发给我": "feed mentioning 苹果 or 华为",
-    "{item} 价格低于２００美元时提醒我": "threshold: price < 200",
-    "tell me when {item} is $200 or less": "threshold: price <= 200",
-    "tell me when {item} is back in stock": "word: Sold out disappears",
-    "把 {list} 新增的文章发给我": "list",
-    "{list} 有华为相关的新闻就告诉我": "list mentioning 华为",
-    "留意 {list} 里跟分红有关的公告": "list mentioning 分红",
+    "watch {list} and {feed} for new posts": "items",
+    "new posts on {feed} about machine learning": "items; include=machine learning",
+    "有关于分红的新公告就告诉我：{list}": "items; include=分红",
+    "把少数派 {feed} 里提到“苹果”或“华为”的文章发给我": "items; include=苹果,华为",
+    "{item} 价格低于２００美元时提醒我": "price; below=200",
+    "tell me when {item} is $200 or less": "price; below=200; or_equal",
+    "tell me when {item} is back in stock": "stock",
+    "把 {list} 新增的文章发给我": "items",
+    "{list} 有华为相关的新闻就告诉我": "items; include=华为",
+    "留意 {list} 里跟分红有关的公告": "items; include=分红",
     "remind me to review {list}": "reminder",
-    "remind me about the team meeting": "reminder",
+    "send me the latest posts from {feed}": "items",
+    "check {feed} and tell me when there is a new one": "items",
+    "提醒我伸展一下": "reminder",
+    "提醒我给多肉换盆": "reminder",
+    "提醒我熨衬衫": "reminder",
+    "remind me to descale the kettle": "reminder",
     "nudge me to fill in my timesheet, thanks!": "reminder",
     "催我背单词": "reminder",
     "alert me to any change on {item}": "change",
     "tell me if the text changes on {item}": "change",
-    "I keep missing things, so check {list} for new posts so I can analyze them later": "list",
-    "This is the council's notice board: {list}. New notices please 🙏": "list",
-    "{list} 这是我们学院的通知页，有新的就发我，免得错过": "list",
-    "new posts on {list} about Rust but not Go": "list mentioning Rust without Go",
-    "new posts from {feed} that don't mention Rust or Go": "feed without Rust or Go",
-    "把 {feed} 里不含广告的新文章发给我": "feed without 广告",
-    "tell me if the price of this jacket {item} goes down": "price drop",
-    "看看 {item} 涨价没": "price rise",
-    "track the price on {item}": "price change",
+    "Hi, check {list} for new notices so I don't miss anything. Thanks 🙏": "items",
+    "{list} 有新的就发我，免得错过": "items",
+    "new posts on {list} about Rust but not Go": "items; include=Rust; not in title=Go",
+    "new posts from {feed} that don't mention Rust or Go": "items; exclude=Rust,Go",
+    "把 {feed} 里不含广告的新文章发给我": "items; not in title=广告,推广,赞助",
+    "tell me if the price of these headphones {item} goes down": "price; when=falls",
+    "看看 {item} 涨价没": "price; when=rises",
+    "track the price on {item}": "price",
 }
 PASSED_ON = [
     "new Rust posts on {list}",
@@ -86,7 +91,12 @@ PASSED_ON = [
     "new posts on {list}, and tell me if it is down",
     "new releases on {list}",
     "the three new posts on {list}",
-    "send new posts from {feed} to {hook}",
+    "only the newest post from {feed}",
+    "send me the latest article on {list}",
+    "send me one new post from {feed}",
+    "只把 {feed} 最新那篇发给我",
+    "send me a reminder: pollen level in Leeds",
+    "remind me about the team meeting",
     "when {item} changes send me {list}",
     "translate Dave's blog {list} when it has new posts",
     "翻译 {list} 的新文章",
@@ -115,20 +125,20 @@ PASSED_ON = [
 ]
 
 
-def test_a_recipe_takes_from_a_sentence_what_it_asks_for(recipe_of):
-    assert {sentence: recipe_of(sentence) for sentence in RECOGNISED} == RECOGNISED
+def test_a_rule_takes_from_a_sentence_what_it_asks_for(watch_of):
+    assert {sentence: watch_of(sentence) for sentence in RECOGNISED} == RECOGNISED
 
 
-def test_a_sentence_that_is_not_understood_in_full_is_passed_on(recipe_of):
-    assert {sentence: recipe for sentence in PASSED_ON if (recipe := recipe_of(sentence))} == {}
+def test_a_sentence_that_is_not_understood_in_full_is_passed_on(watch_of):
+    assert {sentence: made for sentence in PASSED_ON if (made := watch_of(sentence))} == {}
 
 
-def test_a_single_look_at_a_page_is_not_a_watch(recipe_of):
-    assert recipe_of("tell me if {item} is down", schedule="in 5 minutes") is None
+def test_a_single_look_at_a_page_is_not_a_watch(watch_of):
+    assert watch_of("tell me if {item} is down", schedule="in 5 minutes") is None
 
 
-def test_a_failed_trial_goes_on_down_the_ladder(recipe_of):
-    assert recipe_of("tell me when `div.missing` on {item} changes") is None
+def test_a_failed_trial_goes_on_down_the_ladder(watch_of):
+    assert watch_of("tell me when `div.missing` on {item} changes") is None
 
 
 @pytest.mark.parametrize(

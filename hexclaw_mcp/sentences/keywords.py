@@ -1,10 +1,9 @@
 """The words that a request filters by: "about Rust or Go", "标题包含招聘的", "except job ads"."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from hexclaw_mcp.sentences.rules.sentence import Sentence
-from hexclaw_mcp.sentences.rules.words import any_of, compiled
+from hexclaw_mcp.sentences.sentence import Sentence
+from hexclaw_mcp.sentences.words import any_of, compiled
 
 # What an entry holds besides words.
 _MEDIA = (
@@ -81,44 +80,26 @@ _NOT_TITLED = (
 )
 
 
-@dataclass(frozen=True)
-class Keywords:
-    words: list[str]
-    in_title: bool
-    excludes: bool
-
-
-@dataclass(frozen=True)
-class Filter:
-    rules: list[Keywords]
-
-    def keys(self) -> dict[str, Any]:
-        """As the keys of a watch."""
-        keys: dict[str, Any] = {"where": []}
-        for rule in self.rules:
-            words = tuple(word for said in rule.words for word in (_signs_of(said) if rule.excludes else [said]))
-            if rule.in_title:
-                op = "not contains" if rule.excludes else "contains"
-                keys["where"].append({"field": "title", "op": op, "value": words})
-            else:
-                keys["exclude" if rule.excludes else "include"] = words
-        return keys
-
-
-def take_filter(sentence: Sentence) -> Filter:
-    """Takes what is to be left out, and then what is wanted."""
-    unwanted = _take(sentence, _NOT_MENTIONING + _NOT_TITLED, excludes=True)
-    return Filter(_take(sentence, _IN_TITLE + _ANYWHERE, excludes=False) + unwanted)
-
-
-def _take(sentence: Sentence, patterns: tuple[str, ...], excludes: bool) -> list[Keywords]:
-    """Takes one set of words. A second is left, since the two could combine in either way."""
-    for pattern in patterns:
-        if len(compiled(pattern).findall(sentence.left)) == 1:
-            words = map(sentence.unmasked, compiled(_SEPARATOR).split(sentence.take(pattern)[0]["text"]))
-            return [Keywords(list(filter(None, words)), pattern in _IN_TITLE + _NOT_TITLED, excludes)]
-    return []
+def take_filter(sentence: Sentence) -> dict[str, Any]:
+    """The keys of a watch. One set of words is taken to leave out and one to keep: more could combine in either way."""
+    keys: dict[str, Any] = {}
+    for key, op, anywhere, in_title in (
+        ("exclude", "not contains", _NOT_MENTIONING, _NOT_TITLED),
+        ("include", "contains", _ANYWHERE, _IN_TITLE),
+    ):
+        patterns = anywhere + in_title if key == "exclude" else in_title + anywhere
+        if not (pattern := next((each for each in patterns if len(compiled(each).findall(sentence.left)) == 1), None)):
+            continue
+        said = filter(None, map(sentence.unmasked, compiled(_SEPARATOR).split(sentence.take(pattern)[0]["text"])))
+        words = tuple(word for each in said for word in (_signs_of(each) if key == "exclude" else [each]))
+        if pattern in in_title:
+            keys.setdefault("where", []).append({"field": "title", "op": op, "value": words})
+        else:
+            keys[key] = words
+    return keys
 
 
 def _signs_of(said: str) -> list[str]:
-    return next(([said, *signs] for kind, signs in _KINDS.items() if compiled(kind).fullmatch(said)), [said])
+    return next(
+        ([*dict.fromkeys([said, *signs])] for kind, signs in _KINDS.items() if compiled(kind).fullmatch(said)), [said]
+    )
