@@ -16,7 +16,7 @@ from hexclaw_mcp.core.errors import NeedsInfo
 from hexclaw_mcp.core.job import Author, Change, Job, Source, Spec
 from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.core.watch import Watch, read_watch
-from hexclaw_mcp.jobs import graph
+from hexclaw_mcp.jobs import graph, results
 from hexclaw_mcp.sandbox import merged
 from hexclaw_mcp.store import jobs, recordings, runs
 
@@ -38,7 +38,7 @@ class Draft:
             return Change(spec=self.spec), None
         proof, db = self.compiled.proof, home.db
         trial = runs.add(db, job_id, "trial", "success", home.now(), attempts=1)
-        runs.record(db, trial, proof.trial)
+        runs.record(db, trial, results.with_presentable_items(self.spec, proof.trial))
         if proof.trial.wake_context and not proof.trial.content:
             runs.update(db, trial, content=proof.trial.wake_context)
         recordings.save(db, job_id, trial, proof.trial.recording)
