@@ -9,7 +9,6 @@ from hexclaw_mcp.core.job import Job
 from hexclaw_mcp.core.prompts import as_data, prompt
 from hexclaw_mcp.core.zones import iso
 from hexclaw_mcp.repair import repair_states
-from hexclaw_mcp.sentences.routing import promises_ingestion
 from hexclaw_mcp.store.wake_ups import WakeUp
 
 
@@ -35,7 +34,7 @@ def task_of(home: Home, wake_up: WakeUp, job: Job) -> Task:
         instructions = prompt("repair_agent", task=task, wake_id=wake_up.id, tries=tries, guide=prompt("guide"))
         return Task(wake_up.id, job, instructions, wake_up.context, "repair_evidence")
     notes = [
-        prompt("agent_ingest", wake_id=wake_up.id) if promises_ingestion(spec.task) else "",
+        prompt("agent_ingest", wake_id=wake_up.id) if spec.ingests else "",
         prompt("agent_folders", folders=", ".join(spec.folders)) if spec.folders else "",
         prompt("agent_hosts", hosts=", ".join(spec.hosts)) if spec.hosts else "",
     ]

@@ -8,7 +8,6 @@ from hexclaw_mcp.core.job import Job
 from hexclaw_mcp.core.strings import paragraphs
 from hexclaw_mcp.jobs import health, notices, results
 from hexclaw_mcp.repair import repair_states
-from hexclaw_mcp.sentences.routing import promises_ingestion
 from hexclaw_mcp.store import job_states, jobs, runs, wake_ups
 from hexclaw_mcp.store.wake_ups import Holder, WakeUp
 
@@ -71,7 +70,7 @@ def succeed(home: Home, wake_id: str, title: str, content: str) -> int:
         raise Refusal(f"The answer is over the limit of {limits.RESULT_BYTES // limits.MIB} MiB. Shorten it.")
     with home.db.transaction():
         wake_up, job = held(home, wake_id)
-        if promises_ingestion(job.spec.task) and not kb.stored_under(home, wake_id):
+        if job.spec.ingests and not kb.stored_under(home, wake_id):
             return fail(home, wake_id, _NOT_INGESTED)
         run_id = _end_runs(home, wake_up, status="success")
         if content.strip():

@@ -18,6 +18,7 @@ from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.core.watch import Watch, read_watch
 from hexclaw_mcp.jobs import graph, results
 from hexclaw_mcp.sandbox import merged
+from hexclaw_mcp.sentences.routing import promises_ingestion
 from hexclaw_mcp.store import jobs, recordings, runs
 
 _SOURCES: dict[Author, Source] = {"caller": "provided", "recipe": "recognized", "model": "ai"}
@@ -80,15 +81,20 @@ def draft(
         compiled = compile_request(prover, planned.task, progress)
     elif planned.spec.extra_hosts != old.extra_hosts:
         proof = _prove(prover, current.script, progress, old.watch)
-        return Draft(cleaned, proof.spec, Compiled(proof, current.author))
+        return Draft(cleaned, _with_promise(proof.spec, old), Compiled(proof, current.author))
     else:
-        return Draft(cleaned, planned.spec)
+        return Draft(cleaned, _with_promise(planned.spec, old))
     if isinstance(compiled, NeedsScript):
         return compiled
     if waiting:
         compiled = replace(compiled, proof=replace(compiled.proof, memory=merged(waiting, compiled.proof.memory)))
     spec = compiled.proof.spec.but(source=_SOURCES[compiled.author])
-    return Draft(cleaned, spec, compiled)
+    return Draft(cleaned, _with_promise(spec, old), compiled)
+
+
+def _with_promise(spec: Spec, old: Spec | None) -> Spec:
+    """Its words are read once, when they are given."""
+    return spec if old and old.task == spec.task else spec.but(ingests=promises_ingestion(spec.task))
 
 
 def _prove(prover: Prover, script: str, progress: Progress, watch: Watch | None) -> Proof:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -64,10 +64,11 @@ def _timing(home: Home, request: Request, prompt: str, old: Spec | None) -> dict
     zone = zone_named(request.timezone) if request.timezone else old.timezone if old else home.settings.timezone
     now = float(int(home.now()))
     if ticks := _trigger(home, request.schedule or "", zone) or _new_schedule(request.schedule, prompt, old, zone, now):
-        anchor = old.anchor if old and ticks.text == old.schedule else now
-        return {"schedule": ticks.text, "timezone": ticks.zone, "anchor": anchor}
+        if not old or ticks.text != old.schedule:
+            return {"ticks": ticks, "anchor": now}
+        zone = ticks.zone
     assert old
-    return {"schedule": old.schedule, "timezone": zone, "anchor": old.anchor}
+    return {"ticks": replace(old.ticks, zone=zone), "anchor": old.anchor}
 
 
 def _trigger(home: Home, text: str, zone: str) -> schedules.Schedule | None:
