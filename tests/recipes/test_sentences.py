@@ -33,7 +33,7 @@ RECOGNISED = {
     "watch {list} and {feed} for new posts": "items",
     "new posts on {feed} about machine learning": "items; include=machine learning",
     "有关于分红的新公告就告诉我：{list}": "items; include=分红",
-    "把少数派 {feed} 里提到“苹果”或“华为”的文章发给我": "items; include=苹果,华为",
+    "把少数派的博客 {feed} 里提到“苹果”或“华为”的文章发给我": "items; include=苹果,华为",
     "{item} 价格低于２００美元时提醒我": "price; below=200",
     "tell me when {item} is $200 or less": "price; below=200; or_equal",
     "tell me when {item} is back in stock": "stock",

@@ -70,7 +70,7 @@ def test_a_topic_is_not_taken_for_a_reminder(chat):
 def test_a_keyword_finds_its_other_forms(site, start, told):
     site["/rss"] = feed("Old")
     start(f"Watch {site.url('/rss')}, only items mentioning ferry")
-    site["/rss"] = feed("Ferries cancelled", "Ferris wheel", "Old")
+    site["/rss"] = feed("Ferries cancelled", "Trains cancelled", "Old")
     assert told().splitlines()[::3] == ["Ferries cancelled"]
 
 
