@@ -81,7 +81,9 @@ def test_a_keyword_finds_its_other_forms(site, start, told):
         "Every hour tell me new posts on {} and send it to {}",
         "Every hour send new posts from {} to {}",
         "Every hour tell me new posts on {} and send them to my webhook at {}",
+        "Every hour, new posts on {}, send to my webhook at {}",
         "每小时把 {} 的新文章发到 {}",
+        "每小时把 {} 的新文章发到 webhook {}",
     ],
 )
 def test_a_receivers_url_is_a_target_and_the_stored_sentence_reads_again(chat, site, other_site, start, told, sentence):
@@ -89,6 +91,7 @@ def test_a_receivers_url_is_a_target_and_the_stored_sentence_reads_again(chat, s
     job = start(sentence.format(site.url("/rss"), other_site.url("/in")))
     stored = chat.job(job)
     assert other_site.requests == []
+    assert stored["name"].endswith((site.host, "的新文章"))
     again = chat.create_job(prompt=stored["prompt"])["job"]
     assert (again["watch"], again["deliver"]) == (stored["watch"], stored["deliver"])
     site["/rss"] = feed("Fresh", "Old")
