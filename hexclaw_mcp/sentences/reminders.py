@@ -31,7 +31,7 @@ _NOT_FIXED = (
 )
 # Chinese has no "to" that marks something to do, so the signs of something to find out are looked for instead:
 # a question, a noun phrase with 的, or the last character of a noun for a measurement or a report.
-_QUESTION_ZH = "什么|哪|谁|怎么|多[少久]|几|是否|还[是有剩]|距离|(.)[不没]\\1|[没吗否]$|[新最]"
+_QUESTION_ZH = "什么|哪|谁|怎么|多[少久]|几|是否|还[是有剩]|距离|(.)[不没]\\1|[没吗否]$|最新|有新"
 _NOUN_ZH = rf"的|^[A-Z]|{URL}|[价格率况量数额度势态果名码号值温气闻息讯情益程表榜单]$|^今[天日]"
 _ACT_ZH = "^(?:[去把给要该别]|不要|记得)|一下"
 

@@ -49,8 +49,12 @@ _TAKES_TO = r"\b(?:changes?|updates?|related|links?|repl(?:y|ies)|go|subscribe|l
 _NEGATED = rf"\b(?:don['’]?t|never|no|not|without)(?: {_SEND})?(?: {_IT}| {_US})?$|(?:不[要用必]?|别|无需)再?$"
 _NOTHING_SENT = rf"^(?!.*\b{_SEND}\b)"
 _SENT_TO = (
-    rf"(?:(?:^|{_CLAUSE_START}|[\d ]) ?(?<!n't )(?<!not )(?:send|post|push|forward|deliver) "
-    rf"(?:{_IT}|(?!{_US})[^,;.{URL}]*{URL}+) to |(?<![不别])(?<!不要)(?:发送?|推送?|转发)[到给至] ?)$"
+    rf"(?:\b(?:send|post|push|forward|deliver) (?:{_IT}|(?!{_US})[^,;.{URL}]*{URL}+) to "
+    r"|(?:发送?|推送?|转发)[到给至] ?)$"
+)
+_NOT_AN_ORDER = (
+    r"(?:\b(?:they|we|i|people|someone|an?|new|any|not|never)|n['’]t) (?:send|post|push|forward|deliver)\b[^,;]*$"
+    r"|(?:[不别人]|不要|不用)(?:发送?|推送?|转发)[到给至] ?$"
 )
 _EMPTIED_CLAUSE = (
     rf"(?:^|{_CLAUSE_START}|\s){{1,4}}\0?(?:{_SEND}(?: {_US})?(?: {_IT})?|把?结果|"
@@ -114,14 +118,14 @@ class Named:
 
 def receivers_in(sentence: str) -> list[str]:
     """The URLs that results are to be sent to, as in "send it to URL". Such a URL is never fetched."""
-    words = masked(sentence)
-    urls = [each for each in verbatims(sentence) if each.is_url]
-    return [
-        url.text
-        for url in urls
-        if re.search(_SENT_TO, before := words[max(0, url.start - _LONGEST_CLAUSE) : url.start], re.IGNORECASE)
-        and not re.search(_CHORE, before, re.IGNORECASE)
-    ]
+    words, urls, found = masked(sentence), [each for each in verbatims(sentence) if each.is_url], []
+    for url in urls:
+        before, after = words[max(0, url.start - _LONGEST_CLAUSE) : url.start], words[url.end :]
+        # Something else must be the source. In "when they post it to URL", this is the page to watch.
+        is_order = len(urls) > 1 and not re.search(f"{_CHORE}|{_NOT_AN_ORDER}", before, re.IGNORECASE)
+        if is_order and re.search(_SENT_TO, before, re.IGNORECASE) and not re.match(r"\s*[就时后的]", after):
+            found.append(url.text)
+    return found
 
 
 def named_in(home: Home, sentence: str, extra: Iterable[NewTarget] = ()) -> Named:

@@ -100,14 +100,19 @@ def test_a_receivers_url_is_a_target_and_the_stored_sentence_reads_again(chat, s
 
 
 @pytest.mark.parametrize(
-    "sentence", ["send me changes to {}", "send changes to {}", "remind me to send it to {}", "don't send it to {}"]
+    "sentence",
+    [
+        "send me changes to {1} and {0}",
+        "tell me when they post it to {1} or {0}",
+        "remind me to read {0} and send it to {1}",
+        "watch {0}, don't send it to {1}",
+        "看 {0} ，有新帖发到 {1} 就告诉我",
+    ],
 )
 def test_a_url_that_receives_nothing_is_no_target(chat, site, sentence):
-    site["/"] = "<p>Terms</p>"
-    job = chat.create_job(
-        prompt=sentence.format(site.url()), schedule="@daily", watch={"kind": "reminder", "text": "x"}
-    )
-    assert site.url() in job["job"]["prompt"]
+    prompt = sentence.format(site.url("/a"), site.url("/b"))
+    job = chat.create_job(prompt=prompt, schedule="@daily", watch={"kind": "reminder", "text": "x"})
+    assert job["job"]["prompt"] == prompt
     assert set(job["job"]["deliver"]) <= {"chat", "push"}
 
 
