@@ -7,7 +7,7 @@ from hexclaw_mcp.core.outcomes import Outcome
 from hexclaw_mcp.core.strings import lines
 from hexclaw_mcp.jobs import attempts, graph, health, notices, results, ticks
 from hexclaw_mcp.repair import repair_states
-from hexclaw_mcp.store import jobs, recordings, runs, sources
+from hexclaw_mcp.store import job_states, jobs, recordings, runs, sources
 
 _CUT_SHORT = "The run was interrupted: the runner crashed or was stopped."
 _MOST_INTERRUPTIONS = 20
@@ -28,7 +28,7 @@ def commit(home: Home, run_id: int, outcome: Outcome) -> None:
     retry_at = attempts.retry_time(job, run, outcome, home.now())
     runs.record(db, run.id, outcome, retry_at)
     if retry_at:
-        jobs.update(db, job.id, last_error=outcome.error)
+        job_states.retry(db, job.id, outcome.error)
         return
     if outcome.status == "success":
         # Even a replaced script's: a POST cannot be taken back, and forgetting it would send it again.
@@ -36,7 +36,7 @@ def commit(home: Home, run_id: int, outcome: Outcome) -> None:
     if is_current:
         (_succeeded if outcome.status == "success" else _failed)(home, job, run, outcome)
     if run.origin == "tick" and job.status == "active" and job.next_due is None:
-        jobs.update(db, job.id, status="done")
+        job_states.finish(db, job.id)
     runs.trim(db, job.id)
     recordings.trim(db, job.id)
 
@@ -59,12 +59,12 @@ def _keep(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
 
 
 def _succeeded(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
-    jobs.update(home.db, job.id, good_run=run.id)
+    job_states.trust_run(home.db, job.id, run.id)
     if outcome.empty:
         jobs.set_expected(home.db, job, jobs.version(home.db, job).expected - outcome.empty)
     repair_states.after_success(home, job)
     if outcome.held_back:
-        jobs.update(home.db, job.id, recheck_at=home.now())
+        job_states.recheck(home.db, job.id, home.now())
     if not wake_states.agent_decides_health(home, job):
         health.succeeded(home, job)
     read = {exchange.url for exchange in outcome.recording}
