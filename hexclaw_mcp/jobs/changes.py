@@ -1,6 +1,6 @@
 """Put a change into effect, inside the caller's transaction."""
 
-from hexclaw_mcp import delivery
+from hexclaw_mcp import delivery, upgrades
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.job import Change, Edition, Job
@@ -32,6 +32,7 @@ def apply(home: Home, job: Job, change: Change) -> None:
 
 def install(home: Home, job_id: str, edition: Edition) -> int:
     """Make an edition the job's current version."""
+    upgrades.carry_state(home, job_id, edition.script)
     jobs.keep_spec_with_version(home.db, job_id)
     version = jobs.add_version(home.db, job_id, edition, home.now())
     jobs.remember(home.db, job_id, merged(jobs.memory(home.db, job_id), edition.memory))

@@ -6,14 +6,14 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 
-from hexclaw_mcp import delivery, kb
+from hexclaw_mcp import delivery, kb, upgrades
 from hexclaw_mcp.agent.agents import Agents
 from hexclaw_mcp.config.home import SteadyHome
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.job import Run
 from hexclaw_mcp.core.limits import DAY, MINUTE
 from hexclaw_mcp.core.outcomes import Outcome
-from hexclaw_mcp.jobs import attempts, former_keys, notices, ticks
+from hexclaw_mcp.jobs import attempts, notices, ticks
 from hexclaw_mcp.jobs.background import Background, Commit
 from hexclaw_mcp.repair.repairers import Repairers
 from hexclaw_mcp.runner import absence, commit
@@ -36,8 +36,8 @@ class Runner:
 
     def __init__(self, home: SteadyHome, sandbox: Sandbox, ring: Callable[[], None]) -> None:
         self._home, self._sandbox, self._ring = home, sandbox, ring
-        former_keys.try_upgrade(home)
         self._background = Background(home, ring)
+        self._upgrader = upgrades.Upgrader(home, sandbox, self._background.start, self._background.under_way)
         self._courier = delivery.Courier(home, ring)
         self._agents = Agents(home, sandbox, self._background)
         self._repairers = Repairers(home, sandbox, self._background)
@@ -60,6 +60,7 @@ class Runner:
             self._courier.step,
             self._repairers.step,
             self._agents.step,
+            self._upgrader.step,
             self._keep_house,
         ):
             try:
