@@ -3,9 +3,9 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, computed_field, model_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, computed_field
 
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal
@@ -14,7 +14,6 @@ from hexclaw_mcp.core.outcomes import Cause, Memory
 from hexclaw_mcp.core.schedule.kinds import Calendar, Interval, Once, Schedule
 from hexclaw_mcp.core.schedule.triggers import Triggered
 from hexclaw_mcp.core.watch import Watch
-from hexclaw_mcp.sentences import schedules
 
 Runtime = Literal["starlark", "python3"]
 JobMode = Literal["script", "agent"]
@@ -99,22 +98,7 @@ class Spec(BaseModel):
         """What its agent is to do. With a watch, the prompt is only for display."""
         return self.watch.think if self.watch else self.prompt
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _from_words(cls, given: Any, read: Any) -> Any:
-        if isinstance(given, dict) and given.keys() >= {"schedule", "timezone", "anchor"}:
-            ticks = given.get("ticks") or {}
-            if isinstance(ticks, dict) and (ticks.get("text"), ticks.get("zone")) != (
-                given["schedule"],
-                given["timezone"],
-            ):
-                given = given | {"ticks": schedules.load(given["schedule"], given["timezone"], given["anchor"])}
-        return read(given)
-
-    def but(self, **changes: Any) -> "Spec":
-        if "schedule" in changes or "timezone" in changes:
-            text, zone = changes.pop("schedule", self.schedule), changes.pop("timezone", self.timezone)
-            changes["ticks"] = schedules.load(text, zone, changes.get("anchor", self.anchor))
+    def but(self, **changes: object) -> "Spec":
         return self.model_copy(update=changes)
 
 

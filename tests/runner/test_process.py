@@ -95,9 +95,8 @@ def test_the_runner_starts_without_the_libraries_that_it_seldom_needs():
     loaded = subprocess.check_output(
         [sys.executable, "-c", "import sys, hexclaw_mcp.runner.process; print(*sys.modules)"], text=True
     )
-    assert not {"mcp", "anthropic", "httpx", "starlark", "apprise", "sqlite_utils", "cryptography"} & set(
-        loaded.split()
-    )
+    seldom = {"mcp", "anthropic", "httpx", "starlark", "apprise", "sqlite_utils", "cryptography"}
+    assert not {*seldom, "hexclaw_mcp.sentences"} & set(loaded.split())
 
 
 def test_a_runner_of_an_older_version_makes_way(installation):

@@ -49,8 +49,3 @@ def read_trigger(text: str, zone: str) -> Triggered | None:
         names = re.findall(r'\s*(?:"([^"]+)"|([^,，、]+))', found[1])
         return after([(quoted or bare).strip() for quoted, bare in names], zone) if names else None
     return None
-
-
-def followed_in(text: str) -> tuple[str, ...]:
-    trigger = read_trigger(text, "UTC")
-    return trigger.after if trigger else ()
