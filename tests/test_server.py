@@ -101,7 +101,7 @@ def test_the_server_lists_its_tools_without_loading_the_compiler(home):
     assert home.db
     command = [sys.executable, "-X", "importtime", "-m", "hexclaw_mcp", "--home", home.path]
     loaded = set(subprocess.run(command, input="", capture_output=True, text=True, check=True).stderr.split())
-    assert "hexclaw_mcp.server.job_tools" in loaded
+    assert "hexclaw_mcp.server.tools" in loaded
     assert not loaded & {
         "hexclaw_mcp.compiler.ladder",
         "hexclaw_mcp.repair.mender",

@@ -39,7 +39,7 @@ class ItemView(View):
         return Item(self.title, self.link, self.summary, self.published, self.fields)
 
 
-class ItemList(View):
+class ItemPage(View):
     items: list[ItemView]
     total: int
     total_is_exact: bool
@@ -88,7 +88,7 @@ def list_items(
     until: str | None = None,
     cursor: str | None = None,
     size: int = ITEMS_PER_PAGE,
-) -> ItemList:
+) -> ItemPage:
     if cursor and not cursor.isdecimal():
         raise Refusal(f"{cursor!r} is not a cursor. Pass the next_cursor of the page before, or leave it out.")
     terms = list(dict.fromkeys(terms_of((query or "")[: limits.PROMPT_CHARS])))
@@ -99,7 +99,7 @@ def list_items(
         found = items.newest(home.db, wanted, int(cursor[:30]) if cursor else None, size + 1)
         total = items.total(home.db, wanted)
     is_exact, zone = not terms or total <= limits.MATCHES_COUNTED, home.settings.timezone
-    return ItemList(
+    return ItemPage(
         items=[
             ItemView.model_validate(
                 {"id": it.id, "job": it.by.name, "job_id": it.by.job_id, "seen_at": iso(it.seen_at, zone)}

@@ -24,7 +24,7 @@ COMMANDS = {
     "demo": ("demo", "See a job made, run and repaired."),
     "add": ("changes", "Make a job from a sentence."),
     "confirm": ("changes", "Start a draft, or apply an update that waits."),
-    "edit": ("changes", "Change a job, or roll its script back."),
+    "edit": ("changes", "Change a job, or roll it back."),
     "jobs": ("jobs", "List the jobs, failing ones first."),
     "show": ("jobs", "Show a job, its runs or its script."),
     "run": ("jobs", "Run a job now."),

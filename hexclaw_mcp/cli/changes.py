@@ -20,8 +20,9 @@ from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.strings import lines
 
 _NEEDS_SCRIPT = (
-    "No recipe fits this request and no model is set, so nothing was stored. Ask for it in a chat, where the "
-    "agent writes the script; or pass --watch JSON or --script FILE; or set `model` in config.toml."
+    "The request was not fully understood and no model is set, so nothing was stored. Say it in other words; "
+    "or ask for it in a chat, where the agent works it out; or pass --watch JSON or --script FILE; "
+    "or set `model` in config.toml."
 )
 
 _JOB_OPTIONS = (
@@ -68,7 +69,7 @@ def add(
 @click.command()
 @job_argument
 @click.option("--prompt", metavar="SENTENCE", help="A new request.")
-@click.option("--version", type=int, metavar="NUMBER", help="Roll the script back to this version.")
+@click.option("--version", type=int, metavar="NUMBER", help="Roll the job back to this version.")
 @job_options
 @pass_app
 def edit(app: App, job: str, version: int | None, yes: bool, as_json: bool, **given: Any) -> None:
@@ -185,7 +186,12 @@ def _words(answer: Answer) -> str:
         case Answer(status="needs_info"):
             return lines(*answer.questions or (), "Nothing was stored. Say it again with the answer in it.")
         case Answer(status="needs_script"):
-            return lines(*(f"{page.url}: {page.error}" for page in answer.pages or () if page.error), _NEEDS_SCRIPT)
+            return lines(
+                *(f"{page.url}: {page.error}" for page in answer.pages or () if page.error),
+                answer.watch and f"Understood so far: {json.dumps(answer.watch, ensure_ascii=False)}",
+                answer.not_understood and f"Not understood: {'; '.join(answer.not_understood)}",
+                _NEEDS_SCRIPT,
+            )
         case Answer(status="deleted", job=job) if job:
             return lines(text.deleted(job), answer.note)
         case Answer(status="draft", job=job) if job:

@@ -9,13 +9,13 @@ from hexclaw_mcp.kb.documents import plain_tags, same_document
 from hexclaw_mcp.kb.index import PAUSE_S, index_slice, settle
 from hexclaw_mcp.kb.text import digest_of, passages_of
 from hexclaw_mcp.store import documents, memories, transfers
-from hexclaw_mcp.store.transfers import Filing
+from hexclaw_mcp.store.transfers import MovedFiling
 
 
 class MovedDocument(NamedTuple):
     content: str
     tags: Sequence[str]
-    filings: Sequence[Filing]
+    filings: Sequence[MovedFiling]
 
 
 def restore(home: Home, batch: Sequence[MovedDocument]) -> int:
@@ -51,5 +51,5 @@ def _restore(home: Home, document: MovedDocument) -> list[int]:
     return changed
 
 
-def _is_of_job(filing: Filing) -> bool:
+def _is_of_job(filing: MovedFiling) -> bool:
     return bool(filing.job_id or filing.job_name or filing.wake_id)

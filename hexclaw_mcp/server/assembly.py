@@ -8,7 +8,7 @@ from hexclaw_mcp.app import App, knowledge
 from hexclaw_mcp.app.upkeep import watching_runner
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.prompts import prompt
-from hexclaw_mcp.server import card, consent, job_tools, knowledge_tools, wake_tools
+from hexclaw_mcp.server import card, consent, tools
 from hexclaw_mcp.server.hosts import text_for_the_model
 from hexclaw_mcp.server.registry import Registry
 from hexclaw_mcp.server.saved_prompts import ServerWithSavedPrompts
@@ -16,10 +16,8 @@ from hexclaw_mcp.server.saved_prompts import ServerWithSavedPrompts
 
 def assemble(app: App) -> MCPServer:
     registry = Registry(app)
-    wake_tools.register(app, registry)
-    knowledge_tools.register(app, registry)
+    tools.register(app, registry)
     if not app.wake_id:
-        job_tools.register(app, registry)
         consent.register(app, registry)
     server = ServerWithSavedPrompts(
         app.home,

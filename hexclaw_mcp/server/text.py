@@ -13,7 +13,7 @@ from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.cards import Card
 from hexclaw_mcp.app.comparison import Compared
 from hexclaw_mcp.app.inspections import Inspection, ScriptView
-from hexclaw_mcp.app.items import ItemList, ItemView, SeriesList, SeriesView
+from hexclaw_mcp.app.items import ItemPage, ItemView, SeriesList, SeriesView
 from hexclaw_mcp.app.knowledge import Found
 from hexclaw_mcp.app.listing import JobList
 from hexclaw_mcp.app.login import WARNINGS, Login
@@ -234,10 +234,10 @@ def inbox(result: Inbox) -> str:
     return lines(*messages, result.unread and f"{result.unread} more unread.") or "No unread messages."
 
 
-def item_list(result: ItemList) -> str:
+def item_list(result: ItemPage) -> str:
     def row(item: ItemView) -> str:
         fields = " · ".join(f"{name}: {value}" for name, value in item.fields.items())
-        parts = (clip(one_line(part), 300) for part in (item.title, fields, item.summary))
+        parts = (clip(one_line(part), 200) for part in (item.title, fields, item.summary))
         return lines(f"{item.seen_at[:16]} {item.job}", *parts, _abridged(item.item.address, 500))
 
     if not result.items:

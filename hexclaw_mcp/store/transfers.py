@@ -9,7 +9,7 @@ from hexclaw_mcp.core.job import Spec
 from hexclaw_mcp.store.database import Database
 
 
-class Filing(NamedTuple):
+class MovedFiling(NamedTuple):
     title: str
     source: str
     versioned: bool
@@ -52,7 +52,7 @@ def add_tags(db: Database, document_id: int, tags: Iterable[str]) -> None:
     db.execute_many("INSERT OR IGNORE INTO document_tags VALUES (?, ?)", ((tag, document_id) for tag in tags))
 
 
-def add_filing(db: Database, document_id: int, filing: Filing) -> bool:
+def add_filing(db: Database, document_id: int, filing: MovedFiling) -> bool:
     """False if it was here already, and as late as this."""
     stored = db.execute(
         """INSERT INTO filings (document_id, title, source, versioned, superseded, job_id, job_name, wake_id,

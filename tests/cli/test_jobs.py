@@ -103,6 +103,9 @@ def test_exit_codes_tell_what_went_wrong(cli, site):
     assert "failing" in cli("jobs").stdout and "HTTP 404" in cli("show", "news").stdout
     assert cli.json("add", "Greet me", "--script", cli.script(HELLO), code=4)["status"] == "needs_info"
     assert "--script" in cli("add", "Frobnicate the widgets hourly", code=4).stdout
+    site["/"] = "<p>News</p>"
+    partly = ("add", f"Every hour tell me what is new on {site.url()} that my aunt would enjoy")
+    assert "Not understood: " in cli(*partly, code=4).stdout
 
 
 def test_a_page_cannot_steer_the_terminal(cli, site):

@@ -147,7 +147,7 @@ class _Arrival:
     def _without_keys(self, record: DocumentRecord) -> kb.MovedDocument:
         self._keys |= former_keys.secrets_in(f.source for f in record.filings if not (f.job_id and f.versioned))
         clean = former_keys.cleaner(self._keys)
-        filings = [transfers.Filing(**dict(filing)) for filing in record.filings]
+        filings = [transfers.MovedFiling(**dict(filing)) for filing in record.filings]
         filings = [
             f._replace(title=clean(f.title), source=clean(f.source), job_name=clean(f.job_name)) for f in filings
         ]

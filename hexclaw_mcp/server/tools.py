@@ -1,17 +1,18 @@
-"""The tools that make, change, run and inspect jobs.
+"""The tools, but for confirm_job. Each is one call on the app.
 
 The two that compile load the compiler on their first call, since the host waits while the server starts.
 """
 
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 import anyio.from_thread
 from mcp.server.mcpserver import Context
 
-from hexclaw_mcp import delivery
-from hexclaw_mcp.app import App, inspections, items, lifecycle, listing, login, manual_runs
+from hexclaw_mcp import delivery, kb
+from hexclaw_mcp.agent.folders import FilePage
+from hexclaw_mcp.app import App, inspections, items, knowledge, lifecycle, listing, login, manual_runs, wake_ups
 from hexclaw_mcp.app.answers import Answer
 from hexclaw_mcp.app.cards import Card, as_card
 from hexclaw_mcp.app.inspections import Inspection, ScriptView
@@ -21,14 +22,18 @@ from hexclaw_mcp.core.job import JobMode, Runtime
 from hexclaw_mcp.core.prompts import prompt
 from hexclaw_mcp.server import card, text
 from hexclaw_mcp.server.registry import Registry
-from hexclaw_mcp.server.results import GuideText, Inbox, Ran
+from hexclaw_mcp.server.results import Claimed, GuideText, Inbox, Ran, Stored
 from hexclaw_mcp.survey.sources import PageOutline
 
 
 def register(app: App, registry: Registry) -> None:
-    _register_changes(app, registry)
-    _register_runs(app, registry)
-    _register_views(app, registry)
+    """An unattended agent gets only those of wake-ups and documents."""
+    _register_wake_ups(app, registry)
+    _register_knowledge(app, registry)
+    if not app.wake_id:
+        _register_changes(app, registry)
+        _register_runs(app, registry)
+        _register_views(app, registry)
 
 
 def _register_changes(app: App, registry: Registry) -> None:
@@ -138,7 +143,7 @@ def _register_views(app: App, registry: Registry) -> None:
         since: str | None = None,
         until: str | None = None,
         cursor: str | None = None,
-    ) -> items.ItemList:
+    ) -> items.ItemPage:
         return items.list_items(app.home, job, query, since, until, cursor)
 
     @registry.tool(text.series_list, read_only=True)
@@ -155,3 +160,61 @@ def _progress(ctx: Context) -> Progress:
     return lambda stage, detail: anyio.from_thread.run(
         partial(ctx.report_progress, next(steps), message=f"{stage}: {detail}")
     )
+
+
+def _register_knowledge(app: App, registry: Registry) -> None:
+    @registry.tool(text.stored, idempotent=True, open_world=True)
+    def ingest_kb(
+        title: str = "",
+        content: str | None = None,
+        url: str | None = None,
+        source: str | None = None,
+        tags: list[str] | None = None,
+        wake_id: str | None = None,
+    ) -> Stored:
+        return Stored(id=knowledge.ingest(app, title, content, url, source, tags or (), wake_id))
+
+    @registry.tool(text.found, read_only=True)
+    def search_kb(
+        query: str | None = None,
+        job: str | None = None,
+        tags: list[str] | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        limit: int = 10,
+    ) -> knowledge.Found:
+        return knowledge.search_all(app, query or "", job, tags or (), since, until, limit)
+
+    @registry.tool(text.document, read_only=True)
+    def read_kb(id: int, offset: int = 0) -> kb.DocumentPage:
+        return kb.read(app.home, id, offset)
+
+    if app.wake_id:
+        return
+
+    @registry.tool(text.deleted_document, destructive=True, idempotent=True)
+    def delete_kb(id: int) -> kb.DocumentPage:
+        document = kb.read(app.home, id)
+        kb.delete(app.home, id)
+        return document
+
+
+def _register_wake_ups(app: App, registry: Registry) -> None:
+    @registry.tool(text.claimed)
+    def wake_agent_claim() -> Claimed:
+        return Claimed(wake_up=wake_ups.claim(app))
+
+    @registry.tool(text.file, read_only=True)
+    def wake_agent_read(wake_id: str, path: str, offset: int = 0) -> FilePage:
+        return wake_ups.read(app, wake_id, path, max(offset, 0))
+
+    @registry.tool(text.ran, open_world=True)
+    def wake_agent_finish(
+        wake_id: str,
+        status: Literal["success", "error"],
+        content: str | None = None,
+        title: str | None = None,
+        script: str | None = None,
+        watch: dict[str, Any] | None = None,
+    ) -> Ran:
+        return Ran(run=wake_ups.finish(app, wake_id, status, content or "", title or "", script, watch))
