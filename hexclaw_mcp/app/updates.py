@@ -22,7 +22,7 @@ from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.jobs import changes, gate
 from hexclaw_mcp.repair import repair_states
 from hexclaw_mcp.sandbox.scopes import Handover
-from hexclaw_mcp.store import jobs
+from hexclaw_mcp.store import job_states, jobs
 
 
 def update_job(
@@ -83,7 +83,7 @@ def _update(
         if change.edition or change.spec != job.spec:
             jobs.note_edited(db, job.id)
         if base.spec != job.spec or base.edition:
-            jobs.update(db, job.id, pending=None)
+            job_states.drop_pending(db, job.id)
         waits = _apply_or_hold(home, job, change)
     answer = wake_and_answer(app, "draft" if waits else "updated", job.id, trial)
     note = lines(_word_on_watch(base.spec, change.spec, cleaned.request), answer.note)
@@ -186,7 +186,7 @@ def _apply_or_hold(home: Home, job: Job, change: Change) -> bool:
         if change.edition and not job.has_own_memory:
             jobs.forget(home.db, job.id)
     elif gate.asked_by(change, job.spec):
-        jobs.update(home.db, job.id, pending=change.model_dump_json())
+        job_states.hold(home.db, job.id, change)
         return True
     changes.apply(home, job, change)
     return job.status == "draft"
