@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 from hexclaw_mcp.cli.output import print_table
 
-SETS = ("sentences", "corpus", "redesigns", "no_repair", "agents", "model")
+SETS = ("sentences", "corpus", "redesigns", "no_repair", "watches", "agents", "model")
 
 
 def main() -> None:

@@ -132,11 +132,12 @@ def _score(name, total, drawn, replies, sandbox):
     return score
 
 
-def evaluate(corpus):
+def evaluate(corpus, as_watch=False):
+    name = "no repair" + " of watches" * as_watch
     with Sandbox() as sandbox:
-        first = subjects(corpus, FIRST_SITES, 1, OF_MARKUP, OF_JSON)
-        second = subjects(corpus, SECOND_SITES, 2, OF_MARKUP + LATER_OF_MARKUP, OF_JSON + LATER_OF_JSON)
+        first = subjects(corpus, FIRST_SITES, 1, OF_MARKUP, OF_JSON, as_watch)
+        second = subjects(corpus, SECOND_SITES, 2, OF_MARKUP + LATER_OF_MARKUP, OF_JSON + LATER_OF_JSON, as_watch)
         return [
-            _score("no repair", 50, first, _IN_PLACE_OF_THE_PAGE, sandbox),
-            _score("no repair, second part", 50, second, _IN_PLACE_OF_THE_PAGE, sandbox),
+            _score(name, 50, first, _IN_PLACE_OF_THE_PAGE, sandbox),
+            _score(f"{name}, second part", 50, second, _IN_PLACE_OF_THE_PAGE, sandbox),
         ]

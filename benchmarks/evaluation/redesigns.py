@@ -11,19 +11,22 @@ from urllib.parse import unquote, urljoin
 from benchmarks.evaluation import mutations
 from benchmarks.evaluation.score import Score
 from benchmarks.evaluation.setting import setting
-from benchmarks.evaluation.subjects import CARRIERS, CONTENTS, FIRST_SITES, SECOND_SITES, subject
+from benchmarks.evaluation.subjects import CARRIERS, CONTENTS, FIRST_SITES, SECOND_SITES, subject, watched
 from hexclaw_mcp.core.limits import FAILURES_BEFORE_REPAIR, HOUR
+from hexclaw_mcp.pages import rows
 from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.store import jobs
 
 _STYLES = [*["links", "rows"] * 3, "pattern", "pattern", "price", "price pattern", *CARRIERS]
+_WATCH_STYLES = [*["links", "rows", "found"] * 2, "price", "price", *["api"] * 4]
 
 
-def subjects(corpus, sites, seed, of_markup, of_json):
+def subjects(corpus, sites, seed, of_markup, of_json, as_watch=False):
     """An endless, seeded series of changed subjects."""
     random = Random(seed)
     while True:
-        site, style = random.choice(sorted(sites)), random.choice(_STYLES)
-        if drawn := subject(corpus, site, sites[site], style, random.choice(CONTENTS)):
+        site, style = random.choice(sorted(sites)), random.choice(_WATCH_STYLES if as_watch else _STYLES)
+        if drawn := (watched if as_watch else subject)(corpus, site, sites[site], style, random.choice(CONTENTS)):
             change = random.choice(of_json if style in CARRIERS else of_markup)
             change(drawn, random)
             drawn.name += f", {change.__name__}"
@@ -36,6 +39,8 @@ def comparable(items, url):
 
 def outcome(drawn, sandbox, reply=None):
     """`unbroken`, `left`, `right` or `wrong`. `reply` is served in place of the subject's later page."""
+    if drawn.watch:
+        return _outcome_of_watch(drawn, sandbox, reply)
     with setting(sandbox) as (world, chat, site):
         url = site.url("/list")
         site["/list"] = drawn.before.body()
@@ -61,6 +66,49 @@ def outcome(drawn, sandbox, reply=None):
     return "right" if is_read and comparable(map(json.loads, lines), url) == list(new.items()) else "wrong"
 
 
+def _outcome_of_watch(drawn, sandbox, reply):
+    """A watch that is left to find its list, and finds another than the marked one, counts as `unbroken`."""
+    with setting(sandbox) as (world, chat, site):
+        url, is_price = site.url("/list"), drawn.watch["kind"] == "price"
+        true, old = comparable(drawn.items, url), comparable(drawn.old_items, url)
+        site["/list"] = drawn.before.body()
+        draft, _ = chat.raw(
+            "create_job", {"prompt": "Watch it", "schedule": "@hourly", "watch": drawn.watch | {"urls": url}}
+        )
+        job = None if draft.is_error else chat.confirm_job(job=draft.structured_content["job"]["id"])["job"]["id"]
+        if not job or _read(world, job, url, drawn.before) != old:
+            if "selector" in drawn.watch:
+                raise ValueError(f"The watch of {drawn.name} does not read its true items")
+            return "unbroken"
+        site["/list"] = reply or drawn.after.body()
+        if chat.run_job(job=job)["run"]["status"] != "error":
+            return "unbroken"
+        world.wait((FAILURES_BEFORE_REPAIR + 1) * HOUR)
+        if chat.job(job)["version"] == 1:
+            return "left"
+        is_read = chat.run_job(job=job)["run"]["status"] == "success" and _read(world, job, url, drawn.after) == true
+        lines = [line for message in chat.inbox("result") for line in message["content"].splitlines()]
+    if is_price:
+        is_told = [line for line in lines if line.startswith("Now ")] == [f"Now {true[0][1]}, was {old[0][1]}"] * (
+            true != old
+        )
+    else:
+        new = dict.fromkeys(link for link, _ in true if link not in dict(old))
+        is_told = [unquote(line) for line in lines if line.startswith("http")] == list(new)
+    return "right" if is_read and is_told else "wrong"
+
+
+def _read(world, job, url, page):
+    """The link and title of all that the job's watch now reads on a page."""
+    watch = jobs.find(world.home.db, job).spec.watch
+    reading = watch.reading(url)
+    if reading.form == "json":
+        found = rows.json_rows(page.data, reading.selector, reading.fields, url) or []
+    else:
+        found = rows.html_rows(page.body(), reading.selector, reading.fields, url) if reading.selector else []
+    return comparable([(row["link"], row["title"]) for row in found[: 1 if watch.kind == "price" else None]], url)
+
+
 def _score(name, total, drawn, sandbox):
     score = Score(name)
     while score.total < total:
@@ -73,9 +121,10 @@ def _score(name, total, drawn, sandbox):
     return score
 
 
-def evaluate(corpus):
+def evaluate(corpus, as_watch=False):
+    name = "redesigns" + " of watches" * as_watch
     with Sandbox() as sandbox:
-        first = subjects(corpus, FIRST_SITES, 1, mutations.OF_MARKUP, mutations.OF_JSON)
+        first = subjects(corpus, FIRST_SITES, 1, mutations.OF_MARKUP, mutations.OF_JSON, as_watch)
         later = mutations.OF_MARKUP + mutations.LATER_OF_MARKUP, mutations.OF_JSON + mutations.LATER_OF_JSON
-        second = subjects(corpus, SECOND_SITES, 2, *later)
-        return [_score("redesigns", 200, first, sandbox), _score("redesigns, second part", 100, second, sandbox)]
+        second = subjects(corpus, SECOND_SITES, 2, *later, as_watch)
+        return [_score(name, 200, first, sandbox), _score(f"{name}, second part", 100, second, sandbox)]

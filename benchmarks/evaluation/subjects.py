@@ -105,6 +105,8 @@ class Subject:
     old_items: list
     items: list
     """The link and title of each true item of `after`."""
+    watch: dict | None = None
+    """Its keys but `urls`, if the job is a watch."""
 
 
 def subject(corpus, site, selectors, style, content):
@@ -119,6 +121,21 @@ def subject(corpus, site, selectors, style, content):
     else:
         script = _listed(style, selectors, before, after)
     return script and Subject(f"{site}, {style}, {content}", script, before, after, old_items, items)
+
+
+def watched(corpus, site, selectors, style, content):
+    """The same subject as a watch. With the style `found`, it names no selector."""
+    drawn = subject(corpus, site, selectors, "links" if style == "found" else style, content)
+    rows, link, links = selectors
+    drawn.name = f"{site}, {style}, {content}"
+    drawn.watch = {"kind": "items"} | {
+        "found": {},
+        "links": {"selector": links},
+        "rows": {"selector": rows, "fields": {"title": link, "link": link}},
+        "api": {"selector": "data.feed.items", "fields": {"id": "id", "title": "title", "link": "url"}},
+        "price": {"kind": "price", "selector": ".offer p > span.price-now"},
+    }[style]
+    return drawn
 
 
 def _pages(folder, site, selectors, content):
