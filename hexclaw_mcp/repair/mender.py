@@ -22,7 +22,7 @@ from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.jobs import gate, notices
 from hexclaw_mcp.jobs.attempts import snapshot, trigger_of
 from hexclaw_mcp.jobs.background import Commit
-from hexclaw_mcp.repair import dossier, proof, repair_states, rules, watches
+from hexclaw_mcp.repair import dossier, repair_states, rules, scripts, watches
 from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.store import recordings, repairs, runs, sources
@@ -134,7 +134,7 @@ class Mender:
         if spec.watch and case.job.spec.watch:
             fault = watches.fault(case.job.spec.watch, spec.watch, case, trial.recording, self.sandbox)
         else:
-            fault = proof.fault(case, self.sandbox, request, trial, rules_empty=edition.rules_empty)
+            fault = scripts.fault(case, self.sandbox, request, trial, rules_empty=edition.rules_empty)
         if fault:
             raise ScriptError(f"The {'watch' if spec.watch else 'script'} ran, but is not a repair.\n{as_data(fault)}")
         # The trial's memory is dropped: what it found new is for the first real run to deliver.

@@ -18,6 +18,7 @@ REPAIR_TRIES = 4
 RECHECK_S = (2 * limits.MINUTE, 5 * limits.MINUTE)
 INTERRUPTED = "The runner was stopped during the repair."
 _RULED_EMPTY = "The page was ruled to be empty."
+_WATCH_DROPPED = "A script has taken the place of the watch."
 
 
 def after_success(home: Home, job: Job) -> None:
@@ -28,7 +29,7 @@ def after_success(home: Home, job: Job) -> None:
         _close(home, repair, "cancelled", "The job recovered by itself.")
         return
     _close(home, repair, "accepted", repair.detail)
-    notice = "ruled_empty" if repair.detail == _RULED_EMPTY else "repaired"
+    notice = {_RULED_EMPTY: "ruled_empty", _WATCH_DROPPED: "repaired_by_script"}.get(repair.detail, "repaired")
     notices.to_inbox(home, job, notice, "alert", version=job.version, old=repair.broken_version)
 
 
@@ -105,7 +106,8 @@ def offer(home: Home, repair: Repair, change: Change, *, proved: bool) -> None:
     if proved:
         version = changes.install(home, job.id, change.edition)
         ruling = _RULED_EMPTY if change.edition.rules_empty else ""
-        repairs.update(db, repair.id, status="on_probation", version=version, detail=ruling)
+        detail = _WATCH_DROPPED if job.spec.watch and not change.spec.watch else ruling
+        repairs.update(db, repair.id, status="on_probation", version=version, detail=detail)
         job_states.set_spec(db, job.id, change.spec)
         repairs.requeue_calls(db, job, home.now())
         failed = runs.get(db, repair.failed_run)

@@ -8,8 +8,8 @@ from hexclaw_mcp.core.errors import Refusal, ScriptError
 from hexclaw_mcp.core.outcomes import Exchange
 from hexclaw_mcp.core.watch import OWN_FIELDS, Reading, Watch, read_watch
 from hexclaw_mcp.repair.case import Case
+from hexclaw_mcp.repair.items import Visit, fault_of, is_broken
 from hexclaw_mcp.repair.rules import readings
-from hexclaw_mcp.repair.sources import Source, fault_of, is_broken
 from hexclaw_mcp.sandbox import Sandbox
 
 _REPAIRABLE = {"selector", "fields", "found"}
@@ -74,7 +74,7 @@ def fault(old: Watch, new: Watch, case: Case, pages: Sequence[Exchange], sandbox
     return unproved and f"{unproved} could not be read, now or in the last good run, so nothing can be compared."
 
 
-def _broken(watch: Watch, case: Case, sandbox: Sandbox) -> list[tuple[str, Source, Source]]:
+def _broken(watch: Watch, case: Case, sandbox: Sandbox) -> list[tuple[str, Visit, Visit]]:
     changed = (
         (url, old, new)
         for url, old, new in _sources(watch, case.before, watch, case.after)
@@ -87,13 +87,13 @@ def _broken(watch: Watch, case: Case, sandbox: Sandbox) -> list[tuple[str, Sourc
 
 def _sources(
     old: Watch, before: Sequence[Exchange], new: Watch, after: Sequence[Exchange]
-) -> Iterator[tuple[str, Source, Source]]:
+) -> Iterator[tuple[str, Visit, Visit]]:
     """Each source that gave its page both times, as it was and as it is."""
     then, now = _by_url(before), _by_url(after)
     for url in old.urls:
         was = old.reading(url)
         if (address := was.feed or url) in then and address in now:
-            yield url, Source(old.kind, was, then[address]), Source(new.kind, new.reading(url), now[address])
+            yield url, Visit(old.kind, was, then[address]), Visit(new.kind, new.reading(url), now[address])
 
 
 def _by_url(recording: Sequence[Exchange]) -> dict[str, Exchange]:

@@ -162,3 +162,24 @@ def test_a_price_watcher_keeps_its_state_through_a_repair(chat, site, shop, offe
 def test_a_price_watchers_false_repair_is_refused(site, shop, offer, changes, reason):
     shop(12900)
     assert reason in offer(price_watcher(site, **{"read": IN_DOLLARS} | changes))
+
+
+AS_ITEMS = 'return {"status": "success", "data": {"items": [{"title": s["text"], "link": s["href"]} for s in stories]}}'
+
+
+@pytest.mark.parametrize(
+    ("changes", "why"),
+    [
+        ({}, None),
+        ({"key": 'key = "text"'}, "would be sent again"),
+        ({"read": NEW + "[:1]"}, "misses items"),
+        ({"read": NEW + "[1:]"}, "misses items"),
+        ({"tell": AS_ITEMS.replace(', "link": s["href"]', "")}, "No item has the field 'link'"),
+        ({"tell": AS_ITEMS.replace('s["text"]', 's["href"]')}, "The field 'title' used to be like"),
+    ],
+)
+def test_a_script_that_emits_items_is_judged_by_them(site, watch, redesign, offer, changes, why):
+    watch(tell=AS_ITEMS)
+    redesign()
+    refusal = offer(script(site, **{"read": NEW, "tell": AS_ITEMS} | changes))
+    assert why in refusal if why else refusal is None
