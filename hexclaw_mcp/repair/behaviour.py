@@ -9,7 +9,7 @@ from typing import Any
 from hexclaw_mcp.core.errors import ScriptError
 from hexclaw_mcp.core.outcomes import Memory, Outcome, RunRequest
 from hexclaw_mcp.repair.case import Case
-from hexclaw_mcp.repair.rows import Row, main_list
+from hexclaw_mcp.repair.rows import ReadRow, main_list
 from hexclaw_mcp.repair.texts import Text, without_boxes, without_furniture, words
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.sandbox.scopes import SEEN, Scope
@@ -97,11 +97,11 @@ class Behaviour:
         return set(words([self.all_items, *map(said, outcomes)]))
 
     @cached_property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[ReadRow]:
         return main_list(self.lookups, self.output, set(words(self.request.script)))
 
     @cached_property
-    def told(self) -> list[Row]:
+    def told(self) -> list[ReadRow]:
         return [row for row in self.rows if row.told]
 
     @cached_property

@@ -16,7 +16,7 @@ _MOST_ROWS = 200
 
 
 @dataclass(frozen=True)
-class Row:
+class ReadRow:
     value: Any
     own: set[str]
     """Words that no other row has. Figures are left out, since they change and are easily met by chance."""
@@ -28,20 +28,20 @@ class Row:
         return label(self.value)
 
 
-def main_list(lookups: list[Any], output: set[str], script: set[str]) -> list[Row]:
+def main_list(lookups: list[Any], output: set[str], script: set[str]) -> list[ReadRow]:
     """Of the lists that a script read, the one that most of its output comes from, or else the longest."""
     lists = (inner for found in lookups for _, inner in walk(found) if isinstance(inner, list))
     read = (_rows(values[:_MOST_ROWS], output, script) for values in nlargest(_MOST_LISTS, lists, key=len))
     return max(read, key=lambda rows: sum(bool(row.told) for row in rows), default=[])
 
 
-def _rows(values: list[Any], output: set[str], script: set[str]) -> list[Row]:
+def _rows(values: list[Any], output: set[str], script: set[str]) -> list[ReadRow]:
     each = [{word for word in words(value) if len(word) > 1 and not word[0].isdigit()} for value in values]
     own = {word for word, count in Counter(word for found in each for word in found).items() if count == 1} - script
-    return [Row(value, found & own, found & own & output) for value, found in zip(values, each, strict=True)]
+    return [ReadRow(value, found & own, found & own & output) for value, found in zip(values, each, strict=True)]
 
 
-def cut_off(rows: list[Row]) -> tuple[list[Row], list[Row]] | None:
+def cut_off(rows: list[ReadRow]) -> tuple[list[ReadRow], list[ReadRow]] | None:
     """The rows before and after those passed on. None unless those are a run of several, as a slice gives."""
     rows = [row for row in rows if row.own]
     taken = [number for number, row in enumerate(rows) if row.told]
@@ -50,7 +50,7 @@ def cut_off(rows: list[Row]) -> tuple[list[Row], list[Row]] | None:
     return rows[: taken[0]], rows[taken[-1] + 1 :]
 
 
-def is_like(row: Row, others: list[Row]) -> bool:
+def is_like(row: ReadRow, others: list[ReadRow]) -> bool:
     """A table's heading, an advert or a pinned post lacks what all items have, or is marked as none of them is."""
     marks = [set(_marks(other.value)) for other in others]
     own = set(_marks(row.value))

@@ -11,7 +11,7 @@ from hexclaw_mcp.repair import items
 from hexclaw_mcp.repair.behaviour import Behaviour, handed, new_items, said
 from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.repair.items import Listing
-from hexclaw_mcp.repair.rows import Row, cut_off, is_like
+from hexclaw_mcp.repair.rows import ReadRow, cut_off, is_like
 from hexclaw_mcp.repair.rules.source import filters_in
 from hexclaw_mcp.repair.texts import label, words
 from hexclaw_mcp.sandbox import Sandbox
@@ -344,7 +344,7 @@ def _other_list(old: Behaviour, new: Behaviour) -> Iterator[str]:
         yield f"It misses items that the job used to read and that are still on the page: {staying[0].label!r:.150}."
 
 
-def _in_furniture(behaviour: Behaviour) -> list[Row]:
+def _in_furniture(behaviour: Behaviour) -> list[ReadRow]:
     """The rows that stand only in the page's furniture, if most do. A filter may let none pass today."""
     rows = behaviour.told or (behaviour.rows if behaviour.items else [])
     strays = [row for row in rows if behaviour.page.shows(row.label) and not behaviour.main.shows(row.label)]

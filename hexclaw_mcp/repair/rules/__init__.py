@@ -31,10 +31,10 @@ def _down(recording: tuple[Exchange, ...]) -> set[str]:
 def _mended(case: "Case", sandbox: "Sandbox") -> str | None:
     from hexclaw_mcp.repair.rules.markers import renamed
     from hexclaw_mcp.repair.rules.probes import probed
-    from hexclaw_mcp.repair.rules.rounds import Progress, advance
+    from hexclaw_mcp.repair.rules.rounds import Mending, advance
     from hexclaw_mcp.repair.rules.source import edited
 
-    progress = Progress(sandbox.call(renamed, case.script, case.before, case.after))
+    progress = Mending(sandbox.call(renamed, case.script, case.before, case.after))
     probes = sandbox.call(probed, case.script)
     before = case.replay(sandbox, edited(case.script, probes), case.before, {})
     for _ in range(_MOST_ROUNDS):

@@ -23,7 +23,7 @@ from hexclaw_mcp.repair.rules.likeness import (
     words_in,
 )
 from hexclaw_mcp.repair.rules.probes import Chain
-from hexclaw_mcp.repair.rules.source import Edit, Source
+from hexclaw_mcp.repair.rules.source import Source, Splice
 
 _MOST_PATHS = 3000
 _MOST_LEAVES = 400
@@ -204,7 +204,7 @@ def _by_own_text(bases: list[Any]) -> dict[str, int]:
     return {text: min(numbers) for text, numbers in owners.items() if len(numbers) == 1}
 
 
-def rewritten(source: Source, chain: Chain, path: Path) -> list[Edit] | None:
+def rewritten(source: Source, chain: Chain, path: Path) -> list[Splice] | None:
     """The edits that make a chain follow another path. Steps that stay keep their form, such as `.get`."""
     steps = chain.steps
     like = next(step.literal for step in steps if isinstance(step.key, str))
@@ -221,10 +221,10 @@ def rewritten(source: Source, chain: Chain, path: Path) -> list[Edit] | None:
     edits = []
     if kept == len(steps):
         end = source.end(steps[-1].node)
-        edits = [Edit(end - 1, end, source.text(steps[-1].node)[-1] + subscripts(path[kept:]))]
+        edits = [Splice(end - 1, end, source.text(steps[-1].node)[-1] + subscripts(path[kept:]))]
     elif surplus:
         start = source.past(steps[kept - 1].node if kept else chain.base)
         end = source.end(steps[kept - surplus - 1].node) if surplus < 0 else start
-        edits = [Edit(start, end, subscripts(path[kept : kept + max(surplus, 0)]))]
+        edits = [Splice(start, end, subscripts(path[kept : kept + max(surplus, 0)]))]
     pairs = zip(reversed(steps[kept:]), reversed(path[kept:]), strict=False)
     return edits + [source.replacing(step.literal, source.spelled(key, like)) for step, key in pairs if step.key != key]

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from hexclaw_mcp.core.outcomes import Exchange
 from hexclaw_mcp.repair.rules import patterns
-from hexclaw_mcp.repair.rules.source import Edit, Source
+from hexclaw_mcp.repair.rules.source import Source, Splice
 
 _PLAIN = re.compile(r"(?:\\\W|[^\\.^$*+?{}\[\]|()])+")
 
 
-def renamed(script: str, before: Sequence[Exchange], after: Sequence[Exchange]) -> list[Edit]:
+def renamed(script: str, before: Sequence[Exchange], after: Sequence[Exchange]) -> list[Splice]:
     source = Source(script)
     texts = {node: node.value for node in source.nodes if isinstance(node, ast.Constant) and type(node.value) is str}
     pages = [(old.body, new.body) for old, new in zip(before, after, strict=False)]

@@ -8,7 +8,7 @@ from typing import Any
 
 from hexclaw_mcp.core.outcomes import Call
 from hexclaw_mcp.pages.embedded import Path
-from hexclaw_mcp.repair.rules.source import Edit, Source
+from hexclaw_mcp.repair.rules.source import Source, Splice
 
 # The parameters that hold the query and the text, and the position of the first.
 _LOOKUPS = {"select": ("css", "html", 1), "re_findall": ("pattern", "text", 0)}
@@ -101,14 +101,14 @@ def _argument(call: ast.Call, name: str, position: int) -> ast.expr | None:
     return call.args[position] if position < len(call.args) else next(named, None)
 
 
-def probed(script: str) -> list[Edit]:
+def probed(script: str) -> list[Splice]:
     source = Source(script)
     wraps = [(call.func, f"_probe_call({site}, ") for site, (call, _) in queries_in(source).items()]
     wraps += [(chain.base, f"_probe_value({site}, ") for site, chain in chains_in(source).items()]
-    edits = [Edit(source.first, source.first, _PROBES)]
+    edits = [Splice(source.first, source.first, _PROBES)]
     for node, opening in sorted(wraps, key=lambda wrap: -source.end(wrap[0])):
         start, end = source.start(node), source.end(node)
-        edits += [Edit(start, start, f"{opening}("), Edit(end, end, "))")]
+        edits += [Splice(start, start, f"{opening}("), Splice(end, end, "))")]
     return edits
 
 

@@ -11,29 +11,29 @@ from hexclaw_mcp.pages.embedded import Path
 from hexclaw_mcp.repair.rules import keys, patterns, selectors
 from hexclaw_mcp.repair.rules.likeness import SAMPLE, is_same_sort
 from hexclaw_mcp.repair.rules.probes import Chain, Lookup, Trace, chains_in, queries_in
-from hexclaw_mcp.repair.rules.source import Edit, Source, filters_in
+from hexclaw_mcp.repair.rules.source import Source, Splice, filters_in
 
 _KINDS: dict[str, Any] = {"select": selectors, "re_findall": patterns}
 _FEW_ITEMS = 5
 
 
 @dataclass(frozen=True)
-class Progress:
+class Mending:
     """The repair so far. Its edits all refer to the original script."""
 
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[Splice] = field(default_factory=list)
     queries: dict[str, str] = field(default_factory=dict)
     paths: dict[int, Path] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class _Fault:
-    mend: Callable[[], Progress | None]
+    mend: Callable[[], Mending | None]
     matters: bool = True
     """False for what only a few rows had, which may rightly be missing today."""
 
 
-def advance(script: str, before: Outcome, after: Outcome, progress: Progress) -> Progress | None:
+def advance(script: str, before: Outcome, after: Outcome, progress: Mending) -> Mending | None:
     """More progress; the same if the script now reads what it used to; None if it cannot be made to."""
     comparison = _Comparison(Source(script), Trace(before.trace), Trace(after.trace), progress)
     is_sound = True
@@ -52,7 +52,7 @@ class _Comparison:
     source: Source
     old: Trace
     new: Trace
-    progress: Progress
+    progress: Mending
 
     def faults(self) -> Iterator[_Fault]:
         lookups = self.new.lookups()
@@ -79,7 +79,7 @@ class _Comparison:
         if is_lost or is_shifted or not is_same_sort(kind.profile(was.query, old), kind.profile(now.query, new)):
             yield _Fault(partial(self._requery, was, old, new) if was == now else lambda: None, is_usual)
 
-    def _requery(self, lookup: Lookup, old: list[str], new: list[str]) -> Progress | None:
+    def _requery(self, lookup: Lookup, old: list[str], new: list[str]) -> Mending | None:
         query = _KINDS[lookup.builtin].mended(lookup.query, old, new)
         _, argument = queries_in(self.source)[lookup.site]
         if not query or query == lookup.query or not (edit := self.source.requery(argument, lookup.query, query)):
@@ -116,13 +116,13 @@ class _Comparison:
         elif keys.kinds(had) and (not has or keys.kinds(has) - keys.kinds(had)):
             yield _Fault(partial(self._repath, site, chain, old, new), len(had) >= len(old) / 2)
 
-    def _repath(self, site: int, chain: Chain, old: list[Any], new: list[Any]) -> Progress | None:
+    def _repath(self, site: int, chain: Chain, old: list[Any], new: list[Any]) -> Mending | None:
         path = None if site in self.progress.paths else keys.mended(chain.path, old, new)
         if path is None or not (edits := keys.rewritten(self.source, chain, path)):
             return None
         return self._with(edits, paths=self.progress.paths | {site: path})
 
-    def _with(self, edits: list[Edit], **changes: Any) -> Progress | None:
+    def _with(self, edits: list[Splice], **changes: Any) -> Mending | None:
         """None if a literal would have to become two things."""
         if {edit[:2] for edit in edits} & {edit[:2] for edit in self.progress.edits}:
             return None

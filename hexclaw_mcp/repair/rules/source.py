@@ -12,7 +12,7 @@ _OPENING = re.compile(r"""(r?)('''|\"\"\"|'|")""")
 _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\r": "\\r"}
 
 
-class Edit(NamedTuple):
+class Splice(NamedTuple):
     """Offsets count bytes of UTF-8, as the parser does."""
 
     start: int
@@ -20,7 +20,7 @@ class Edit(NamedTuple):
     text: str
 
 
-def edited(script: str, edits: Iterable[Edit]) -> str:
+def edited(script: str, edits: Iterable[Splice]) -> str:
     """Insertions at one place keep the order in which they are given."""
     source = script.encode()
     for start, end, text in sorted(edits, key=lambda edit: edit[:2])[::-1]:
@@ -60,8 +60,8 @@ class Source:
     def text(self, node: ast.expr) -> str:
         return self._bytes[self.start(node) - self.first : self.end(node) - self.first].decode()
 
-    def replacing(self, node: ast.expr, text: str) -> Edit:
-        return Edit(self.start(node), self.end(node), text)
+    def replacing(self, node: ast.expr, text: str) -> Splice:
+        return Splice(self.start(node), self.end(node), text)
 
     def spelled(self, value: str | int, like: ast.expr) -> str:
         """A literal for the value, in the style of another. What a page put in the value stays text."""
@@ -75,7 +75,7 @@ class Source:
             return f"r{quote}{value}{quote}"
         return quote + value.translate(str.maketrans(_ESCAPES | {quote[0]: f"\\{quote[0]}"})) + quote
 
-    def requery(self, argument: ast.expr, old: str, new: str) -> Edit | None:
+    def requery(self, argument: ast.expr, old: str, new: str) -> Splice | None:
         """Change the one literal that makes an argument `old`, so that it is `new`."""
         whole = [node for node in self.nodes if isinstance(node, ast.Constant) and node.value == old]
         for scope in (self._feeding(argument), whole, self.nodes):
@@ -95,7 +95,7 @@ class Source:
                     nodes += ast.walk(assignment.value)
         return nodes
 
-    def _changing(self, node: ast.AST, old: str, new: str) -> Edit | None:
+    def _changing(self, node: ast.AST, old: str, new: str) -> Splice | None:
         if not (isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value):
             return None
         head, found, tail = old.partition(node.value)
