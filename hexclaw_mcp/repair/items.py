@@ -107,7 +107,10 @@ def _same_items(old: Listing, new: Listing) -> list[tuple[_Flat, _Flat]]:
 
 def _missed(old: Listing, new: Listing) -> Iterator[str]:
     read = {was["id"] for was, _ in _same_items(old, new)}.union(new.column("id"))
-    staying = [item for item in old.items[:_MOST_COMPARED] if new.content.shows(item["title"])]
+    # Each new item pushes an old one off the end, and that may live on in a list of top items.
+    pushed_off = len(set(new.column("id")) - set(old.column("id"))) if old.items and old.items[0]["id"] in read else 0
+    kept = old.items[: max(len(old.items) - pushed_off, 1)][:_MOST_COMPARED]
+    staying = [item for item in kept if new.content.shows(item["title"])]
     missed = [item["title"] for item in staying if item["id"] not in read]
     # A list that is as long as ever may have turned over, leaving old items elsewhere on the page.
     is_fresh = 2 * sum(map(old.whole.shows, new.titles)) < len(new.titles)
