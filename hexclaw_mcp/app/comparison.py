@@ -7,7 +7,7 @@ from hexclaw_mcp.app.views import View
 from hexclaw_mcp.compiler.proof import Prover
 from hexclaw_mcp.core.job import Job, Spec
 from hexclaw_mcp.core.limits import RECORDINGS_KEPT
-from hexclaw_mcp.core.outcomes import Memory
+from hexclaw_mcp.core.memory import Memory
 from hexclaw_mcp.core.strings import clip
 from hexclaw_mcp.core.zones import iso
 from hexclaw_mcp.jobs.attempts import trigger_of
@@ -31,7 +31,7 @@ def compared(app: App, job: Job, spec: Spec, script: str) -> list[Compared]:
         return []
     db, prover = app.home.db, Prover(app.home, app.sandbox, spec, confirmed_secrets=spec.secrets)
     request = replace(prover.request(script, spec.but(secrets=())), mode="dry", timeout_s=_REPLAY_S)
-    memory: Memory = {}
+    memory = Memory()
     rows, is_first = [], True
     for run in runs.recorded(db, job.id, RECORDINGS_KEPT):
         replay = recordings.load(db, run.id)
@@ -40,7 +40,7 @@ def compared(app: App, job: Job, spec: Spec, script: str) -> list[Compared]:
         )
         if outcome.status == "error":  # It reads other pages than these.
             continue
-        memory |= outcome.memory
+        memory = memory.after(outcome.memory)
         before, after = run.content or "", outcome.content or outcome.wake_context or ""
         if not is_first and run.origin != "trial" and (before or after):
             at = iso(int(run.started_at), spec.timezone)

@@ -14,10 +14,10 @@ from hexclaw_mcp.compiler.proof import Proof, Prover
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.errors import NeedsInfo
 from hexclaw_mcp.core.job import Author, Change, Job, Source, Spec
+from hexclaw_mcp.core.memory import Memory
 from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.core.watch import Watch, read_watch
 from hexclaw_mcp.jobs import graph, results
-from hexclaw_mcp.sandbox import merged
 from hexclaw_mcp.sentences.routing import promises_ingestion
 from hexclaw_mcp.store import jobs, recordings, runs
 
@@ -67,8 +67,8 @@ def draft(
         graph.check(home, job.id if job else None, planned.spec)
     prover = Prover.for_job(home, app.sandbox, planned.spec, job, cleaned.secrets)
     # The first sights of an update that waits stand, so what is published meanwhile is news.
-    waiting = base.edition.memory if base and base.edition else {}
-    prover = replace(prover, memory=merged(prover.memory, waiting))
+    waiting = base.edition.memory if base and base.edition else Memory()
+    prover = replace(prover, memory=prover.memory.merged(waiting))
     current = base and job and (base.edition or jobs.version(home.db, job))
     compiled: Compiled | NeedsScript
     if request.watch is not None:
@@ -87,7 +87,7 @@ def draft(
     if isinstance(compiled, NeedsScript):
         return compiled
     if waiting:
-        compiled = replace(compiled, proof=replace(compiled.proof, memory=merged(waiting, compiled.proof.memory)))
+        compiled = replace(compiled, proof=replace(compiled.proof, memory=waiting.merged(compiled.proof.memory)))
     spec = compiled.proof.spec.but(source=_SOURCES[compiled.author])
     return Draft(cleaned, _with_promise(spec, old), compiled)
 

@@ -16,12 +16,12 @@ from hexclaw_mcp.compiler.proof import SiteDown
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.errors import NeedsInfo, Refusal, ScriptError
 from hexclaw_mcp.core.job import Change, Job, Spec
+from hexclaw_mcp.core.memory import Handover
 from hexclaw_mcp.core.strings import lines
 from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.jobs import changes, gate
 from hexclaw_mcp.repair import repair_states
-from hexclaw_mcp.sandbox.scopes import Handover
 from hexclaw_mcp.store import job_states, jobs
 
 
@@ -175,7 +175,7 @@ def _drops(home: Home, job: Job, change: Change, is_chosen: bool) -> tuple[str, 
     gone = tuple(source for source in had if source not in has)
     if is_chosen:
         return gone if has and len(has) < len(had) else ()
-    handover = Handover.of(change.edition.memory if change.edition else {})
+    handover = change.edition.memory.handover if change.edition else Handover()
     return gone if len(gone) > len({*handover.found_again, *handover.same_page.values()}) else ()
 
 

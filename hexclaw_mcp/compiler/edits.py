@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.job import Job
-from hexclaw_mcp.core.outcomes import Exchange, Memory, Outcome, RunRequest
+from hexclaw_mcp.core.memory import Handover, Memory, Scope
+from hexclaw_mcp.core.outcomes import Exchange, Outcome, RunRequest
 from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.sandbox.heirs import url_marks, word_marks
-from hexclaw_mcp.sandbox.scopes import CONNECTOR, SEEN, STATE, Handover, Scope, is_read_anew, merged, seen_in
 from hexclaw_mcp.store import jobs, recordings, runs
 
 _HEADING = re.compile(r"<(?:title|h1)\b[^>]{0,500}>(.{0,1000}?)</(?:title|h1)>", re.IGNORECASE | re.DOTALL)
@@ -24,12 +24,8 @@ def worth_keeping(trial: Outcome, memory: Memory) -> Memory:
     The state that it set is kept only if it was silent. Otherwise the first run must say what the trial would have.
     """
     is_silent = trial.status == "success" and not (trial.content or trial.documents) and trial.wake_context is None
-    state = {
-        key: value
-        for key, value in trial.memory.items()
-        if key.startswith(STATE) and (key not in memory or is_read_anew(key, value, memory))
-    }
-    return seen_in(trial.memory) | (state if is_silent else {})
+    unknown = trial.memory.unknown_to(memory)
+    return trial.memory.seen.after(unknown.only(state=unknown.state if is_silent else ()))
 
 
 @dataclass(frozen=True)
@@ -44,20 +40,20 @@ class Edit:
         db, own = self.home.db, request.memory
         last_pages = recordings.load(db, self.job.good_run)
         handover = self._handover(request, last_pages)
-        learned = merged(self._named(request, handover, run), self._replayed(request, handover.settled_run, run))
+        learned = self._named(request, handover, run).merged(self._replayed(request, handover.settled_run, run))
         handover.rekeyed = _rekeyed(own, learned)
-        memory = merged(own, learned | handover.stored())
+        memory = own.merged(learned.after(Memory.of(handover=handover)))
         trial = run(replace(request, memory=memory))
-        learned |= worth_keeping(trial, memory)
+        learned = learned.after(worth_keeping(trial, memory))
 
-        handover = Handover.of(memory | trial.memory)
+        handover = memory.after(trial.memory).handover
         handover.rekeyed = _rekeyed(own, learned)
         pages = [page for page in trial.recording if page.status == 200]
         handover.read = sorted(url_marks(page.url for page in pages).union(handover.read))
         if trial.status == "success" and len(pages) == len(trial.recording):
             handover.new_words = []
         handover.same_page = _same_page(last_pages, pages)
-        return trial, learned | handover.stored()
+        return trial, learned.after(Memory.of(handover=handover))
 
     def expected(self, script: str) -> frozenset[str]:
         """The lookups that have always found something, for the job's script or for this one when it last ran."""
@@ -65,7 +61,7 @@ class Edit:
         return current.expected.union(*[version.expected for version in earlier if version.script == script][-1:])
 
     def _handover(self, request: RunRequest, last_pages: Sequence[Exchange]) -> Handover:
-        job, earlier = self.job, Handover.of(request.memory)
+        job, earlier = self.job, request.memory.handover
         scripts = [version.script for version in jobs.versions(self.home.db, job.id)]
         named = [url for script in scripts for url in urls_in(script)]
         read = [page.url for page in last_pages if page.status == 200]
@@ -93,46 +89,43 @@ class Edit:
 
     def _named(self, request: RunRequest, handover: Handover, run: Callable[[RunRequest], Outcome]) -> Memory:
         """The titles of the last items, for scopes from a release that kept none."""
-        keys = [key for key, stored in seen_in(request.memory).items() if not Scope(stored).key]
-        if all(key.startswith(CONNECTOR) for key in keys):
-            return {}
+        names = {name for name, scope in request.memory.scopes.items() if not scope.key}
+        if not names:
+            return Memory()
         old = replace(
             request, script=jobs.version(self.home.db, self.job).script, hosts=self.job.spec.hosts, strict=False
         )
-        return {key: stored for key, stored in self._replayed(old, handover.settled_run, run).items() if key in keys}
+        replayed = self._replayed(old, handover.settled_run, run)
+        return replayed.only(scopes=names.intersection(replayed.scopes))
 
     def _replayed(self, request: RunRequest, run_id: int | None, run: Callable[[RunRequest], Outcome]) -> Memory:
         """What the script would know if it had first seen the pages of that run."""
         if not (recording := recordings.load(self.home.db, run_id)) or not (
             then := runs.get(self.home.db, run_id or 0)
         ):
-            return {}
-        replay = run(replace(request, now=then.started_at, memory={}, replay=recording))
+            return Memory()
+        replay = run(replace(request, now=then.started_at, memory=Memory(), replay=recording))
         is_whole = all(page.error_kind != "not_recorded" for page in replay.recording)
         # If the old script missed items that it knew, it was blind to those pages and has left their news unsent.
         missed = {name for scope in _in_use(request.memory) if scope.is_blank for name in scope.names}
-        learned: Memory = {}
-        for key, stored in worth_keeping(replay, request.memory).items():
-            if key.startswith(STATE):
-                learned |= {key: stored} if is_whole else {}
-            elif not key.startswith(CONNECTOR) and ((scope := Scope(stored)).seen or is_whole):
-                if not missed.isdisjoint(scope.names):
-                    continue
-                if key in request.memory:
-                    scope.down = Scope(request.memory[key]).down
-                learned[key] = scope.stored()
-        return learned
+        kept, scopes = worth_keeping(replay, request.memory), {}
+        for name, scope in kept.scopes.items():
+            if (scope.seen or is_whole) and missed.isdisjoint(scope.names):
+                if own := request.memory.scopes.get(name):
+                    scope.down = own.down
+                scopes[name] = scope
+        return kept.only(state=kept.state if is_whole else ()).after(Memory.of(scopes=scopes))
 
 
 def _in_use(memory: Memory) -> list[Scope]:
-    scopes = list(map(Scope, seen_in(memory).values()))
+    scopes = list(memory.every_scope())
     latest = max((scope.edit for scope in scopes), default=0)
     return [scope for scope in scopes if scope.edit == latest]
 
 
 def _rekeyed(own: Memory, learned: Memory) -> list[str]:
-    shared = (key for key in seen_in(learned) if key in own and not key.startswith(CONNECTOR))
-    return [key.removeprefix(SEEN) for key in shared if Scope(learned[key]).seen.keys() - Scope(own[key]).seen.keys()]
+    shared = (name for name in learned.scopes if name in own.scopes)
+    return [name for name in shared if learned.scopes[name].seen.keys() - own.scopes[name].seen.keys()]
 
 
 def _same_page(before: Sequence[Exchange], after: Sequence[Exchange]) -> dict[str, str]:

@@ -9,7 +9,8 @@ from hexclaw_mcp.config import vault
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.errors import Refusal, ScriptError
 from hexclaw_mcp.core.job import Author, Edition, Job, Spec
-from hexclaw_mcp.core.outcomes import PASSING, Memory, Needs, Outcome, RunRequest, Secret
+from hexclaw_mcp.core.memory import Memory
+from hexclaw_mcp.core.outcomes import PASSING, Needs, Outcome, RunRequest, Secret
 from hexclaw_mcp.core.prompts import as_data
 from hexclaw_mcp.core.schedule.triggers import WEBHOOK
 from hexclaw_mcp.core.secret_names import SECRET_MARK, set_command
@@ -27,14 +28,14 @@ class Proof:
     spec: Spec
     """With all that the script needs."""
     trial: Outcome
-    memory: Memory = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory)
     """What the job is to remember when this script goes live."""
 
     def edition(self, author: Author, reason: str) -> Edition:
         return Edition(script=self.script, author=author, reason=reason, expected=self.trial.found, memory=self.memory)
 
     def remembering(self, more: Memory) -> "Proof":
-        return replace(self, memory=more | self.memory)
+        return replace(self, memory=more.after(self.memory))
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Prover:
     sandbox: Sandbox
     spec: Spec
     """The job that the script is for."""
-    memory: Memory = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory)
     confirmed_secrets: tuple[str, ...] = ()
     unsaved_secrets: tuple[Secret, ...] = ()
     """Lifted out of this request, and stored only if it compiles."""
@@ -61,7 +62,7 @@ class Prover:
         unsaved_secrets: tuple[Secret, ...] = (),
     ) -> "Prover":
         edit = Edit(home, job) if job and job.has_own_memory else None
-        memory = jobs.memory(home.db, edit.job.id) if edit else {}
+        memory = jobs.memory(home.db, edit.job.id) if edit else Memory()
         stored = frozenset(version.script for version in jobs.versions(home.db, job.id)) if job else frozenset()
         confirmed = job.spec.secrets if job and job.status != "draft" else ()
         return cls(home, sandbox, spec, memory, confirmed, unsaved_secrets, edit, stored)

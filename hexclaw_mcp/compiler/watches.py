@@ -40,7 +40,7 @@ def proved(prover: Prover, watch: Watch, progress: Progress, seen: Pages | None 
         spec = spec.but(timeout_s=_time_for(watch))
     proof = replace(prover, spec=spec).prove(script_for(spec, watch))
     if watch.kind == "uptime":  # A site that is down now is to be told as back up, though the trial was not silent.
-        proof = proof.remembering({key: value for key, value in proof.trial.memory.items() if key not in prover.memory})
+        proof = proof.remembering(proof.trial.memory.unknown_to(prover.memory))
     return replace(proof, spec=proof.spec.but(watch=watch))
 
 

@@ -10,7 +10,8 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.language import Language, language_of
-from hexclaw_mcp.core.outcomes import Cause, Memory
+from hexclaw_mcp.core.memory import Memory
+from hexclaw_mcp.core.outcomes import Cause
 from hexclaw_mcp.core.schedule.kinds import Calendar, Interval, Once, Schedule
 from hexclaw_mcp.core.schedule.triggers import Triggered
 from hexclaw_mcp.core.watch import Watch
@@ -109,7 +110,7 @@ class Edition(BaseModel, defer_build=True):
     author: Author
     reason: str
     expected: frozenset[str] = frozenset()
-    memory: Memory = {}
+    memory: Memory = Memory()
     trial_run: int | None = None
     rules_empty: bool = False
     """Its repairer found the page truly empty."""

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.items import Item, Point
+from hexclaw_mcp.core.memory import Memory
 
 Mode = Literal["live", "dry", "trial"]
 """`dry` and `trial` stop at a POST. A `trial` also samples `only_new` and follows public redirects."""
@@ -20,10 +21,6 @@ Cause = Literal[
 ]  # fmt: skip
 PASSING: frozenset[Cause] = frozenset({"offline", "dns", "connect", "timeout", "rate_limited", "server_error"})
 OUTAGES: frozenset[Cause] = PASSING | {"tls", "forbidden", "login_wall", "bot_check"}
-
-
-Memory = dict[str, str]
-"""All that a job remembers between runs. Only the sandbox knows what the keys and values mean."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +80,7 @@ class RunRequest:
     secrets: tuple[Secret, ...] = ()
     may_post: bool = False
     timeout_s: float = limits.DEFAULT_TIMEOUT_S
-    memory: Memory = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory)
     expected: frozenset[str] = frozenset()
     """The lookups that have found something in every run so far; see Outcome.found."""
     trigger: Any = None
@@ -131,7 +128,7 @@ class Outcome:
     retry_after: float | None = None
     logs: list[str] = field(default_factory=list)
     duration_ms: float = 0
-    memory: Memory = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory)
     """The entries that changed."""
     items: list[Item] = field(default_factory=list)
     """What it reports. `content` holds them too, as text."""

@@ -6,7 +6,6 @@ from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.job import Change, Edition, Job
 from hexclaw_mcp.jobs import graph
 from hexclaw_mcp.jobs.ticks import first_due
-from hexclaw_mcp.sandbox import merged
 from hexclaw_mcp.store import job_states, jobs, repairs
 
 
@@ -35,7 +34,7 @@ def install(home: Home, job_id: str, edition: Edition) -> int:
     upgrades.carry_state(home, job_id, edition.script)
     jobs.keep_spec_with_version(home.db, job_id)
     version = jobs.add_version(home.db, job_id, edition, home.now())
-    jobs.remember(home.db, job_id, merged(jobs.memory(home.db, job_id), edition.memory))
+    jobs.remember(home.db, job_id, jobs.memory(home.db, job_id).merged(edition.memory))
     job_states.mend(home.db, job_id)
     if edition.trial_run:
         job_states.trust_run(home.db, job_id, edition.trial_run)

@@ -1,18 +1,17 @@
 """What a script does with one recording, learnt by replaying it with different memories."""
 
-import json
 import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from hexclaw_mcp.core.errors import ScriptError
-from hexclaw_mcp.core.outcomes import Memory, Outcome, RunRequest
+from hexclaw_mcp.core.memory import Bookmark, Memory, Scope
+from hexclaw_mcp.core.outcomes import Outcome, RunRequest
 from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.repair.rows import ReadRow, main_list
 from hexclaw_mcp.repair.texts import Text, without_boxes, without_furniture, words
 from hexclaw_mcp.sandbox import Sandbox
-from hexclaw_mcp.sandbox.scopes import SEEN, Scope
 
 _LOOKUPS = ("select", "re_findall", "feed_parse", "json_decode")
 
@@ -36,7 +35,7 @@ class Behaviour:
 
     @cached_property
     def at_first_sight(self) -> Outcome:
-        return self.run({})
+        return self.run(Memory())
 
     @cached_property
     def on_no_news(self) -> Outcome:
@@ -50,7 +49,11 @@ class Behaviour:
     @cached_property
     def _outdated_memory(self) -> Memory:
         learnt = self.at_first_sight.memory or self.request.memory
-        return {key: _outdated(key, stored) for key, stored in learnt.items()}
+        return Memory.of(
+            state={key: _other(value) for key, value in learnt.state.items()},
+            scopes=dict.fromkeys(learnt.scopes, Scope()),
+            bookmarks=dict.fromkeys(learnt.bookmarks, Bookmark()),
+        )
 
     @cached_property
     def tells_of_the_source(self) -> bool:
@@ -92,8 +95,8 @@ class Behaviour:
         """The words of all that it passes on."""
         outcomes = [self.at_first_sight, self.on_news]
         # A dict may be the set of what has been seen, and outdating its values makes nothing new.
-        if emptied := {f"state:{key}": "{}" for key, value in self.state.items() if isinstance(value, dict)}:
-            outcomes.append(self.run(self._outdated_memory | emptied))
+        if emptied := Memory.of(state={key: {} for key, value in self.state.items() if isinstance(value, dict)}):
+            outcomes.append(self.run(self._outdated_memory.after(emptied)))
         return set(words([self.all_items, *map(said, outcomes)]))
 
     @cached_property
@@ -131,10 +134,6 @@ def said(outcome: Outcome) -> str:
     """All that a run would deliver, store, post or hand to an agent."""
     documents = (f"{document.title}\n{document.content}" for document in outcome.documents)
     return "\n".join([outcome.content, outcome.wake_context or "", *documents]).strip()
-
-
-def _outdated(key: str, stored: str) -> str:
-    return Scope(None).stored() if key.startswith(SEEN) else json.dumps(_other(json.loads(stored)))
 
 
 def _other(value: Any) -> Any:

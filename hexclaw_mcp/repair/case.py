@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from hexclaw_mcp.core.job import Job
-from hexclaw_mcp.core.outcomes import Exchange, Memory, Outcome, RunRequest
+from hexclaw_mcp.core.memory import Memory
+from hexclaw_mcp.core.outcomes import Exchange, Outcome, RunRequest
 from hexclaw_mcp.sandbox import Sandbox
 
 

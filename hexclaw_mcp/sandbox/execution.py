@@ -4,14 +4,13 @@ import time
 from collections.abc import Callable
 
 from hexclaw_mcp.core.errors import Refusal
-from hexclaw_mcp.core.outcomes import Memory, Outcome, RunRequest
+from hexclaw_mcp.core.outcomes import Outcome, RunRequest
 from hexclaw_mcp.sandbox import recordings, sources
 from hexclaw_mcp.sandbox.emitted import check_written_results
 from hexclaw_mcp.sandbox.failures import Failure, Held
 from hexclaw_mcp.sandbox.interpreter import Interpreter
 from hexclaw_mcp.sandbox.repeats import Repeat, mark_if_quiet, repeated
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import seen_in
 
 _ERROR_CHARACTERS = 2000
 
@@ -44,7 +43,7 @@ def _evaluated(run: Run) -> Outcome:
         recording = repeated(request, [page.exchange for page in run.session.pages])
         return Outcome("success", recording=recording, resting=run.session.resting, duration_ms=run.elapsed_ms)
     except Held as held:
-        outcome = Outcome("held", content=str(held), memory=seen_in(_changed_memory(run)))
+        outcome = Outcome("held", content=str(held), memory=run.changed_memory().seen)
     except Refusal as refusal:
         outcome = _failed(run, refusal)
     outcome.logs, outcome.trace = run.outcome.logs, run.outcome.trace
@@ -70,16 +69,9 @@ def _succeeded(run: Run) -> Outcome:
     keeps = outcome.documents or run.memory != run.request.memory
     if keeps and any(recordings.outage(page.exchange) for page in run.session.pages) and not run.reads_statuses:
         raise Refusal('the script kept what it got without looking at the status. Check `resp["status"]`')
-    outcome.memory, outcome.failed_sources = _changed_memory(run), sources.failed_sources(run)
+    outcome.memory, outcome.failed_sources = run.changed_memory(), sources.failed_sources(run)
     outcome.new_items, outcome.held_back = run.portion.taken + run.portion.left, run.portion.left
     return outcome
-
-
-def _changed_memory(run: Run) -> Memory:
-    for name, scope in run.scopes.items():
-        if scope.kept:
-            run.remember(name, scope.stored())
-    return {key: value for key, value in run.memory.items() if run.request.memory.get(key) != value}
 
 
 def _failed(run: Run, refusal: Refusal) -> Outcome:

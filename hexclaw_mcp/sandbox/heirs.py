@@ -11,9 +11,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
+from hexclaw_mcp.core.memory import Memory, Scope, fingerprint
 from hexclaw_mcp.sandbox import traits as traits
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import CONNECTOR, SEEN, Handover, Scope, fingerprint, seen_in
 
 FUNCTION = "function"
 """What a scope notes as its key when that is a function."""
@@ -45,7 +45,7 @@ def _without_numbers(url: str) -> str:
 class Heir:
     def __init__(self, run: Run, name: str, key: str) -> None:
         self._run, self._name, self._key = run, name, key
-        self._handover = Handover.of(run.memory)
+        self._handover = run.memory.handover
 
     @property
     def edit(self) -> int:
@@ -59,8 +59,9 @@ class Heir:
         if not self._before.first_sight:
             return self._before.edit != self.edit or bool(self._up.intersection(self._before.down))
         # A script may also start a scope of its own accord, long after any edit.
-        scopes = seen_in(self._run.request.memory).values()
-        return self._name in self._up or all(Scope(stored).edit != self.edit for stored in scopes)
+        return self._name in self._up or all(
+            scope.edit != self.edit for scope in self._run.request.memory.every_scope()
+        )
 
     def old_news(self, scope: Scope, sightings: list[Sighting]) -> set[str]:
         """The marks of the items that are not to be sent, though `scope` may not know them."""
@@ -79,7 +80,7 @@ class Heir:
 
     @cached_property
     def _before(self) -> Scope:
-        return Scope(self._run.request.memory.get(SEEN + self._name))
+        return self._run.request.memory.scopes.get(self._name) or Scope()
 
     @cached_property
     def _up(self) -> set[str]:
@@ -89,11 +90,10 @@ class Heir:
     def _others(self) -> list[Scope]:
         """The scopes that it may take over from. One that is named for a page that is still read is not."""
         memory, script = self._run.request.memory, self._run.request.script
-        names = (key.removeprefix(SEEN) for key in seen_in(memory) if not key.startswith(CONNECTOR))
-        others = [name for name in names if name != self._name]
+        others = [name for name in memory.scopes if name != self._name]
         if "://" in self._name:
             others = [name for name in others if "://" not in name or f'"{name}"' not in script]
-        return [scope for name in others if (scope := Scope(memory[SEEN + name])).edit != self.edit]
+        return [scope for name in others if (scope := memory.scopes[name]).edit != self.edit]
 
     def _later_scopes(self) -> list[Scope]:
         return [scope for scope in self._others if scope.edit > self._before.edit or scope.was_tried]
@@ -181,8 +181,7 @@ class Heir:
     def _note_judged(self, sightings: list[Sighting]) -> None:
         names = {name for scope in (self._before, *self._others) for name in scope.names}
         self._handover.judged = sorted(names.intersection(each.name for each in sightings).union(self._handover.judged))
-        for key, value in self._handover.stored().items():
-            self._run.remember(key, value)
+        self._run.remember(Memory.of(handover=self._handover))
 
 
 def _aliases(each: Sighting, moves: set[tuple[str, str]]) -> set[str]:

@@ -48,7 +48,8 @@ def _is_repeatable(request: RunRequest) -> bool:
 
 
 def _inputs(request: RunRequest) -> str:
-    return sha256(repr((request.script, sorted(request.memory.items()), sorted(request.expected))).encode()).hexdigest()
+    inputs = (request.script, sorted(request.memory.rows.items()), sorted(request.expected))
+    return sha256(repr(inputs).encode()).hexdigest()
 
 
 def _as_seen(exchange: Exchange) -> Exchange:

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from hexclaw_mcp.core import limits
-from hexclaw_mcp.core.outcomes import Call, Memory, Outcome, RunRequest
+from hexclaw_mcp.core.memory import Bookmark, Memory, Scope, WorkingMemory
+from hexclaw_mcp.core.outcomes import Call, Outcome, RunRequest
 from hexclaw_mcp.sandbox.failures import too_large
 from hexclaw_mcp.sandbox.lookups import Lookups
 from hexclaw_mcp.sandbox.portions import Portion
-from hexclaw_mcp.sandbox.scopes import SEEN, Bookmark, Scope
 from hexclaw_mcp.sandbox.session import Page, Session
 
 T = TypeVar("T")
@@ -26,7 +26,6 @@ class Run:
         self.ask_to_post = ask_to_post
         self.session = Session(request, variables)
         self.lookups = Lookups(request.script)
-        self.scopes: dict[str, Scope] = {}
         self.portion = Portion()
         self.outcome = Outcome("success")
         self.emitted = False
@@ -36,8 +35,9 @@ class Run:
         self.unreadable: Page | None = None
         """A page that is not in the format that the script took it for."""
         self.log_bytes = 0
-        self.memory: Memory = dict(request.memory)
-        self._memory_bytes = sum(map(_size, self.memory.items()))
+        self._memory = WorkingMemory(request.memory)
+        self._scopes: dict[str, Scope] = {}
+        self._bookmarks: dict[str, Bookmark] = {}
 
     def again(self, portion_size: int | None) -> "Run":
         """The same run from its start, in the time that is left. What it has fetched is not fetched again."""
@@ -65,27 +65,34 @@ class Run:
             self.outcome.trace.append(Call(builtin, arguments, result))
         return result
 
+    @property
+    def memory(self) -> Memory:
+        """With what this run has stored so far. Its scopes and bookmarks are stored when it ends."""
+        return self._memory.now
+
     def scope(self, name: str) -> Scope:
-        key = SEEN + name
-        return self.scopes.get(key) or self.scopes.setdefault(key, Scope(self.memory.get(key)))
+        if name not in self._scopes:
+            self._scopes[name] = self.memory.scopes.get(name) or Scope()
+        return self._scopes[name]
 
     def bookmark(self, source: str) -> Bookmark:
-        key = f"{SEEN}connector {source}"
-        if not isinstance(found := self.scopes.get(key), Bookmark):
-            found = self.scopes[key] = Bookmark(self.memory.get(key))
-        return found
+        if source not in self._bookmarks:
+            self._bookmarks[source] = self.memory.bookmarks.get(source) or Bookmark()
+        return self._bookmarks[source]
 
-    def remember(self, key: str, value: str) -> None:
-        old = self.memory.get(key)
-        self._memory_bytes += _size((key, value)) - (0 if old is None else _size((key, old)))
-        if self._memory_bytes > limits.STATE_BYTES:
+    def remember(self, changes: Memory) -> None:
+        self._memory.add(changes)
+        if self._memory.size > limits.STATE_BYTES:
             raise too_large("The job's state", limits.STATE_BYTES, "Keep a hash or the latest values only")
-        self.memory[key] = value
+
+    def changed_memory(self) -> Memory:
+        """Once the script has ended."""
+        scopes = {name: scope for name, scope in self._scopes.items() if scope.kept}
+        bookmarks = {source: bookmark for source, bookmark in self._bookmarks.items() if bookmark.kept}
+        if scopes or bookmarks:
+            self.remember(Memory.of(scopes=scopes, bookmarks=bookmarks))
+        return self._memory.changes()
 
     def page_of(self, text: str) -> Page | None:
         """The fetched page whose whole body this is."""
         return next((page for page in reversed(self.session.pages) if page.text == text), None)
-
-
-def _size(entry: tuple[str, str]) -> int:
-    return len(entry[0].encode()) + len(entry[1].encode())

@@ -6,9 +6,9 @@ from datetime import UTC
 from itertools import pairwise
 from typing import Any
 
+from hexclaw_mcp.core.memory import fingerprint
 from hexclaw_mcp.pages.values import standard_time
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import fingerprint
 
 
 def as_text(value: Any) -> str:

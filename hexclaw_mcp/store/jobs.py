@@ -6,7 +6,7 @@ from dataclasses import fields
 
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.job import Edition, Job, Spec, Version
-from hexclaw_mcp.core.outcomes import Memory
+from hexclaw_mcp.core.memory import Memory
 from hexclaw_mcp.store.database import Database, Parameters
 
 _COLUMNS = ", ".join(field.name.removeprefix("stored_") for field in fields(Job))
@@ -188,13 +188,13 @@ def set_expected(db: Database, job: Job, expected: frozenset[str]) -> None:
 
 
 def memory(db: Database, job_id: str) -> Memory:
-    return dict(db.execute("SELECT key, value FROM memory WHERE job_id = ?", [job_id]))
+    return Memory(dict(db.execute("SELECT key, value FROM memory WHERE job_id = ?", [job_id])))
 
 
 def remember(db: Database, job_id: str, entries: Memory) -> None:
     db.execute_many(
         "INSERT INTO memory VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value",
-        [(job_id, key, value) for key, value in entries.items()],
+        [(job_id, key, value) for key, value in entries.rows.items()],
     )
 
 

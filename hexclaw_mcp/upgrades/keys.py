@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from hashlib import sha256
 
 from pydantic import ValidationError
@@ -12,7 +13,8 @@ from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.hosts import ANY_PUBLIC
 from hexclaw_mcp.core.job import Change, Job, Spec
-from hexclaw_mcp.core.outcomes import Memory, Secret
+from hexclaw_mcp.core.memory import Memory
+from hexclaw_mcp.core.outcomes import Secret
 from hexclaw_mcp.core.schedule.triggers import WEBHOOK
 from hexclaw_mcp.sandbox.placeholders import concealed, scrub
 from hexclaw_mcp.store import job_states, jobs, upgrades
@@ -59,8 +61,9 @@ class FormerKeys:
     def memory(self, memory: Memory) -> Memory:
         """As the script would have stored it, had it never seen the keys."""
         if self._is_python:
-            return {concealed(key, self.secrets): concealed(value, self.secrets) for key, value in memory.items()}
-        return {scrub(key, self.secrets): self.text(value) for key, value in memory.items()}
+            conceal = partial(concealed, secrets=self.secrets)
+            return memory.rewritten(conceal, conceal)
+        return memory.rewritten(lambda name: scrub(name, self.secrets), self.text)
 
     def text(self, text: str) -> str:
         return scrub(text, _distinct(self.secrets))

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from hexclaw_mcp.core import services
+from hexclaw_mcp.core import memory, services
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.secret_names import SECRET_MARK
 from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.core.watch import Watch, read_watch
 from hexclaw_mcp.sandbox.placeholders import placeholder
-from hexclaw_mcp.sandbox.scopes import READ_BY
 
 Keys = dict[str, Any]
 
@@ -222,10 +221,12 @@ def _slot(watch: Watch, key: str) -> Slot:
         return Slot(next(keys), next(keys), for_watch, for_script)
 
     def read(value: Any) -> Keys | None:
-        return None if value is None else {READ_BY: selector, "value": value}
+        return None if value is None else memory.Reading(selector, value).as_state()
 
     def unread(then: Callable[[Any], Any]) -> Callable[[Mapping[str, Any] | None], Any]:
-        return lambda stored: then(stored["value"]) if stored and stored[READ_BY] == selector else None
+        return lambda stored: (
+            then(was.value) if (was := memory.Reading.of(stored)) and was.selector == selector else None
+        )
 
     if watch.kind == "change":
         return slot("wording of", read, unread(str))

@@ -1,6 +1,5 @@
 """A job whose script a recipe wrote becomes a watch, if the two agree on its last good recording."""
 
-import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -12,11 +11,11 @@ from hexclaw_mcp.core import services
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.hosts import is_granted, is_url
 from hexclaw_mcp.core.job import Edition, Job, Spec, Version
-from hexclaw_mcp.core.outcomes import Memory, Needs, Outcome, RunRequest
+from hexclaw_mcp.core.memory import Memory, Scope
+from hexclaw_mcp.core.outcomes import Needs, Outcome, RunRequest
 from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.sandbox.builtins.watches import SOLD_OUT
-from hexclaw_mcp.sandbox.scopes import STATE, Scope, seen_in, state_in
 from hexclaw_mcp.store import job_states, jobs, recordings, runs, upgrades
 from hexclaw_mcp.upgrades.recipes import Recipe, outline, recipe_of
 
@@ -128,13 +127,13 @@ class _Replay:
         if any(services.connection_of(watch, url) for url in watch.urls):
             # Its bookmark has moved since the recording, which may therefore lack what both now ask for.
             is_same = old.status == new.status and _asked(old) == _asked(new)
-            everything = replace(self.request, mode="trial", memory={})
+            everything = replace(self.request, mode="trial", memory=Memory())
         else:
             is_same = old.status == new.status == "success"
-            everything = replace(self.request, memory=dict.fromkeys(seen_in(own), "{}"))
+            everything = replace(self.request, memory=Memory.of(scopes=dict.fromkeys(own.scopes, Scope())))
         is_same = is_same and bool(_said(old)) == bool(_said(new))
-        is_same = is_same and self._known(self._for_watch(own | old.memory)) == self._known(
-            self._for_watch(own) | new.memory
+        is_same = is_same and self._known(self._for_watch(own.after(old.memory))) == self._known(
+            self._for_watch(own).after(new.memory)
         )
         if watch.kind == "reminder":
             is_same = is_same and old.content == new.content
@@ -156,14 +155,14 @@ class _Replay:
 
     def _for_watch(self, memory: Memory) -> Memory:
         slot = self.recipe.slot
-        if slot and (value := slot.for_watch(state_in(memory).get(slot.script_key))) is not None:
-            return memory | {STATE + slot.watch_key: json.dumps(value)}
+        if slot and (value := slot.for_watch(memory.state.get(slot.script_key))) is not None:
+            return memory.after(Memory.of(state={slot.watch_key: value}))
         return memory
 
     def _known(self, memory: Memory) -> object:
         slot = self.recipe.slot
-        seen = {name: Scope(stored).seen.keys() for name, stored in seen_in(memory).items()}
-        return seen, slot and state_in(memory).get(slot.watch_key)
+        seen = [{name: each.seen.keys() for name, each in kind.items()} for kind in (memory.scopes, memory.bookmarks)]
+        return seen, slot and memory.state.get(slot.watch_key)
 
 
 def _said(outcome: Outcome) -> str:

@@ -21,7 +21,7 @@ def watch(sandbox, clock):
         def run(self, **options):
             outcome = sandbox.run(replace(self.request, now=clock(), **options))
             if outcome.status == "success":
-                memory = self.request.memory | outcome.memory
+                memory = self.request.memory.after(outcome.memory)
                 self.request = replace(self.request, memory=memory, previous=tuple(outcome.recording))
             return outcome
 

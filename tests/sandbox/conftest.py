@@ -3,6 +3,7 @@ from textwrap import dedent
 
 import pytest
 
+from hexclaw_mcp.core.memory import Memory
 from hexclaw_mcp.core.outcomes import RunRequest
 from hexclaw_mcp.sandbox import Sandbox
 
@@ -44,13 +45,13 @@ def job(run):
 
     class Job:
         def __init__(self, script):
-            self.script, self.memory, self.previous, self.expected = script, {}, (), None
+            self.script, self.memory, self.previous, self.expected = script, Memory(), (), None
 
         def __call__(self, **options):
             kept = {"memory": self.memory, "previous": self.previous, "expected": self.expected or frozenset()}
             outcome = run(self.script, **kept, **options)
             if outcome.status == "success":
-                self.memory, self.previous = self.memory | outcome.memory, tuple(outcome.recording)
+                self.memory, self.previous = self.memory.after(outcome.memory), tuple(outcome.recording)
                 self.expected = outcome.found if self.expected is None else self.expected - outcome.empty
             return outcome
 

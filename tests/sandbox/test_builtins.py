@@ -118,7 +118,7 @@ def test_a_run_hands_back_what_it_made(run):
 def test_a_failed_run_keeps_only_its_record(run):
     script = 'state_set("a", 1)\nkb_ingest("t", "c")\nprint("hi")\nemit({"status": "error", "error": "no"})'
     outcome = run(script, trace=True)
-    assert (outcome.status, outcome.memory, outcome.documents, outcome.logs) == ("error", {}, [], ["hi"])
+    assert (outcome.status, outcome.memory.rows, outcome.documents, outcome.logs) == ("error", {}, [], ["hi"])
     assert [call.builtin for call in outcome.trace] == ["state_set", "kb_ingest", "emit"]
     assert outcome.trace[0].arguments == {"key": "a", "value": 1}
 

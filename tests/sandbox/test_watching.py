@@ -1,7 +1,7 @@
 import pytest
 
 from harness.site import Reply
-from hexclaw_mcp.sandbox.scopes import KEPT
+from hexclaw_mcp.core.memory import KEPT, Memory
 
 LIST = """
     links = select(http_get("SITE/")["body"], "h2 a")
@@ -33,7 +33,7 @@ def test_each_item_is_new_once(site, job):
         site["/"] = page(names)
         assert watch.says() == news
     site["/"] = page("abcd")
-    assert watch().memory == {}
+    assert not watch().memory
 
 
 def test_a_trial_shows_a_sample_and_loses_nothing_published_after_it(site, job):
@@ -126,13 +126,13 @@ def test_a_bot_check_never_reaches_a_script_as_a_page(site, value):
 def test_an_error_page_is_not_stored_by_a_script_that_checks_nothing(site, run):
     site["/"] = Reply("Down for maintenance", 503)
     outcome = run('state_set("page", http_get("SITE/")["body"])\nemit({"status": "success"})')
-    assert (outcome.cause, outcome.memory) == ("server_error", {})
+    assert (outcome.cause, outcome.memory) == ("server_error", Memory())
 
 
 def test_a_script_that_handles_an_outage_succeeds(site, run):
     site["/"] = Reply("", 503)
     outcome = run('state_set("up", http_get("SITE/")["status"] == 200)\nemit({"status": "success", "data": "Down"})')
-    assert (outcome.content, outcome.memory) == ("Down", {"state:up": "false"})
+    assert (outcome.content, outcome.memory) == ("Down", Memory.of(state={"up": False}))
 
 
 def test_an_unchanged_page_is_seen_whole_without_a_download(site, job):
@@ -167,5 +167,5 @@ def test_an_unchanged_page_hides_no_change_in_anything_else(site, job, condition
     if "headers" in condition:
         site["/"] = Reply("same", headers={"X-State": "on"})
     elif "state_get" in condition:
-        watch.memory["state:on"] = "true"
+        watch.memory = watch.memory.after(Memory.of(state={"on": True}))
     assert watch.says(now=1799053200.0, trigger="go") == "yes"

@@ -1,7 +1,6 @@
 """Write a home to a file, one record at a time. The vault is never read."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -23,9 +22,7 @@ from hexclaw_mcp.app.transfer.records import (
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.atomic import replacing
 from hexclaw_mcp.core.errors import Refusal
-from hexclaw_mcp.core.outcomes import Memory
 from hexclaw_mcp.jobs import former_keys
-from hexclaw_mcp.sandbox.scopes import HANDOVER, Handover
 from hexclaw_mcp.store import documents, items, jobs, series, transfers
 from hexclaw_mcp.store.database import Database
 
@@ -85,13 +82,8 @@ def _jobs(db: Database) -> Iterator[JobRecord]:
                 VersionRecord.model_validate(it).model_copy(update={"spec": jobs.spec_of_version(db, job, it.version)})
                 for it in jobs.versions(db, job.id)
             ],
-            memory=_portable(jobs.memory(db, job.id)),
+            memory=jobs.memory(db, job.id).portable(),
         )
-
-
-def _portable(memory: Memory) -> Memory:
-    """Runs stay behind, and in another home their numbers are those of others."""
-    return memory | replace(Handover.of(memory), settled_run=None).stored() if HANDOVER in memory else memory
 
 
 def _documents(db: Database) -> Iterator[DocumentRecord]:

@@ -100,7 +100,7 @@ class _Arrival:
                 self._keys.update(lifted := lift_keys(self._app.home, record))
                 if record.spec.after:
                     clean = former_keys.cleaner(self._keys)
-                    record.memory = {key: clean(value) for key, value in record.memory.items()}
+                    record.memory = record.memory.rewritten(str, clean)
                 if job := adopt(self._app, record, lifted):
                     self.report.jobs.append(job)
                 else:

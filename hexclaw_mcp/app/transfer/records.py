@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, FiniteFl
 
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.job import Author, JobStatus, Spec
-from hexclaw_mcp.core.outcomes import Memory
+from hexclaw_mcp.core.memory import Memory
 from hexclaw_mcp.core.strings import one_line
 from hexclaw_mcp.kb.documents import TITLE_CHARS
 from hexclaw_mcp.sentences.former_specs import as_data
@@ -37,7 +37,7 @@ def _text_within(most: int) -> AfterValidator:
 
 
 def _bounded_memory(memory: Memory) -> Memory:
-    _within(sum(len(text.encode()) for entry in memory.items() for text in entry), limits.STATE_BYTES)
+    _within(memory.size, limits.STATE_BYTES)
     return memory
 
 

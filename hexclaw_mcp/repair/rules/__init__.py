@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.memory import Memory
 from hexclaw_mcp.core.outcomes import Exchange
 
 if TYPE_CHECKING:  # Workers import this package, and need neither.
@@ -36,9 +37,9 @@ def _mended(case: "Case", sandbox: "Sandbox") -> str | None:
 
     progress = Mending(sandbox.call(renamed, case.script, case.before, case.after))
     probes = sandbox.call(probed, case.script)
-    before = case.replay(sandbox, edited(case.script, probes), case.before, {})
+    before = case.replay(sandbox, edited(case.script, probes), case.before, Memory())
     for _ in range(_MOST_ROUNDS):
-        after = case.replay(sandbox, edited(case.script, probes + progress.edits), case.after, {})
+        after = case.replay(sandbox, edited(case.script, probes + progress.edits), case.after, Memory())
         further = sandbox.call(advance, case.script, before, after, progress)
         if further is None:
             return None

@@ -1,6 +1,5 @@
 """Entries collected into the knowledge base, each with the article that it links to."""
 
-import json
 import time
 from collections import Counter
 from dataclasses import asdict, dataclass, replace
@@ -10,6 +9,7 @@ from urllib.parse import urldefrag
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.hosts import host_of, is_url
+from hexclaw_mcp.core.memory import Memory
 from hexclaw_mcp.core.outcomes import PASSING
 from hexclaw_mcp.core.secret_names import PLACEHOLDER
 from hexclaw_mcp.core.strings import one_line, paragraphs
@@ -18,7 +18,6 @@ from hexclaw_mcp.sandbox.builtins.results import kb_ingest, log
 from hexclaw_mcp.sandbox.builtins.web import fetch
 from hexclaw_mcp.sandbox.recordings import outage
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import STATE
 from hexclaw_mcp.sandbox.session import Request
 
 WHOLE_CHARS = 1000
@@ -29,7 +28,7 @@ _PER_RUN = 25
 _MOST_WAITING = 2000
 _TIMEOUT_S = 8
 _PATIENCE_S = 14 * limits.DAY
-_WAITING = f"{STATE}articles to collect"
+_WAITING = "articles to collect"
 
 
 @dataclass(frozen=True)
@@ -47,10 +46,10 @@ def text_of(entry: dict[str, Any]) -> str:
 
 def kb_collect(run: Run, entries: list[Any]) -> None:
     """Store each entry now, and each article as soon as it can be had. Call it in every run, for those that wait."""
-    now, stored = run.request.now, run.memory.get(_WAITING, "[]")
+    now, stored = run.request.now, run.memory.state.get(_WAITING, [])
     new = _teasers(run, entries)
     left, fetched = [], 0
-    for position, wanted in enumerate(new + [_Wanted(**fields) for fields in json.loads(stored)]):
+    for position, wanted in enumerate(new + [_Wanted(**fields) for fields in stored]):
         text = None
         if wanted.due <= now and fetched < _PER_RUN and _has_room(run):
             fetched += 1
@@ -66,9 +65,9 @@ def kb_collect(run: Run, entries: list[Any]) -> None:
             _store_entry(run, wanted.title, wanted.link, wanted.summary)
     if left:
         run.called.add("now")  # A run with the same pages may still have an article to fetch.
-    waiting = json.dumps([asdict(wanted) for wanted in left[:_MOST_WAITING]], ensure_ascii=False)
+    waiting = [asdict(wanted) for wanted in left[:_MOST_WAITING]]
     if waiting != stored and run.request.mode != "trial":
-        run.remember(_WAITING, waiting)
+        run.remember(Memory.of(state={_WAITING: waiting}))
 
 
 def _teasers(run: Run, entries: list[Any]) -> list[_Wanted]:

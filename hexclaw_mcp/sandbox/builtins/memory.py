@@ -4,10 +4,10 @@ import json
 from typing import Any
 
 from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.memory import Memory, Scope, fingerprint
 from hexclaw_mcp.sandbox.heirs import FUNCTION, Heir, Sighting
 from hexclaw_mcp.sandbox.placeholders import as_first_seen
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import STATE, Scope, fingerprint
 from hexclaw_mcp.sandbox.traits import as_text, is_newest_first, name_of, page_texts, pages_down, sources_of
 
 SAMPLE = 3
@@ -16,12 +16,11 @@ _ELEMENT_FIELDS = {"text", "html"}
 
 
 def state_get(run: Run, key: str, default: Any = None) -> Any:
-    stored = run.memory.get(STATE + key)
-    return default if stored is None else json.loads(stored)
+    return run.memory.state.get(key, default)
 
 
 def state_set(run: Run, key: str, value: Any) -> None:
-    run.remember(STATE + key, json.dumps(value, ensure_ascii=False))
+    run.remember(Memory.of(state={key: value}))
 
 
 def only_new(

@@ -12,6 +12,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.memory import Reading, fingerprint
 from hexclaw_mcp.core.strings import clip, folded, one_line
 from hexclaw_mcp.pages import feeds, filters, rows
 from hexclaw_mcp.pages.text import html_text
@@ -19,7 +20,6 @@ from hexclaw_mcp.pages.values import parse_number
 from hexclaw_mcp.sandbox.builtins import markup, memory, results, text, web
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import READ_BY, fingerprint
 from hexclaw_mcp.sandbox.session import Page, Request
 from hexclaw_mcp.sandbox.sources import source_failed
 
@@ -319,10 +319,10 @@ def _text_of(run: Run, source: _Source, page: Page) -> str:
 
 def _swap(run: Run, key: str, source: _Source, value: Any) -> Any:
     """Remember a value, and give the one before. An edit that reads the page another way starts from a new one."""
-    before = memory.state_get(run, key)
-    memory.state_set(run, key, {READ_BY: source.selector, "value": value})
+    before = Reading.of(memory.state_get(run, key))
+    memory.state_set(run, key, Reading(source.selector, value).as_state())
     run.traced("state_set", {"key": key, "value": value}, None)
-    return before["value"] if isinstance(before, dict) else None
+    return before.value if before else None
 
 
 def page_changes(

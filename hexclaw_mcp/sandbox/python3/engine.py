@@ -21,7 +21,7 @@ from hexclaw_mcp.core.children import Child
 from hexclaw_mcp.core.errors import Refusal, ScriptError
 from hexclaw_mcp.core.hosts import NETWORK_VARIABLES
 from hexclaw_mcp.core.outcomes import Outcome, RunRequest
-from hexclaw_mcp.sandbox import Sandbox, state_in
+from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.sandbox.failures import out_of_memory, out_of_time, too_large
 from hexclaw_mcp.sandbox.python3.secrets import filled, scrubbed
 from hexclaw_mcp.sandbox.python3.system import interpreter, zone_variables
@@ -97,7 +97,7 @@ def _printed_result(printed: list[str]) -> Any:
 
 
 def _interpret(request: RunRequest, output: Path, report: Path) -> None:
-    state = state_in(request.memory)
+    state = dict(request.memory.state)
     given = {"script": request.script, "state": state, "trigger": request.trigger, "memory_bytes": limits.MEMORY_BYTES}
     environment = {name: value for name, value in os.environ.items() if name.upper() in ALLOWED_VARIABLES}
     with output.open("wb") as printed:

@@ -1,6 +1,7 @@
 """A Python script holds `{secret:NAME}`. It runs with the value there, and what it hands back loses it again."""
 
 from dataclasses import replace
+from functools import partial
 
 from hexclaw_mcp.core.outcomes import Document, Outcome, RunRequest
 from hexclaw_mcp.core.secret_names import mark_of
@@ -11,14 +12,15 @@ def filled(request: RunRequest) -> RunRequest:
     script, secrets = request.script, request.secrets
     for secret in secrets:
         script = script.replace(mark_of(secret.name), in_json(secret.value).replace("'", "\\'"))
-    memory = {revealed(key, secrets): revealed(value, secrets) for key, value in request.memory.items()}
-    return replace(request, script=script, memory=memory)
+    reveal = partial(revealed, secrets=secrets)
+    return replace(request, script=script, memory=request.memory.rewritten(reveal, reveal))
 
 
 def scrubbed(outcome: Outcome, request: RunRequest) -> Outcome:
     def clean(text: str) -> str:
         return scrub(text, request.secrets)
 
+    conceal = partial(concealed, secrets=request.secrets)
     return replace(
         outcome,
         title=clean(outcome.title),
@@ -28,5 +30,5 @@ def scrubbed(outcome: Outcome, request: RunRequest) -> Outcome:
         error=clean(outcome.error),
         logs=list(map(clean, outcome.logs)),
         documents=[Document(*map(clean, (each.title, each.content, each.source))) for each in outcome.documents],
-        memory={concealed(k, request.secrets): concealed(v, request.secrets) for k, v in outcome.memory.items()},
+        memory=outcome.memory.rewritten(conceal, conceal),
     )

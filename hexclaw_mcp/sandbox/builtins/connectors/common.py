@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NotRequired, TypedDict
 
+from hexclaw_mcp.core.memory import Bookmark
 from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.sandbox.builtins.memory import SAMPLE
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.placeholders import placeholder
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import CONNECTOR, Bookmark, Handover
 
 
 class Entry(TypedDict):
@@ -23,14 +23,12 @@ class Entry(TypedDict):
 
 def open_bookmark(run: Run, source: str, is_like: Callable[[str], bool]) -> tuple[Bookmark, dict[str, Bookmark]]:
     """A source's bookmark and, once after an edit, those of like sources that were read more lately, latest first."""
-    bookmark, edit = run.bookmark(source), Handover.of(run.memory).edit
+    bookmark, edit = run.bookmark(source), run.memory.handover.edit
     last_used, bookmark.edit = bookmark.edit, edit
     if not edit or last_used == edit:
         return bookmark, {}
-    stored = {
-        key.removeprefix(CONNECTOR): value for key, value in run.request.memory.items() if key.startswith(CONNECTOR)
-    }
-    others = [(name, Bookmark(value)) for name, value in stored.items() if is_like(name)]
+    stored = run.request.memory.bookmarks
+    others = [(name, stored[name]) for name in stored if is_like(name)]
     later = [(name, other) for name, other in others if last_used < other.edit < edit]
     return bookmark, dict(sorted(later, key=lambda pair: -pair[1].edit))
 

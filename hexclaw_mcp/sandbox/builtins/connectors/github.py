@@ -7,12 +7,12 @@ from urllib.parse import urlsplit
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.hosts import host_of
 from hexclaw_mcp.core.limits import MINUTE
+from hexclaw_mcp.core.memory import Bookmark, fingerprint
 from hexclaw_mcp.core.outcomes import Exchange
 from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api, Denied
 from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, open_bookmark, sample, take_over
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import Bookmark, fingerprint
 
 PAGES_PER_RUN = 5
 _PAGE_SIZE = 100
@@ -34,7 +34,7 @@ def github_new(run: Run, repo: str, kind: str, token: str | None = None, branch:
     source = f"{api.base.lower()} {kind} {branch or ''}"
     bookmark, earlier = open_bookmark(run, source, lambda name: f" {kind} " in name)
     if earlier:  # It may be the same history under another name: a renamed repository, or a branch.
-        latest = {fingerprint(_item(row)["id"]) for row in _rows(api, Bookmark(None), kind, branch)}
+        latest = {fingerprint(_item(row)["id"]) for row in _rows(api, Bookmark(), kind, branch)}
         if other := next((each for each in earlier.values() if not latest.isdisjoint(each.seen)), None):
             take_over(run, bookmark, other, {"floor": other.cursor.get("floor", "")})
     first_sight = not bookmark.cursor

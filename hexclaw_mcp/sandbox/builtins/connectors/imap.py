@@ -14,12 +14,12 @@ import imapclient  # type: ignore[import-untyped]
 from hexclaw_mcp import __version__, fetch
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.memory import fingerprint
 from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.fetch import NoAnswer
 from hexclaw_mcp.sandbox.builtins.connectors import mime
 from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, sample
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import fingerprint
 
 MESSAGES_PER_RUN = 100
 MESSAGE_BYTES = 256 * limits.KIB

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
+from hexclaw_mcp.core.memory import KEPT, Bookmark, fingerprint
 from hexclaw_mcp.sandbox.builtins.connectors.api import Denied
 from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, open_bookmark, sample, take_over
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.scopes import KEPT, Bookmark, Handover, fingerprint
 
 LISTINGS_PER_RUN = 60
 DOCUMENTS_PER_RUN = 50
@@ -43,7 +43,7 @@ class Library:
         source = f"{self.name} {'edits' if edits else 'new'}"
         bookmark, earlier = open_bookmark(run, source, lambda name: name.endswith((" edits", " new")))
         if other := self._same_place(earlier):
-            since = other.cursor.get("newest", other.cursor.get("first_sight", Handover.of(run.memory).since))
+            since = other.cursor.get("newest", other.cursor.get("first_sight", run.memory.handover.since))
             take_over(run, bookmark, other, {"first_sight": since})
         if bookmark.cursor:
             items = self._walk(run, bookmark, edits)
