@@ -5,9 +5,6 @@ import re
 from hexclaw_mcp.core.job import Spec
 from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.core.watch import Watch
-from hexclaw_mcp.sentences.additions import addition, is_bare, with_urls
-
-__all__ = ["addition", "is_bare", "is_covered", "sources_of", "with_urls"]
 
 # One address may stand for several sources, and a mailbox has none.
 _CONNECTOR = re.compile(r"""\b(?:github|mail)_new\(\s*["']([^"']+)["'],\s*["']([^"']+)["']""")

@@ -22,7 +22,13 @@ from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.jobs import changes, gate
 from hexclaw_mcp.repair import repair_states
+<<<<<<< HEAD
 from hexclaw_mcp.store import job_states, jobs
+=======
+from hexclaw_mcp.sandbox.scopes import Handover
+from hexclaw_mcp.sentences import additions
+from hexclaw_mcp.store import jobs
+>>>>>>> 67bd72c (Keep a job's targets when a source is added to it)
 
 
 def update_job(
@@ -139,19 +145,21 @@ def _draft(app: App, cleaned: Cleaned, progress: Progress, job: Job, base: Chang
         return drafts.draft(app, replace(cleaned, request=request.model_copy(update=changes)), progress, job, base)
 
     known = f"{old.prompt} {' '.join(old.watch.urls)}" if old.watch else old.prompt
-    if request.watch is not None or not (added := sources.addition(known, request.prompt or "")):
+    if request.watch is not None or not (added := additions.addition(known, request.prompt or "")):
         return drafted()
     if request.script or old.mode == "agent" or (old.source == "ai" and not old.watch):
         return drafted(prompt=f"{old.prompt}\n{request.prompt}")
     urls = urls_in(added)
-    alone = None if old.watch and sources.is_bare(added) else drafted(prompt=added)
+    # An addition is read on its own, so that it takes away no target that the job's request named.
+    base = base.model_copy(update={"spec": old.but(prompt="")})
+    alone = None if old.watch and additions.is_bare(added) else drafted(prompt=added)
     if alone and not (isinstance(alone, Draft) and sources.is_covered(alone.spec.watch, old.watch)):
         return alone
     assert old.watch
     # It takes the time and the targets that the addition names.
     asked = alone.spec if isinstance(alone, Draft) else old
     more = asked.watch.urls if alone and asked.watch else urls
-    terms = asked.but(prompt=sources.with_urls(old.prompt, urls), watch=old.watch)
+    terms = asked.but(prompt=additions.with_urls(old.prompt, urls), watch=old.watch)
     adding = request.model_copy(update={"prompt": None, "watch": {"urls": [*old.watch.urls, *more]}})
     both = drafts.draft(app, replace(cleaned, request=adding), progress, job, base.model_copy(update={"spec": terms}))
     return replace(both, spec=both.spec.but(source=old.source)) if isinstance(both, Draft) else both
