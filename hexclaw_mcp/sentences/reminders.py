@@ -27,7 +27,7 @@ _NOT_FIXED = (
     r"|random|different|each time|including)\b|\bwith (?:an?|today's|the latest)\b"
     r"|(?:[,;.]|\b(?:and|then|also|plus)\b) ?(?:\w+ (?:me|us)\b|(?:include|attach|fetch|list|show|add|tell|say)\b)"
     r"|\b(?:on|for|during) (?:\w+ ){0,2}(?:days|mornings|nights)\b"
-    r"|如果|要是|假如|若|一旦|除非|除了|的话|的时候|[^早点]就|随机|不同|每次|告诉我|发给我|附[上带]|顺便|[,，;；。并]|[雨雪晴冷热]天"
+    r"|如果|要是|假如|若|一旦|除非|除了|的话|的时候|就|随机|不同|每次|告诉我|发给我|附[上带]|顺便|[,，;；。并]|[雨雪晴冷热]天"
 )
 # Chinese has no "to" that marks something to do, so the signs of something to find out are looked for instead:
 # a question, a noun phrase with 的, or the last character of a noun for a measurement or a report.

@@ -11,11 +11,11 @@ from hexclaw_mcp.sentences.schedules.clocks import ANY_CLOCK, BARE_CLOCK, CLOCK,
 from hexclaw_mcp.sentences.schedules.cron import CRON
 from hexclaw_mcp.sentences.schedules.notation import ALIASES, DURATION, UNITS
 from hexclaw_mcp.sentences.schedules.parts import Kind, Part
-from hexclaw_mcp.sentences.schedules.places import PLACES, ZONE, zone_of
 from hexclaw_mcp.sentences.schedules.vocabulary import (
     AND,
     MONTH,
     ORDINAL,
+    PLACES,
     SPAN,
     TO,
     WEEKDAY,
@@ -24,12 +24,14 @@ from hexclaw_mcp.sentences.schedules.vocabulary import (
     ZH_N,
     ZH_SPAN,
     ZH_WEEK,
+    ZONE,
     N,
     monthdays,
     months,
     number,
     seconds,
     weekdays,
+    zone_of,
 )
 
 Meaning = list[tuple[Kind, Any]]

@@ -1,7 +1,8 @@
-"""Numbers, units and names in both languages: a pattern for each, and its value."""
+"""Numbers, units, names and time zones in both languages: a pattern for each, and its value."""
 
 import re
 from collections.abc import Callable
+from zoneinfo import available_timezones
 
 from hexclaw_mcp.core.limits import HOUR, MINUTE
 from hexclaw_mcp.core.schedule.days import LAST, MONDAY_TO_FRIDAY, WEEKEND
@@ -55,6 +56,34 @@ MONTH = rf"(?:{'|'.join(f'{name[:3]}(?:{name[3:]})?'.lower() for name in MONTHS)
 ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "last": LAST, "最后一": LAST}
 ORDINAL = r"\d\d?(?:st|nd|rd|th)"
 
+_REGIONS = "africa|america|asia|atlantic|australia|europe|indian|pacific"
+_IANA = {zone.lower(): zone for zone in available_timezones() if re.match(f"(?:{_REGIONS})/", zone.lower())}
+_NICKNAMES = {
+    "UTC": "utc|gmt|世界",
+    "Asia/Shanghai": "beijing|china|北京|上海|中国",
+    "Asia/Hong_Kong": "hkt|香港",
+    "Asia/Taipei": "taiwan|台北|台湾",
+    "Asia/Tokyo": "jst|japan|东京|日本",
+    "Asia/Seoul": "kst|korea",
+    "Asia/Singapore": "sgt|新加坡",
+    "Asia/Kolkata": "india",
+    "Europe/London": "uk|伦敦|英国",
+    "Europe/Paris": "cet|cest|central european",
+    "America/New_York": "et|est|edt|eastern|纽约|美东|美国东部",
+    "America/Chicago": "ct|cdt|central",
+    "America/Denver": "mst|mdt|mountain",
+    "America/Los_Angeles": "pt|pst|pdt|pacific|美西|太平洋",
+}
+_ZONES = {zone.rpartition("/")[2].replace("_", " "): _IANA[zone] for zone in sorted(_IANA)} | _IANA
+_ZONES |= {name: zone for zone, names in _NICKNAMES.items() for name in names.split("|")}
+PLACES = "|".join(name for name in _ZONES if "/" not in name)
+
+ZONE = (
+    rf"(?:in )?(?:(?:utc|gmt)(?: ?[+-]\d\d?(?::?\d\d)?)?|(?:{_REGIONS})/[a-z_/-]{{2,30}}|eastern|pacific"
+    r"|[ecp]t|[ecmpbijk][sd]t|ces?t|ae[sd]t|hkt|sgt)(?: time| ?时间)?"
+    rf"|(?:in |按)?(?=.{{2,24}}(?:time|时间))(?:{PLACES})(?: (?:standard )?time|时间)"
+)
+
 
 def number(text: str) -> int:
     if text.isdecimal():
@@ -98,6 +127,14 @@ def months(text: str) -> frozenset[int]:
 
 def monthdays(text: str) -> frozenset[int]:
     return _members(text, rf"first|last|{ZH_N}", number, range(1, 32))
+
+
+def zone_of(text: str) -> str | None:
+    """None for a name such as CST, which is both China's and Chicago's."""
+    name = re.sub(r"^in |^按| (?:standard )?time$| ?时间$", "", text)
+    if offset := re.fullmatch(r"(?:utc|gmt) ?([+-](?:0?\d|1[0-2]))(?::?00)?", name):
+        return f"Etc/GMT{-int(offset[1]):+}"  # these names have the sign reversed
+    return _ZONES.get(name)
 
 
 def _weekday(name: str) -> int:
