@@ -1,6 +1,7 @@
 """Sentences as people type them, through create_job with no model: schedule, mode, watch and targets.
 
-A job is labelled by its watch, as in `price; below=250`. Only the last part was never used to change a rule.
+A job is labelled by its watch, as in `price; below=250`. The first part was tuned on. Each other was
+scored once unseen, and some of its misses were then mended; docs/benchmarks.md has those first scores.
 """
 
 from pathlib import Path

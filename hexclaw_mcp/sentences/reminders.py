@@ -24,10 +24,12 @@ _FORMS = (
 _NOT_FIXED = (
     r"(?<!check )(?<!ask )(?<!see )\b(?:if|whether)\b|\bhow (?:many|much|long)\b"
     r"|\b(?:unless|when|whenever|whatever|whichever|once|in case|depending|based on|but|except|only"
+    r"|provided|providing|assuming|supposing|(?:as|so) long as|on condition|should (?:it|there)"
     r"|random|different|each time|including)\b|\bwith (?:an?|today's|the latest)\b"
     r"|(?:[,;.]|\b(?:and|then|also|plus)\b) ?(?:\w+ (?:me|us)\b|(?:include|attach|fetch|list|show|add|tell|say)\b)"
     r"|\b(?:on|for|during) (?:\w+ ){0,2}(?:days|mornings|nights)\b"
-    r"|如果|要是|假如|若|一旦|除非|除了|的话|的时候|就|随机|不同|每次|告诉我|发给我|附[上带]|顺便|[,，;；。并]|[雨雪晴冷热]天"
+    r"|如果|要是|假如|若|一旦|除非|除了|的话|的时候|就|随机|不同|每次"
+    r"|告诉我|发给我|附[上带]|顺便|[，；。并]|(?<![ -~])[,;]|[雨雪晴冷热]天"
 )
 # Chinese has no "to" that marks something to do, so the signs of something to find out are looked for instead:
 # a question, a noun phrase with 的, or the last character of a noun for a measurement or a report.

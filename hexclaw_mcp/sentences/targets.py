@@ -87,6 +87,7 @@ _PHRASES = (
         rf"(?:{_NOTHING_SENT}|.*\b{_US}.*[^\x01]$)",
     ),
     _Phrase(rf"{_START}(?:on|in|over)\s+<list>(?=\s*(?:$|{_BREAK}))", rf"^(?!{_OFFLINE_CHORE})"),
+    _Phrase(r"(?<=, )(?:on|in|over)\s+<list>(?=\W*$)", unless="(?!)"),
     _Phrase(rf"(?:->|=>|→)\s*<list>{_NO_NOUN}", unless="(?!)"),
     _Phrase(rf"{_START}(?:notify|alert|ping|tell)\s+<list>{_NO_NOUN}", leaves="tell me"),
     _Phrase(

@@ -43,6 +43,7 @@ def furnished(home):
         (f"send me what is new at {URL} on Slack", "dev", f"send me what is new at {URL}"),
         ("push the top ten to our Feishu group chat", "team", "push the top ten"),
         ("remind me to drink water on Feishu", "team", "remind me to drink water"),
+        ("remind us to stand up, on Slack", "dev", "remind us to stand up"),
         ("remind the team on Slack that retro is near", "dev", "remind the team that retro is near"),
         (f"watch {URL} -> Slack", "dev", f"watch {URL}"),
         ("remind me to stretch via DingTalk", "ops", "remind me to stretch"),
