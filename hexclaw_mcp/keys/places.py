@@ -17,7 +17,9 @@ URL = re.compile(
 )
 _USERINFO = re.compile(r"^\w+://(?:[^/?#:@]*:(?P<password>[^/?#{}]+)|(?P<token>[^/?#:@{}]{16,}))@")
 _BOT_PATH = re.compile(r"/bot(?P<bot_token>\d+:[\w-]{20,})")
-_PARAMETER = re.compile(r"(?<=[?&;#])(?P<name>[\w.-]+)=(?P<value>[^&#]+)")
+_PARAMETER = re.compile(r"(?<=[?&;#])(?P<name>[\w.%\[\]-]+)=(?P<value>[^&#]+)")
+_PATH = re.compile(r"^[^?#]*")
+_ENCODED_CHARACTER = re.compile(r"%[2-7][0-9A-Fa-f]|.", re.DOTALL)
 _NAMED_SEGMENT = re.compile(r"(?<=/)(?=(?P<name>[A-Za-z_-]+)[/=](?P<value>[\w-]{16,})(?![\w%-]))", re.ASCII)
 _PRIVATE_SEGMENT = re.compile(r"/private-(?P<private>[0-9a-f]{32})/")  # A Google calendar's secret address.
 _WORD = re.compile(r"(?<![\w.-])[\w-][\w.-]{18,}[\w-]", re.ASCII)
@@ -47,6 +49,8 @@ _SESSION = re.compile(r"(?i)sess|sid|auth|token|pass|login")
 _OWN_HEADER = re.compile(r"(?i)x-[\w-]+(?<!id)(?<!version)(?<!hash)(?<!with)(?<!agent)")
 _AN_ID = re.compile(r"(?i)(?:\b|_)ids?\W{1,6}$")
 _SHORTEST = 6
+_MOST_NESTED = 3
+_OF_A_LOGIN_LINK = ("redirect_uri", "state")  # In OAuth the site writes these, for a visitor who is not logged in.
 _LONGEST_READ_TWICE = 100
 
 
@@ -66,15 +70,13 @@ def keys_in(text: str) -> list[Key]:
     urls = list(URL.finditer(text))
     found = [key for url in urls for key in keys_in_url(url[0], url.start())]
     rest = _blanked(SECRET_MARK, _blanked(URL, text))
-    return _apart([*found, *_cookies(rest), *_passwords(rest), *_named(rest), *_unnamed(rest)])
+    return apart([*found, *_cookies(rest), *_passwords(rest), *_named(rest), *_unnamed(rest)])
 
 
 def keys_in_url(url: str, offset: int = 0) -> list[Key]:
     spans = list(_spans_in_url(url))
     host = host_of(url) if spans and is_url(url) else ""
-    return _apart(
-        [Key(name, unquote(url[start:end]), offset + start, offset + end, host) for name, start, end in spans]
-    )
+    return apart([Key(name, unquote(url[start:end]), offset + start, offset + end, host) for name, start, end in spans])
 
 
 def hosts_in(text: str) -> set[str]:
@@ -85,7 +87,7 @@ def _blanked(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda found: "\0" * len(found[0]), text)
 
 
-def _apart(keys: list[Key]) -> list[Key]:
+def apart(keys: list[Key]) -> list[Key]:
     """Of keys that overlap, the longest that starts first."""
     kept: list[Key] = []
     for key in sorted(keys, key=lambda key: (key.start, -key.end)):
@@ -94,13 +96,18 @@ def _apart(keys: list[Key]) -> list[Key]:
     return kept
 
 
-def _spans_in_url(url: str) -> Iterator[tuple[str, int, int]]:
+def _spans_in_url(url: str, depth: int = 0) -> Iterator[tuple[str, int, int]]:
     for pattern in (_USERINFO, _BOT_PATH, _PRIVATE_SEGMENT):
         if (found := pattern.search(url)) and found.lastgroup and not re.match(r"%[sd]|\$", found[found.lastgroup]):
             yield (found.lastgroup, *found.span(found.lastgroup))
     for found in _PARAMETER.finditer(url):
-        if signs.is_key(found["name"], unquote(found["value"])):
-            yield (found["name"], *found.span("value"))
+        name = re.sub(r"\[\d*\]|\]", "", unquote(found["name"])).replace("[", "_")  # As in auth[token].
+        if signs.is_key(name, unquote(found["value"])):
+            yield (name, *found.span("value"))
+        elif depth < _MOST_NESTED and name not in _OF_A_LOGIN_LINK:
+            yield from _spans_inside(found, "value", depth)
+    if depth < _MOST_NESTED and (path := _PATH.match(url)) and "%" in path[0]:
+        yield from _spans_inside(path, 0, depth)
     for found in _NAMED_SEGMENT.finditer(url):
         # In a path, a bare "token" or "session" is mostly the kind of thing that the page is about.
         if re.search(r"(?i)key$|[a-z_-]token$", found["name"]) and _is_random_key(found["name"], found["value"]):
@@ -109,6 +116,15 @@ def _spans_in_url(url: str) -> Iterator[tuple[str, int, int]]:
         # Images and articles are often addressed by a signed token that is no one's key.
         if not found[0].startswith("eyJ") and signs.is_issued(found[0]):
             yield ("key", *found.span())
+
+
+def _spans_inside(found: re.Match[str], group: str | int, depth: int) -> Iterator[tuple[str, int, int]]:
+    """A part of a URL may be another URL, as when one service reads a feed from another."""
+    if not re.search(r"[%?;@]", found[group]):
+        return
+    characters = list(_ENCODED_CHARACTER.finditer(found.string, *found.span(group)))
+    for name, start, end in _spans_in_url("".join(unquote(each[0]) for each in characters), depth + 1):
+        yield name, characters[start].start(), characters[end - 1].end()
 
 
 def _is_random_key(name: str, value: str) -> bool:

@@ -1,58 +1,40 @@
-"""Keys in a script's source, which is read as text: only a worker may parse it."""
+"""Keys in a script's source."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
 from hexclaw_mcp.core.secret_names import SECRET_MARK
-from hexclaw_mcp.keys.places import Key, keys_in
+from hexclaw_mcp.keys import signs
+from hexclaw_mcp.keys.bindings import spelled_out
+from hexclaw_mcp.keys.places import Key, apart, keys_in
 
 _STRING = re.compile(r"""#.*|(?P<prefix>\b[rf])?(?P<quote>"{3}|'{3}|["'])(?:\\[\s\S]|[^\\])*?(?:(?P=quote)|\\?\Z)""")
-_CONSTANT = re.compile(
-    r"""(?m)^[ \t]*(?P<name>\w+)(?:: *str)?[ \t]*=[ \t]*(["'])(?P<value>[^\s"'\\]{6,2000})\2[ \t\r]*(?:#.*)?$"""
-)
-_USE = re.compile(r"""\{(?P<field>\w+)\}|(?<![\w"'./?&-])(?P<name>\w++)(?![ ]*=|["'])""")
-_MOST_USES = 10  # Bounds how far the text can grow.
-_SLOT = re.compile(r"%[sd]|\{\d?\}")
-_FORMATTED = re.compile(r"""(?P<text>["'][^"'\n]{0,500}["'])(?: *% *\(?|\.format\()(?P<arguments>[^()\n}]*)\)?""")
-_JOINT = re.compile(r"""["'](?:\s*\+\s*(?:url_encode\()?|(?<=[ =]["'])\s+)["']""")
 
 
 def keys_in_script(script: str) -> list[Key]:
-    """Those in its strings and comments, also where only the use of a variable shows that it holds one."""
+    """Those in its strings and comments, also where only the use of a string shows that it holds one."""
     strings = list(_STRING.finditer(script))
     in_strings = bytearray(len(script))
     for string in strings:
         in_strings[string.start() : string.end()] = b"\1" * len(string[0])
-    found = {key.start: key for key in keys_in(script) if in_strings[key.start]}
-    plain = _spelled_out(script)
-    spelled_out = {plain[key.start : key.end]: key for key in keys_in(plain)}
-    for string in strings:
-        start, value = string.start() + 1, string[0][1:-1]
-        if string["quote"] and value in spelled_out:
-            found[start] = replace(spelled_out[value], start=start, end=start + len(value))
-    return sorted(found.values(), key=lambda key: key.start)
+    by_use = {line[key.start : key.end]: key for line in spelled_out(script) for key in keys_in(line)}
+    found = [key for string in strings if string["quote"] for key in _held_by(string, by_use)]
+    found += [key for key in keys_in(script) if in_strings[key.start]]
+    return apart(sorted(found, key=lambda key: not key.host))
 
 
-def _spelled_out(script: str) -> str:
-    """With constants put where they are used, and strings joined and formatted, as far as is plain to see."""
-    constants = {found["name"]: found["value"] for found in _CONSTANT.finditer(script)}
-
-    uses = Counter[str]()
-
-    def constant(found: re.Match[str]) -> str:
-        name = found["field"] or found["name"]
-        uses[name] += 1
-        if name not in constants or uses[name] > _MOST_USES:
-            return found[0]
-        return constants[name] if found["field"] else f'"{constants[name]}"'
-
-    def formatted(found: re.Match[str]) -> str:
-        arguments: Iterator[str] = (each.strip(" \"'") for each in found["arguments"].split(","))
-        return _SLOT.sub(lambda slot: next(arguments, slot[0]), found["text"])
-
-    return _JOINT.sub("", _FORMATTED.sub(formatted, _USE.sub(constant, script)))
+def _held_by(string: re.Match[str], keys: dict[str, Key]) -> Iterator[Key]:
+    """A string may be a key, hold one, or be a part of one. `keys` are by the way that they are written."""
+    start = string.end("quote")
+    text = string.string[start : string.end()].removesuffix(string["quote"])
+    is_random = signs.is_random(text)
+    for written, key in keys.items():
+        if written == text.strip() or (written in text and signs.is_random(written)):
+            at = start + text.index(written)
+            yield replace(key, start=at, end=at + len(written))
+        elif is_random and text in key.value:
+            yield replace(key, value=text, start=start, end=start + len(text))
 
 
 def with_secret_calls(script: str) -> str:

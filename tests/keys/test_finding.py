@@ -16,6 +16,13 @@ HOLE = placeholder("RSSKEY_3FA91C")
     [
         ("https://a.example/rss?torrent_pass={}&n=1", OTHER_KEY),
         ("https://a.example/a.atom?feed_token={}", KEY),
+        ("https://a.example/rss?auth[token]={}", KEY),
+        ("https://a.example/rss?user%5Bapi_key%5D%5B0%5D={}&n=1", KEY),
+        ("https://a.example/?url=http%3A%2F%2Fb.example%2Frss%3Fapi_key%3D{}%26n%3D1&m=2", KEY),
+        ("https://a.example/?a=https%3A%2F%2Fb.example%3Fb%3D%252Frss%253Ftoken%253D{}", KEY),
+        ("https://a.example/?url=https%3A%2F%2Fann%3A{}%40b.example", "hunter22"),
+        ("https://a.example/?url=http://b.example/rss?api_key={}", KEY),
+        ("https://a.example/full/http%3A%2F%2Fb.example%2Frss%3Frsskey%3D{}", KEY),
         ("https://a.example/cb#access_token={}", KEY),
         ("https://a.example/rss/passkey/{}/all", OTHER_KEY),
         ("https://a.example/calendar/ical/me/private-{}/basic.ics", OTHER_KEY),
@@ -51,6 +58,8 @@ def test_a_key_is_found(text, key):
         "remind me to change my password tomorrow; the secret is patience",
         'tell me when "Authorization: required" or "Cookie: lang=en; over18=1" shows',
         f"X-Request-Id: {KEY} in chat oc_{OTHER_KEY} https://a.example/?forgot_password=yes",
+        f"https://a.example/?page[token]={KEY}&url=https%3A%2F%2Fb.example%2F%3Fid%3D{KEY}",
+        f"https://a.example/authorize?redirect_uri=https%3A%2F%2Fb.example%2F%3Fcheck_key%3D{OTHER_KEY}",
         "redis://localhost:637912 and the key takeaways",
     ],
 )
@@ -68,6 +77,22 @@ def test_ids_hashes_and_words_are_no_keys(text):
         'HEADERS = dict(Authorization="token " "KEY")',
         'get(URL, params={"rsskey": "KEY"}, cookies={"lang": "en"})',
         'get(URL, auth=("ann", "KEY"))',
+        'P = "KEY"\nget(URL, auth=(USER, P))',
+        'API_TOKEN = """KEY"""',
+        'API_TOKEN = """\nKEY\n""".strip()',
+        'TITLE = "新闻\\d"; API_TOKEN = (  # 我的\n    r"KEY"\n)',
+        'user, password = "bob", "KEY"',
+        'api_keys=["KEY"]',
+        'TOKENS = {"work": "KEY"}',
+        'token_2 = other = "KEY" if LIVE else ""',
+        'for token in ["KEY"]:\n    pass',
+        'def read(url, token):\n    pass\nread(URL, "KEY")',
+        'def read(url, *, token = (\n"KEY")):\n    pass',
+        'A = "KEY"\nB = A\nget(URL + "?rsskey=" + url_encode(B))',
+        'C = {"t": "KEY", "doc": "5f1e9c07b3a84d62"}\nH["Authorization"] = "Bearer {t}".format(t = C["t"])',
+        'T = """Bearer KEY"""\nget(URL, headers = {"Authorization": T})',
+        'url = BASE\nurl += "?rsskey="\nurl += "KEY"',
+        'token = os.environ.get("T", "KEY")',
     ],
 )
 def test_a_key_is_found_however_the_code_is_laid_out(script):
@@ -79,6 +104,9 @@ def test_a_key_is_found_however_the_code_is_laid_out(script):
     [
         'KEY = "last_seen_ids"\nstate_get(KEY)',
         'FIELDS = ["password", "address1"]',
+        'TOKENS = ["bitcoin-cash"]\ndef price(token):\n    pass\nprice("wrapped-btc")',
+        f'token, doc = secret("T"), "{KEY}"',
+        f'KEYS = ["title", "published_at"]\nDOCS = ["{KEY}"]\napi_key = state_get("last_answer")',
         'only_new(items, key = "published_at")',
         "token = found2024[0]\npassword = answers123",
         'FIELDS = {"password": "password", "token": "access_token"}',
@@ -89,6 +117,19 @@ def test_a_key_is_found_however_the_code_is_laid_out(script):
 )
 def test_ordinary_code_holds_no_key(script):
     assert keys_in_script(script) == []
+
+
+def test_each_part_of_a_long_key_is_found():
+    assert [key.value for key in keys_in_script(f'TOKEN = ("{KEY}" +\n"{OTHER_KEY}")')] == [KEY, OTHER_KEY]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    ["[" * 20_000, "1+" * 30_000 + "1", "a+" * 900 + "a", "-" * 30_000 + "1", 'a = "xy"\n' + "a = a + a\n" * 5000],
+    ids=["brackets", "long sum", "sum", "signs", "doubling"],
+)
+def test_a_script_that_is_too_deep_or_grows_too_large_is_still_searched(rest):
+    assert [key.value for key in keys_in_script(f'TOKEN = "{KEY}"\n{rest}')] == [KEY]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import re
 from hashlib import sha256
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -25,6 +26,9 @@ WAYS = {
     "bare variable": ('http_get("URL", headers = {"X-Auth": T})', 'T = "KEY"'),
     "formatted": ('http_get("%s?rsskey=%s" % (BASE, K))', 'BASE = "URL"\nK = "KEY"'),
     "f-string": ('http_get(f"URL?rsskey={k}")', 'k = "KEY"'),
+    "triple quotes": ('http_get("URL?z=" + API_KEY)', 'API_KEY = (\n    """KEY"""\n)'),
+    "unpacked": ('http_get("URL?z=" + password)', 'user, password = "bob", "KEY"'),
+    "list": ('http_get("URL?z=" + API_KEYS[0])', 'API_KEYS=["KEY"]'),
     "parameter": ('http_get("URL?cat=1&rsskey=KEY")', "# It was KEY in May too."),
 }
 
@@ -59,6 +63,23 @@ def test_a_trackers_links_reach_a_teams_chat_without_keys_or_placeholders(world,
     for text in (sent, text_of(documents, chat.inbox())):
         assert not [part for part in (KEY, OTHER_KEY, "hexclaw-secret", "{secret") if part in text]
     assert KEY not in exported()
+
+
+@pytest.mark.parametrize("as_watch", [False, True])
+@pytest.mark.parametrize(
+    "query", ["rsskey={}", "auth[token]={}", "url=http%3A%2F%2Fb.example%2Frss%3Fapi_key%3D{}%252B%26n%3D1"]
+)
+def test_a_key_in_a_url_is_sent_as_it_was_written(world, chat, home, site, exported, query, as_watch):
+    site["/rss"] = tracker("", 1)
+    url = site.url(f"/rss?{query.format(KEY)}")
+    request = {"watch": {"kind": "items", "urls": [url]}} if as_watch else {"prompt": f"new posts on {url}"}
+    job = chat.start(**request)
+    site["/rss"] = tracker("", 2, 1)
+    world.wait(HOUR)
+    assert len(results(chat)) == 1
+    assert [each.query for each in site.received("/rss")[-2:]] == [dict(parse_qsl(query.format(KEY)))] * 2
+    assert list(vault.secret_hosts(home).values()) == [(site.host,)]
+    assert KEY not in stored(home) + exported() + text_of(chat.show_script(job=job), chat.inspect_job(job=job))
 
 
 def test_an_alert_holds_no_placeholder(world, chat, site):
