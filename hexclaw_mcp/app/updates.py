@@ -22,13 +22,8 @@ from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.jobs import changes, gate
 from hexclaw_mcp.repair import repair_states
-<<<<<<< HEAD
-from hexclaw_mcp.store import job_states, jobs
-=======
-from hexclaw_mcp.sandbox.scopes import Handover
 from hexclaw_mcp.sentences import additions
-from hexclaw_mcp.store import jobs
->>>>>>> 67bd72c (Keep a job's targets when a source is added to it)
+from hexclaw_mcp.store import job_states, jobs
 
 
 def update_job(
