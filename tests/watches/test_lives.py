@@ -150,3 +150,10 @@ def test_a_repositorys_releases_without_release_candidates(chat, site, clock, wa
     release("v1.3.0-beta", "v1.3.0-rc1")
     assert heard() == ["v1.2.1", "v1.3.0-beta"]
     assert (chat.job(job)["watch"]["exclude"], heard()) == (["rc"], [])
+
+
+def test_a_feed_that_changes_its_format_and_its_time_zone_repeats_nothing(site, watch, heard):
+    site["/"] = rss(1, ["Old"]).replace("</item>", "<pubDate>Mon, 05 Jan 2026 23:00:00 GMT</pubDate></item>")
+    watch(kind="items", urls=[site.url()])
+    site["/"] = atom(1, ["New", "Old"]).replace("</entry>", "<published>2026-01-06T07:00:00+08:00</published></entry>")
+    assert heard() == ["New"]

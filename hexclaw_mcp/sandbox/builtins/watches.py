@@ -16,7 +16,7 @@ from hexclaw_mcp.core.memory import Reading, fingerprint
 from hexclaw_mcp.core.strings import clip, folded, one_line
 from hexclaw_mcp.pages import feeds, filters, rows
 from hexclaw_mcp.pages.text import html_text
-from hexclaw_mcp.pages.values import parse_number
+from hexclaw_mcp.pages.values import parse_number, standard_time
 from hexclaw_mcp.sandbox.builtins import markup, memory, results, text, web
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.run import Run
@@ -218,8 +218,8 @@ def _without_renumbered(run: Run, source: _Source, entries: list[News]) -> list[
     if not entries or not before or not (feed := feeds.read_feed(before.body, before.final_url)):
         return entries
 
-    def traits(entry: Any) -> tuple[str, ...]:
-        version = entry["published"][:16] or one_line(html_text(entry["summary"] or entry["content"]))
+    def traits(entry: Any) -> tuple[object, ...]:
+        version = standard_time(entry["published"]) or one_line(html_text(entry["summary"] or entry["content"]))
         return _story_of(entry["link"]), entry["title"], version
 
     seen = run.scope(source.url).seen
