@@ -104,7 +104,14 @@ def with_webhook(db: Database, token: str) -> Job | None:
     return next(iter(_where(db, "webhook_token = ? AND schedule = '@webhook' AND status != 'draft'", [token])), None)
 
 
-def add_draft(db: Database, spec: Spec, now: float, job_id: str | None = None, **columns: object) -> str:
+def add_draft(
+    db: Database,
+    spec: Spec,
+    now: float,
+    job_id: str | None = None,
+    request_digest: str | None = None,
+    idempotency_key: str | None = None,
+) -> str:
     job_id = job_id or f"j{secrets.token_hex(4)}"
     db.insert(
         "jobs",
@@ -114,13 +121,10 @@ def add_draft(db: Database, spec: Spec, now: float, job_id: str | None = None, *
         spec=spec.model_dump_json(),
         webhook_token=secrets.token_urlsafe(32),
         created_at=now,
-        **columns,
+        request_digest=request_digest,
+        idempotency_key=idempotency_key,
     )
     return job_id
-
-
-def update(db: Database, job_id: str, **columns: object) -> None:
-    db.update("jobs", job_id, **columns)
 
 
 def add_tokens(db: Database, job_id: str, tokens: int) -> None:
