@@ -81,8 +81,10 @@ def _failed(run: Run, refusal: Refusal) -> Outcome:
     latest = list({(page.exchange.method, page.exchange.url): page.exchange for page in run.session.pages}.values())
     if cause == "limit" and time.monotonic() >= run.deadline:
         latest = [exchange for exchange in latest[-1:] if exchange.status == 0]
-    elif cause not in ("script", "empty") or (run.unreadable and run.unreadable.ok):  # No outage is to blame.
+    elif cause not in ("script", "empty"):
         return outcome
+    elif any(page is run.unreadable and page.ok for page in run.session.pages):
+        return outcome  # No outage is to blame, unless a connector has since marked that very page as one.
     for exchange in reversed(latest):
         if outage := recordings.outage(exchange):
             outcome.cause, description = outage

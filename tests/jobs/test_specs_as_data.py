@@ -69,6 +69,19 @@ def test_a_job_runs_by_its_data_whatever_its_text_has_come_to_mean(world, chat):
         assert [run["status"] for run in chat.runs(each)][-3:] == ["success"] * 3
 
 
+def test_a_promise_is_read_when_the_words_change_and_at_no_other_edit(world, chat):
+    job, db = chat.start(None, "@daily", "Summarise the week into the knowledge base"), world.home.db
+
+    def promises_after(**edit):
+        chat.update_job(job=job, **edit)
+        return jobs.get(db, job).spec.ingests
+
+    assert not promises_after(prompt="Summarise the week")
+    assert promises_after(prompt="Summarise the month into the knowledge base")
+    db.execute("UPDATE jobs SET spec = json_set(spec, '$.ingests', json('false'))")
+    assert not promises_after(name="Month")
+
+
 @pytest.fixture
 def released(tmp_path, clock, monkeypatch):
     """A database of the first release, and a way to put a job in it."""
