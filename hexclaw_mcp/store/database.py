@@ -135,6 +135,6 @@ class Database:
 
 def _spec_as_data(stored: str) -> str:
     """The one import that points up. Inside the migration, it is done before anything can read a spec."""
-    from hexclaw_mcp.sentences.former_specs import converted
+    from hexclaw_mcp.upgrades.specs import converted
 
     return converted(stored)

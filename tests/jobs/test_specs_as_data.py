@@ -15,8 +15,8 @@ from hexclaw_mcp.core.job import Change, Spec
 from hexclaw_mcp.core.schedule.days import Days
 from hexclaw_mcp.core.schedule.kinds import Calendar
 from hexclaw_mcp.sentences import schedules
-from hexclaw_mcp.sentences.former_specs import converted
 from hexclaw_mcp.store import database, jobs
+from hexclaw_mcp.upgrades.specs import converted
 
 NOW = 1_800_000_000
 ZONES = ["UTC", "America/New_York", "Asia/Shanghai", "Australia/Lord_Howe"]

@@ -24,8 +24,8 @@ from hexclaw_mcp.core.outcomes import Secret
 from hexclaw_mcp.core.schedule.triggers import WEBHOOK
 from hexclaw_mcp.core.secret_names import SECRET_MARK
 from hexclaw_mcp.core.strings import one_line
-from hexclaw_mcp.jobs.former_keys import FormerKeys
 from hexclaw_mcp.store import jobs, transfers
+from hexclaw_mcp.upgrades.keys import FormerKeys
 
 _WAS = {"paused": "It was paused.", "done": "It was done, and would run once more."}
 

@@ -22,9 +22,9 @@ from hexclaw_mcp.app.transfer.records import (
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.atomic import replacing
 from hexclaw_mcp.core.errors import Refusal
-from hexclaw_mcp.jobs import former_keys
 from hexclaw_mcp.store import documents, items, jobs, series, transfers
 from hexclaw_mcp.store.database import Database
+from hexclaw_mcp.upgrades import keys as former_keys
 
 
 class Exported(BaseModel):

@@ -25,9 +25,10 @@ from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.items import Item
 from hexclaw_mcp.core.limits import KIB, MIB
 from hexclaw_mcp.core.outcomes import Secret
-from hexclaw_mcp.jobs import former_keys, results
+from hexclaw_mcp.jobs import results
 from hexclaw_mcp.keys import presentable
 from hexclaw_mcp.store import items, series, transfers
+from hexclaw_mcp.upgrades import keys as former_keys
 
 # Few commits, yet none long enough to hold up a due job.
 _BATCH_BYTES = 128 * KIB

@@ -14,7 +14,7 @@ from hexclaw_mcp.core.job import Author, JobStatus, Spec
 from hexclaw_mcp.core.memory import Memory
 from hexclaw_mcp.core.strings import one_line
 from hexclaw_mcp.kb.documents import TITLE_CHARS
-from hexclaw_mcp.sentences.former_specs import as_data
+from hexclaw_mcp.upgrades.specs import as_data
 
 VERSION = 2
 """Version 1 had no items, points, watches or versions' specs, so its lines are valid in this one."""
