@@ -1,4 +1,5 @@
 import json
+import re
 import tarfile
 from pathlib import Path
 
@@ -67,3 +68,13 @@ def live(world, chat, web):
         return {name: "\n".join(text for each, text in said if each == name) for name, _ in said}
 
     return live
+
+
+def gist(said):
+    """Each job's lines, but for the wording that watches have improved, and the items that a follower now gets too."""
+
+    def plain(line):
+        line = re.sub(r',"items":.*', "}", line.replace("低于 $", "低于 "))
+        return {"Back in stock": "“Sold out” is gone", "已补货": "页面上的“Sold out”消失了"}.get(line, line)
+
+    return {name: sorted(map(plain, filter(None, text.splitlines()))) for name, text in said.items()}

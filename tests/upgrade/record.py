@@ -74,6 +74,7 @@ RECIPES = {
     ),
     "repaired": (f"new posts on {N}/redesigned", f"{N}/rebuilt 的价格低于 250 就告诉我"),
     "pasted key": (f"new posts on {N}/private?token={KEY}", None),
+    "missed key": (f"new posts on {N}/private?rsskey={KEY}", f"{N}/product?rsskey={KEY} 的价格低于 250 就告诉我"),
     "paused": (f"new posts on {N}/other", None),
     "pending": (f"new posts from {N}/other", None),
     "edited": (f"Send me new posts from {N}/list", None),

@@ -74,11 +74,11 @@ class Web:
         stage, (_, name, *rest) = self.stage, request.path.split("/")
         match name:
             case "rss" | "other":
-                return self._feed(name)
+                return self.feed(name)
             case "private":
-                return self._feed(name) if request.query.get("token") == KEY else Reply("", 403)
+                return self.feed(name) if KEY in request.query.values() else Reply("", 403)
             case "flaky":
-                return self._feed(name) if _IS_UP[stage] else Reply("", 404)
+                return self.feed(name) if _IS_UP[stage] else Reply("", 404)
             case "":
                 return '<link rel="alternate" type="application/rss+xml" href="/rss"><p>Welcome</p>'
             case "list":
@@ -117,7 +117,7 @@ class Web:
         numbers = range(10 + 5 * self.stage)[::-1][:12]
         return [(n, f"{_TOPICS[n % 5][0]} story {n}", f"Some {_TOPICS[n % 5][1]}.") for n in numbers]
 
-    def _feed(self, name):
+    def feed(self, name):
         items = "".join(
             f"<item><title>{title}</title><link>/post/{name}-{n}</link><description>{text}</description></item>"
             for n, title, text in self._posts()
