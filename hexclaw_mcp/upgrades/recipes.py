@@ -53,7 +53,7 @@ def recipe_of(script: str, prompt: str = "", is_stock: Callable[[str], bool] = l
         keys["think"] = prompt if source.calls("wake_agent") else ""
         keys["collect"] = bool(source.calls("kb_ingest", "kb_collect"))
         watch = read_watch(keys)
-    except (_Unknown, Refusal, SyntaxError, LookupError, ValueError):
+    except (_Unknown, Refusal, SyntaxError, LookupError, ValueError, TypeError, RecursionError):
         return None
     return Recipe(watch, _slot(watch, key) if key else None)
 

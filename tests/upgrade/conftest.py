@@ -71,10 +71,11 @@ def live(world, chat, web):
 
 
 def gist(said):
-    """Each job's lines, but for the wording that watches have improved, and the items that a follower now gets too."""
+    """Each job's lines, but for improved wording, a key that is now hidden, and the items that a follower now gets."""
 
     def plain(line):
         line = re.sub(r',"items":.*', "}", line.replace("低于 $", "低于 "))
+        line = re.sub("rsskey=.*", "rsskey=", line)
         return {"Back in stock": "“Sold out” is gone", "已补货": "页面上的“Sold out”消失了"}.get(line, line)
 
     return {name: sorted(map(plain, filter(None, text.splitlines()))) for name, text in said.items()}

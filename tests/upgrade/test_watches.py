@@ -1,5 +1,7 @@
 """A recipe's job becomes a watch once, safely, and can go back."""
 
+import random
+import re
 import threading
 from itertools import cycle
 
@@ -8,7 +10,7 @@ import pytest
 from harness.world import SteppedRunner
 from hexclaw_mcp.core.job import Edition
 from hexclaw_mcp.store import jobs
-from hexclaw_mcp.upgrades import watches
+from hexclaw_mcp.upgrades import recipes, watches
 from tests.upgrade.conftest import gist
 
 REMEMBERING = [
@@ -116,7 +118,7 @@ def test_a_tick_does_not_wait_and_what_it_tells_is_not_told_again(world, chat, h
     assert has_read.acquire(timeout=60)
     web.move_to(2)
     clock.advance(3600)
-    while not jobs.find(home.db, "threshold zh").last_success_at == clock():
+    while jobs.find(home.db, "threshold zh").last_success_at != clock():
         world.runner.step()
         world.runner.bell.wait(0.1)
     go.set()
@@ -158,3 +160,18 @@ def test_a_home_with_nothing_to_upgrade_gives_the_runner_no_work(world, chat, ho
     only()
     chat.start(prompt="new posts on http://192.0.2.1/rss")
     assert home.db.all("SELECT * FROM recipe_jobs") == []
+
+
+def test_a_script_that_only_resembles_a_recipes_is_read_without_a_crash(home):
+    """Any edit that turns a script into a watch looks at the script in this way."""
+    chance, read = random.Random(1), []
+    for job in jobs.page(home.db):
+        words = re.split(r'("[^"\n]*"|\w+)', jobs.version(home.db, job).script)
+        for _ in range(20):
+            changed = words.copy()
+            for _ in range(2):
+                changed[chance.randrange(1, len(words), 2)] = chance.choice(words[1::2])
+            read.append(recipes.recipe_of("".join(changed)))
+    assert {recipe is None for recipe in read} == {True, False}
+    assert recipes.recipe_of("URL = URL + URL\nstate_get(URL)") is None
+    assert recipes.recipe_of('mail_new("a", "b", "c", subject = "d")') is None
