@@ -22,8 +22,8 @@ from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.jobs import gate, notices
 from hexclaw_mcp.jobs.attempts import snapshot, trigger_of
 from hexclaw_mcp.jobs.background import Commit
-from hexclaw_mcp.repair import dossier, repair_states, rules, scripts, watches
-from hexclaw_mcp.repair.case import Case
+from hexclaw_mcp.repair import repair_states, rules, scripts, watches
+from hexclaw_mcp.repair.case import Case, evidence_of, read_ruling
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.store import recordings, repairs, runs, sources
 from hexclaw_mcp.store.repairs import Repair
@@ -75,7 +75,7 @@ class Mender:
             return partial(repair_states.withdraw, home, repair, "repairs_spent")
         if home.settings.model and not allowances.left(home, "daily_token_budget"):
             return self._out_of_tokens
-        evidence = dossier.evidence(self.case, self.sandbox)
+        evidence = evidence_of(self.case, self.sandbox)
         if not home.settings.model:
             return partial(repair_states.hand_to_agent, home, repair, evidence)
         return partial(self.offer, self._by_model(evidence))
@@ -83,7 +83,7 @@ class Mender:
     def consider(self, answer: str, author: Author, keys: Mapping[str, Any] | None = None) -> Candidate:
         """Validate a repairer's script, or the `keys` of its watch, and, if it needs no confirmation, prove it."""
         case, watch = self.case, self.case.job.spec.watch
-        script, rules_empty = dossier.read_ruling(answer, case)
+        script, rules_empty = read_ruling(answer, case)
         if keys is not None:
             if not watch:
                 raise ScriptError("This job has a script and no watch. Answer with the whole repaired script.")

@@ -26,7 +26,7 @@ def after_success(home: Home, job: Job) -> None:
     if not (repair := repairs.open_for(home.db, job.id)):
         return
     if repair.status != "on_probation":
-        _close(home, repair, "cancelled", "The job recovered by itself.")
+        _close(home, repair, "cancelled", "The job recovered, or went on without the source that it cannot read.")
         return
     _close(home, repair, "accepted", repair.detail)
     notice = {_RULED_EMPTY: "ruled_empty", _WATCH_DROPPED: "repaired_by_script"}.get(repair.detail, "repaired")

@@ -8,10 +8,9 @@ from typing import Any
 from hexclaw_mcp.core.outcomes import Outcome, RunRequest
 from hexclaw_mcp.core.zones import iso
 from hexclaw_mcp.repair import items
-from hexclaw_mcp.repair.behaviour import Behaviour, handed, new_items, said
+from hexclaw_mcp.repair.behaviour import Behaviour, ReadRow, cut_off, handed, is_like, new_items, said
 from hexclaw_mcp.repair.case import Case
 from hexclaw_mcp.repair.items import Listing
-from hexclaw_mcp.repair.rows import ReadRow, cut_off, is_like
 from hexclaw_mcp.repair.rules.source import filters_in
 from hexclaw_mcp.repair.texts import label, words
 from hexclaw_mcp.sandbox import Sandbox
@@ -27,7 +26,7 @@ _MERGED = "Its only_new key is the same for different items, so new ones would b
 
 def fault(case: Case, sandbox: Sandbox, request: RunRequest, trial: Outcome, *, rules_empty: bool) -> str | None:
     """`trial` is the traced outcome of `request`, on the live page with the job's memory."""
-    old = Behaviour.of_working_script(case, sandbox)
+    old = case.working(sandbox)
     new = Behaviour(sandbox, replace(request, replay=tuple(trial.recording)))
     return next(_ruling_faults(old, new) if rules_empty else _faults(old, new, trial), None)
 

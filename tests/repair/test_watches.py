@@ -182,3 +182,12 @@ def test_a_page_that_is_ruled_empty_is_quiet_until_items_return(world, chat, sit
 def test_a_page_that_still_has_its_items_is_not_ruled_empty(job, redesign, answer):
     redesign(cards(4, 3, 2, 1))
     assert "not empty" in answer(script="# PAGE_IS_EMPTY")
+
+
+def test_a_job_that_goes_on_without_a_source_is_not_said_to_have_recovered(world, chat, site, start, redesign):
+    site["/news"], site["/other"] = board(3, 2, 1), board(3, 2, 1, root="/other")
+    job = start("/news", "/other", selector="li.story")
+    redesign(cards(4, 3, 2, 1))
+    world.wait(24 * HOUR)
+    [repair] = chat.inspect_job(job=job)["repairs"]
+    assert (repair["status"], "went on without" in repair["detail"]) == ("cancelled", True)
