@@ -70,9 +70,11 @@ class Edit:
         new_words = word_marks(request.script) - word_marks(scripts[-1])
         if read and not set(read) & set(urls_in(scripts[-1])):  # Its addresses are put together as it runs.
             left.append(read[0])
+        if any(scope.down for scope in _in_use(request.memory)):  # An earlier move may be yet to be followed.
+            left += [url for url in earlier.left if url not in left + still_named]
         return Handover(
             edit=earlier.edit + 1,
-            since=job.last_success_at or job.created_at,
+            since=min([job.last_success_at or job.created_at, *_last_news(request.memory, left)]),
             settled_run=self._settled_run(request.memory, earlier),
             read=sorted(url_marks(named + read).union(earlier.read)),
             new_words=sorted(new_words),
@@ -121,6 +123,12 @@ def _in_use(memory: Memory) -> list[Scope]:
     scopes = list(memory.every_scope())
     latest = max((scope.edit for scope in scopes), default=0)
     return [scope for scope in scopes if scope.edit == latest]
+
+
+def _last_news(memory: Memory, left: list[str]) -> list[float]:
+    """A source may have been dead or frozen for long, while the job went on working."""
+    scopes = [memory.scopes[url] for url in left if url in memory.scopes] or _in_use(memory)
+    return [scope.news_at for scope in scopes if scope.news_at and left]
 
 
 def _rekeyed(own: Memory, learned: Memory) -> list[str]:

@@ -39,6 +39,8 @@ class Scope:
         self.key: str | None = memory.get("key")
         self.edit: int = memory.get("edit", _UNUSED if self.first_sight else 0)
         """How often the job had been edited when a run last used this scope."""
+        self.news_at: float = memory.get("news_at", 0)
+        """When its latest new item was published or, before there was one, when it was first seen."""
         self.was_tried: bool = memory.get("tried", False)
         """Whether an edit's trial has added to it since then."""
         self.down: list[str] = memory.get("down", [])
@@ -68,6 +70,7 @@ class Scope:
             "names": _latest(self.names, set(filter(None, present.values())), _NAMES_KEPT),
             "key": self.key,
             "edit": 0 if self.edit == _UNUSED else self.edit,
+            "news_at": self.news_at,
             "portion": self.portion,
             "blank": self.is_blank,
         }
@@ -100,7 +103,7 @@ class Handover:
     edit: int = 0
     """Its number. A job that was never edited has 0."""
     since: float = 0
-    """When the job last worked before it."""
+    """Up to when the job knows what was published on the pages that it has left."""
     settled_run: int | None = None
     """The last run before it that left nothing on its pages unsent."""
     read: list[str] = field(default_factory=list)
@@ -111,6 +114,8 @@ class Handover:
     """URLs that the script no longer names."""
     found_again: list[str] = field(default_factory=list)
     """New addresses at which its trial found items that the job knows."""
+    passed_over: dict[str, int] = field(default_factory=dict)
+    """New addresses at which it found none, and how many items there it could not tell to be old or new."""
     same_page: dict[str, str] = field(default_factory=dict)
     """A watched page's old address, and its new one."""
     rekeyed: list[str] = field(default_factory=list)
@@ -288,7 +293,7 @@ def _joined(stored: str, tried: Scope) -> str:
     both = {
         "seen": " ".join(scope.seen | tried.seen),
         "names": " ".join(dict.fromkeys(scope.names + tried.names)),
-        "down": [url for url in scope.down if url in tried.down],
+        "down": tried.down,
         "tried": scope.was_tried or not tried.seen.keys() <= scope.seen.keys(),
     }
     return json.dumps(json.loads(stored) | both)

@@ -62,20 +62,6 @@ def test_a_feed_that_moved_delivers_what_appeared_meanwhile(chat, site, other_si
     assert numbers_in(told(2)) == [9, 10, 11, 12, 13]
 
 
-def test_a_feed_that_moved_without_its_old_entries_is_read_by_its_dates(world, chat, site, clock, start, told):
-    def dated(**times):
-        items = (f"<item><title>{t}</title><pubDate>{formatdate(at)}</pubDate></item>" for t, at in times.items())
-        return f'<rss version="2.0"><channel><title>Notes</title>{"".join(items)}</channel></rss>'
-
-    began = clock()
-    site["/old"] = dated(Earlier=began - 60)
-    job = start(f"new posts on {site.url('/old')}")
-    site["/old"], site["/new"] = GONE, dated(Later=began + 60, Ancient=began - 9999)
-    world.wait(600)
-    edit(chat, job, prompt=f"new posts on {site.url('/new')}")
-    assert told() == "Later"
-
-
 def test_a_job_from_the_first_release_follows_a_move_too(home, chat, site, other_site, start, told):
     site["/old"] = posts(2, 1)
     job = start(f"new posts on {site.url('/old')}")
@@ -326,3 +312,40 @@ def test_calls_that_failed_are_run_again_after_the_edit_that_mends_the_script(ch
     chat.update_job(job=job, script=script.replace("KEY", "text"))
     chat.update_job(job=job, script=script.replace("KEY", "content"))
     assert [message["content"] for message in chat.inbox("result")] == ["hello", "hello"]
+
+
+def dated(**times):
+    items = (f"<item><title>{t}</title><pubDate>{formatdate(at)}</pubDate></item>" for t, at in times.items())
+    return f'<rss version="2.0"><channel><title>Notes</title>{"".join(items)}</channel></rss>'
+
+
+@pytest.mark.parametrize("old_address", ["gone", "frozen"])
+@pytest.mark.parametrize("others", [[], ["/other"]], ids=["alone", "one of two"])
+def test_a_feed_that_moved_without_its_old_entries_is_read_by_its_dates(
+    chat, site, clock, start, told, others, old_address
+):
+    def sentence(path):
+        return f"new posts on {' and '.join(map(site.url, [path, *others]))}"
+
+    began = clock()
+    site["/old"], site["/other"] = dated(Earlier=began - 9000), posts(1)
+    job = start(sentence("/old"))
+    site["/new"] = dated(Latest=began + 120, Later=began + 60, Before=began - 60, Ancient=began - 9999)
+    if old_address == "gone":
+        site["/old"] = GONE
+    told(2)
+    edit(chat, job, prompt=sentence("/new"))
+    assert re.findall("Latest|Later|Before|Ancient", told()) == ["Latest", "Later"]
+
+
+def test_a_page_gives_way_to_its_feed_though_the_titles_differ(chat, site, start, told):
+    def page(newest):
+        return (
+            news(*down_from(newest)).replace("</a>", " from the harbour office</a>").replace("/story/", "/post/Post-")
+        )
+
+    site["/"] = page(4)
+    job = start(f"new posts on {site.url()}")
+    site["/"], site["/rss"] = page(5), posts(*down_from(5))
+    edit(chat, job, prompt=f"new posts on {site.url('/rss')}")
+    assert numbers_in(told()) == [5]

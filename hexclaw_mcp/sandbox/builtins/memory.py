@@ -8,7 +8,7 @@ from hexclaw_mcp.core.memory import Memory, Scope, fingerprint
 from hexclaw_mcp.sandbox.heirs import FUNCTION, Heir, Sighting
 from hexclaw_mcp.sandbox.placeholders import as_first_seen
 from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.traits import as_text, is_newest_first, name_of, page_texts, pages_down, sources_of
+from hexclaw_mcp.sandbox.traits import as_text, is_newest_first, name_of, page_texts, pages_down, sources_of, time_of
 
 SAMPLE = 3
 _ENTRY_FIELDS = {"id", "title", "link", "published"}
@@ -37,6 +37,8 @@ def only_new(
         sightings.append(Sighting(item, identity, mark, name_of(item)))
     new = {position: each for position, each in enumerate(sightings) if memory.admit(each.mark, each.name)}
     memory.key, memory.edit, memory.is_blank = key_name, heir.edit, not memory.present
+    if memory.first_sight:
+        memory.news_at = run.request.now
     if memory.first_sight and first == "all":
         memory.kept = not trial
         return list(new)[:SAMPLE] if trial else _portion(run, memory, new)
@@ -63,6 +65,9 @@ def _portion(run: Run, memory: Scope, news: dict[int, Sighting]) -> list[int]:
         positions = positions[len(news) - count :] if from_end else positions[:count]
         memory.owed.update(news[position].mark for position in news.keys() - set(positions))
     memory.portion = (portion.size or 0) if memory.owed else 0
+    if positions and run.request.mode != "trial":
+        latest = max(time_of(news[position].item) or run.request.now for position in positions)
+        memory.news_at = max(memory.news_at, min(latest, run.request.now))
     return positions
 
 
