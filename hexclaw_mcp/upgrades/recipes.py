@@ -13,6 +13,7 @@ from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.secret_names import SECRET_MARK
 from hexclaw_mcp.core.urls import urls_in
 from hexclaw_mcp.core.watch import Watch, read_watch
+from hexclaw_mcp.sandbox.habits import python_tree
 from hexclaw_mcp.sandbox.placeholders import placeholder
 
 Keys = dict[str, Any]
@@ -42,7 +43,12 @@ class Slot:
 @dataclass(frozen=True)
 class Recipe:
     watch: Watch
-    slot: Slot | None = None
+    key: str
+    """Under which the script keeps a value that the watch keeps otherwise. Empty if they remember alike."""
+
+    @property
+    def slot(self) -> Slot | None:
+        return _slot(self.watch, self.key) if self.key else None
 
 
 def recipe_of(script: str, prompt: str = "", is_stock: Callable[[str], bool] = lambda _: False) -> Recipe | None:
@@ -53,19 +59,19 @@ def recipe_of(script: str, prompt: str = "", is_stock: Callable[[str], bool] = l
         keys["think"] = prompt if source.calls("wake_agent") else ""
         keys["collect"] = bool(source.calls("kb_ingest", "kb_collect"))
         watch = read_watch(keys)
-    except (_Unknown, Refusal, SyntaxError, LookupError, ValueError, TypeError, RecursionError):
+    except (_Unknown, Refusal, LookupError, ValueError, TypeError, RecursionError):
         return None
-    return Recipe(watch, _slot(watch, key) if key else None)
+    return Recipe(watch, key)
 
 
 def outline(script: str) -> str:
     """What a repair leaves alone, if all that it changes is selectors and paths."""
-    return re.sub(r"(?:\[(?:_|\d+)\]|\.get\(_\))+", "[_]", re.sub(_STRING, "_", ast.unparse(ast.parse(script))))
+    return re.sub(r"(?:\[(?:_|\d+)\]|\.get\(_\))+", "[_]", re.sub(_STRING, "_", ast.unparse(python_tree(script))))
 
 
 class _Script:
     def __init__(self, script: str) -> None:
-        self.tree = ast.parse(script)
+        self.tree = python_tree(script)
         assigned = (node for node in ast.walk(self.tree) if isinstance(node, ast.Assign))
         self.values = {ast.unparse(node.targets[0]): node.value for node in reversed(list(assigned))}
 
@@ -90,7 +96,7 @@ class _Script:
 
 
 def _keys(script: _Script, prompt: str, is_stock: Callable[[str], bool]) -> tuple[Keys, str]:
-    """The watch, and the key under which the script keeps a value that the watch keeps otherwise."""
+    """The watch's keys, and the recipe's `key`."""
     match script.tree.body, script.values:
         case [ast.Expr(ast.Call(args=[ast.Dict(values=[_, ast.Dict(values=[_, text])])]))], _:
             return {"kind": "reminder", "text": script.text(text)}, ""
@@ -211,8 +217,6 @@ def _plain(pattern: str) -> str:
 
 def _slot(watch: Watch, key: str) -> Slot:
     """The watch's keys are those of `sandbox/builtins/watches.py`."""
-    from hexclaw_mcp.pages.values import parse_number
-
     [url], reading = watch.urls, watch.reading(watch.urls[0])
     selector = reading.selector or ("$" if reading.form == "json" else "")
 
@@ -238,8 +242,14 @@ def _slot(watch: Watch, key: str) -> Slot:
         return slot(
             f"{watch.text or 'number'} on",
             lambda last: last and read(last[1] if isinstance(last[1], str) else json.dumps(last[1])),
-            unread(lambda shown: [parse_number(shown), shown]),
+            unread(_with_number),
         )
     sign, limit = ("<", watch.below) if watch.above is None else (">", watch.above)
     passed = f"{sign}{'=' * watch.or_equal} {limit}"
     return slot("limit passed on", lambda told: passed if told else "", lambda stored: stored == passed)
+
+
+def _with_number(shown: str) -> list[object]:
+    from hexclaw_mcp.pages.values import parse_number
+
+    return [parse_number(shown), shown]

@@ -1,11 +1,13 @@
-"""A job whose script a recipe wrote becomes a watch, if the two agree on its last good recording."""
+"""A job whose script a recipe wrote becomes a watch, if the two agree on its last good recording.
+
+Whatever needs the parsers or the compiler is done in a worker, since the runner would keep them loaded for months.
+"""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from hexclaw_mcp.compiler.scripts import script_of
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core import services
 from hexclaw_mcp.core.errors import Refusal
@@ -15,7 +17,6 @@ from hexclaw_mcp.core.memory import Memory, Scope
 from hexclaw_mcp.core.outcomes import Needs, Outcome, RunRequest
 from hexclaw_mcp.core.watch import Watch
 from hexclaw_mcp.sandbox import Sandbox
-from hexclaw_mcp.sandbox.builtins.watches import SOLD_OUT
 from hexclaw_mcp.store import job_states, jobs, recordings, runs, upgrades
 from hexclaw_mcp.upgrades.recipes import Recipe, outline, recipe_of
 
@@ -28,24 +29,18 @@ def conversion(home: Home, sandbox: Sandbox, job_id: str) -> Callable[[], None]:
     """Does the slow part, and gives what is to be committed."""
     job = jobs.find(home.db, job_id)
     spec, versions = job.spec, jobs.versions(home.db, job_id, last=job.version)
-    if spec.watch or spec.runtime != "starlark" or not _is_unedited(versions):
+    if spec.watch or spec.runtime != "starlark" or not (recipe := sandbox.call(_recipe, spec, versions)):
         return partial(_commit, home, job)
-
-    def is_stock(word: str) -> bool:
-        return bool(SOLD_OUT.fullmatch(word)) and word.casefold() not in spec.prompt.casefold()
-
-    if not (recipe := recipe_of(versions[-1].script, spec.prompt, is_stock)):
-        return partial(_commit, home, job)
-    script = _script(spec, recipe.watch)
+    script = sandbox.call(_script, spec, recipe.watch)
     if not _is_granted(sandbox.validate(script), spec):
         return partial(_commit, home, job)
     if not (outcome := _Replay.of(home, sandbox, job, versions[-1].script, recipe).agreed()):
         return partial(_commit, home, job)
     edition = Edition(script=script, author="recipe", reason=REASON, expected=outcome.found)
-    return partial(_commit, home, job, edition, recipe.watch)
+    return partial(_commit, home, job, edition, recipe)
 
 
-def _commit(home: Home, read: Job, edition: Edition | None = None, watch: Watch | None = None) -> None:
+def _commit(home: Home, read: Job, edition: Edition | None = None, recipe: Recipe | None = None) -> None:
     """A job that has changed meanwhile is read again. One that has only run is not: its state is taken as it is now."""
     db = home.db
     job = jobs.get(db, read.id)
@@ -53,24 +48,37 @@ def _commit(home: Home, read: Job, edition: Edition | None = None, watch: Watch 
         return
     if job.id in upgrades.recipe_jobs(db):
         upgrades.finish_recipe_job(db, job.id)
-        if edition:
-            carry_state(home, job.id, jobs.version(db, job).script, edition.script)
+        if edition and recipe:
+            _move_state(home, job.id, recipe, to_watch=True)
             jobs.add_version(db, job.id, edition, home.now())
-            job_states.set_spec(db, job.id, job.spec.but(watch=watch))
+            job_states.set_spec(db, job.id, job.spec.but(watch=recipe.watch))
 
 
 def carry_state(home: Home, job_id: str, current: str, script: str) -> None:
     """Nothing is done unless one of the scripts is a watch's, and the other a recipe's."""
     is_forward = bool(_KEEPS_A_VALUE.match(script))
     by_recipe, by_watch = (current, script) if is_forward else (script, current)
-    if not _KEEPS_A_VALUE.match(by_watch):
+    if _KEEPS_A_VALUE.match(by_watch) and (recipe := recipe_of(by_recipe, is_stock=lambda _: "= stock_" in by_watch)):
+        _move_state(home, job_id, recipe, is_forward)
+
+
+def _move_state(home: Home, job_id: str, recipe: Recipe, to_watch: bool) -> None:
+    if not (slot := recipe.slot):
         return
-    recipe = recipe_of(by_recipe, is_stock=lambda _: by_watch.startswith("items = stock"))
-    if slot := recipe and recipe.slot:
-        if is_forward:
-            upgrades.move_state(home.db, job_id, slot.script_key, slot.watch_key, slot.for_watch)
-        else:
-            upgrades.move_state(home.db, job_id, slot.watch_key, slot.script_key, slot.for_script)
+    if to_watch:
+        upgrades.move_state(home.db, job_id, slot.script_key, slot.watch_key, slot.for_watch)
+    else:
+        upgrades.move_state(home.db, job_id, slot.watch_key, slot.script_key, slot.for_script)
+
+
+def _recipe(spec: Spec, versions: list[Version]) -> Recipe | None:
+    from hexclaw_mcp.sandbox.builtins.watches import SOLD_OUT
+
+    def is_stock(word: str) -> bool:
+        """The person asked for stock, and it was the recipe that found these words on the page."""
+        return bool(SOLD_OUT.fullmatch(word)) and word.casefold() not in spec.prompt.casefold()
+
+    return recipe_of(versions[-1].script, spec.prompt, is_stock) if _is_unedited(versions) else None
 
 
 def _is_unedited(versions: list[Version]) -> bool:
@@ -88,6 +96,8 @@ def _is_unedited(versions: list[Version]) -> bool:
 
 
 def _script(spec: Spec, watch: Watch) -> str:
+    from hexclaw_mcp.compiler.scripts import script_of
+
     return script_of(watch, spec.language, "kb" in spec.deliver)
 
 
@@ -131,24 +141,28 @@ class _Replay:
         else:
             is_same = old.status == new.status == "success"
             everything = replace(self.request, memory=Memory.of(scopes=dict.fromkeys(own.scopes, Scope())))
-        is_same = is_same and bool(_said(old)) == bool(_said(new))
-        is_same = is_same and self._known(self._for_watch(own.after(old.memory))) == self._known(
-            self._for_watch(own).after(new.memory)
-        )
+        remembered = self._for_watch(own.after(old.memory)), self._for_watch(own).after(new.memory)
+        if not is_same or self._known(remembered[0]) != self._known(remembered[1]):
+            return None
         if watch.kind == "reminder":
-            is_same = is_same and old.content == new.content
-        return new if is_same and (watch.kind != "items" or self._choose_alike(everything)) else None
+            return new if old.content == new.content else None
+        is_same = bool(_said(old)) == bool(_said(new)) and (watch.kind != "items" or self._choose_alike(everything))
+        return new if is_same else None
 
     def _choose_alike(self, request: RunRequest) -> bool:
         """Whether they let the same items through when all are new."""
         plain = self.recipe.watch.but(think="", collect=False)
-        said = set(_said(self._run(request)).splitlines())
-        kept = self._run(request, plain).items
-        unfiltered = self._run(request, plain.but(include=(), exclude=(), where=())).items
-        return all((item in kept) == ((item.link if is_url(item.link) else item.title) in said) for item in unfiltered)
+        old, kept = self._run(request), self._run(request, plain)
+        unfiltered = self._run(request, plain.but(include=(), exclude=(), where=()))
+        said = set(_said(old).splitlines())
+        return old.status == kept.status == unfiltered.status and all(
+            (item in kept.items) == ((item.link if is_url(item.link) else item.title) in said)
+            for item in unfiltered.items
+        )
 
     def _run(self, request: RunRequest, watch: Watch | None = None) -> Outcome:
-        outcome = self.sandbox.run(replace(request, script=_script(self.spec, watch)) if watch else request)
+        script = self.sandbox.call(_script, self.spec, watch) if watch else request.script
+        outcome = self.sandbox.run(replace(request, script=script))
         if outcome.cause == "crash":
             raise Refusal(outcome.error)
         return outcome

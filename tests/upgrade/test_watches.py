@@ -2,6 +2,8 @@
 
 import random
 import re
+import subprocess
+import sys
 import threading
 from itertools import cycle
 
@@ -175,3 +177,24 @@ def test_a_script_that_only_resembles_a_recipes_is_read_without_a_crash(home):
     assert {recipe is None for recipe in read} == {True, False}
     assert recipes.recipe_of("URL = URL + URL\nstate_get(URL)") is None
     assert recipes.recipe_of('mail_new("a", "b", "c", subject = "d")') is None
+
+
+def test_the_runner_loads_no_parser_or_compiler_for_it(home, only):
+    only("json list en", "price en", "restock en")
+    program = """
+import sys
+from pathlib import Path
+from hexclaw_mcp.config.home import Home
+from hexclaw_mcp.sandbox import Sandbox
+from hexclaw_mcp.store import upgrades as rows
+from hexclaw_mcp.upgrades import watches
+home = Home(Path(sys.argv[1]))
+rows.finish(home.db, rows.KEYS)
+with Sandbox() as sandbox:
+    for job_id in rows.recipe_jobs(home.db):
+        watches.conversion(home, sandbox, job_id)()
+print(*sys.modules)
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", program, home.path], text=True).split()
+    assert all(job.spec.watch for job in jobs.page(home.db))
+    assert not {"hexclaw_mcp.pages", "hexclaw_mcp.compiler", "hexclaw_mcp.fetch"} & set(loaded)
