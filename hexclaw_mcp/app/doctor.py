@@ -63,19 +63,31 @@ def _settings(home: Home) -> Iterator[Finding]:
     yield "ok", f"Set: {changed}." if changed else f"All defaults. Change them in {home.config}.", ""
 
 
-def _database(home: Home) -> Iterator[Finding]:
-    if damage := integrity.damage(home.db):
-        raise Refusal(f"{home.db.path} is damaged: {damage}")
-    yield "ok", f"{home.db.path}, {home.db.path.stat().st_size / MIB:,.1f} MiB.", ""
-    if (free := shutil.disk_usage(home.path).free) < _LOW_DISK_BYTES:
+def _disk(home: Home) -> Iterator[Finding]:
+    free = shutil.disk_usage(home.path).free
+    if distress.is_disk_full(home):
+        yield "fault", f"The disk that holds {home.path} is full.", "Free some space, but leave that folder as it is."
+    elif free < _LOW_DISK_BYTES:
         yield "warning", f"Only {free // MIB} MiB of the disk is free.", "Make room, or runs cannot be recorded."
+
+
+def _database(home: Home) -> Iterator[Finding]:
+    if integrity.is_damaged(home.db_path):
+        distress.note_damage(home)
+        salvage = "Close your chats and run `hexclaw-mcp doctor --salvage`."
+        yield "fault", f"{home.db_path} is damaged.", f"{salvage} It keeps all that can be read, and the damaged file."
+    elif fault := integrity.damage_in(home.db):
+        raise fault
+    else:
+        yield "ok", f"{home.db_path}, {home.db_path.stat().st_size / MIB:,.1f} MiB.", ""
 
 
 def _home(home: Home) -> Iterator[Finding]:
     for trouble in listing.troubles(App(home)):
-        is_past = trouble != distress.trouble(home)
-        fix = "Run `hexclaw-mcp inbox`, which clears this." if is_past else f"See {home.path / 'runner.log'}."
-        yield "warning" if is_past else "fault", trouble, fix
+        if trouble != distress.trouble(home):
+            yield "warning", trouble, "Run `hexclaw-mcp inbox`, which clears this."
+        elif trouble != distress.DAMAGED and not distress.is_disk_full(home):  # Those have checks of their own.
+            yield "fault", trouble, f"See {home.path / 'runner.log'}."
     for other in set(passed_over()) - {home.path}:
         move = f'Move them with `hexclaw-mcp --home "{other}" export FILE` and `hexclaw-mcp import FILE`.'
         yield "warning", f"{other} holds other jobs, which do not run.", move
@@ -228,11 +240,8 @@ def _service(home: Home) -> Iterator[Finding]:
 Checks = dict[str, tuple[Callable[[Home], Iterator[Finding]], str]]
 _BASICS: Checks = {
     "settings": (_settings, "Correct or remove that setting in {config}."),
-    "database": (
-        _database,
-        "Close your chats, run `hexclaw-mcp stop`, and copy {home} somewhere safe. Then restore hexclaw.db from a "
-        "backup. Without one, try `hexclaw-mcp export FILE`, move hexclaw.db* aside, and `hexclaw-mcp import FILE`.",
-    ),
+    "disk": (_disk, "Check that {home} can be read."),
+    "database": (_database, "Leave the file where it is. Check that the disk has room and that {home} can be written."),
 }
 _ON_BASICS: Checks = {
     "time zone": (_time_zone, "Set `timezone` in {config}."),

@@ -47,6 +47,7 @@ class Home:
     def __init__(self, path: Path | None = None, clock: Clock = time.time) -> None:
         self.path = (path or default_path()).expanduser().absolute()
         self.config = self.path / "config.toml"
+        self.db_path = self.path / _DATABASE
         self.now = clock
         self._settings: tuple[object, Settings] | None = None
         self._db: Database | None = None
@@ -60,7 +61,7 @@ class Home:
             if not (self._db and self._db.is_current):
                 self._make_folder()
                 if not (self._db and self._db.in_transaction):
-                    self._db = Database(self.path / _DATABASE)
+                    self._db = Database(self.db_path)
             return self._db
 
     @property

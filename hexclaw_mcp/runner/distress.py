@@ -23,6 +23,7 @@ from hexclaw_mcp.store.database import DatabaseError
 from hexclaw_mcp.store.integrity import is_lock
 
 FILE = "runner.trouble"
+DAMAGED = "The database is damaged. Run `hexclaw-mcp doctor` for what to do."
 _LOCK_PATIENCE_S = 5 * limits.MINUTE
 _RESEND_S = 10 * limits.MINUTE
 _NO_ROOM_BYTES = limits.MIB
@@ -37,11 +38,21 @@ log = logging.getLogger(__name__)
 def trouble(home: Home) -> str:
     """What a front end should say of the disk and the database, if anything."""
     with suppress(OSError):
-        if shutil.disk_usage(home.path).free < _NO_ROOM_BYTES:
+        if is_disk_full(home):
             return f"The disk that holds {home.path} is full, so jobs are held up. Free some space."
         # A full disk often takes a file's name and not its text.
         return (home.path / FILE).read_text("utf-8", "replace") or "Jobs are held up: the disk is full or failing."
     return ""
+
+
+def is_disk_full(home: Home) -> bool:
+    return shutil.disk_usage(home.path).free < _NO_ROOM_BYTES
+
+
+def note_damage(home: Home) -> None:
+    """Have every front end say so, until a runner starts and finds the database whole."""
+    with suppress(OSError):
+        (home.path / FILE).write_text(DAMAGED, "utf-8")
 
 
 class Distress:

@@ -1,18 +1,28 @@
 """Whether the database file is whole."""
 
 import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 from hexclaw_mcp.store.database import Database
 
 
-def damage(db: Database) -> str | None:
-    verdict: str = db.value("PRAGMA quick_check(1)")
-    return None if verdict == "ok" else verdict
+def is_damaged(file: Path) -> bool:
+    """Only by SQLite's own verdict. A file that cannot be opened, as on a full disk, may well be whole."""
+    try:
+        with closing(sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)) as connection:
+            return not _is_whole(connection)
+    except sqlite3.DatabaseError as error:
+        return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def _is_whole(connection: sqlite3.Connection) -> bool:
+    return bool(connection.execute("PRAGMA quick_check(1)").fetchall()[0][0] == "ok")
 
 
 def damage_in(db: Database) -> sqlite3.DatabaseError | None:
     try:
-        return sqlite3.DatabaseError("database disk image is malformed") if damage(db) else None
+        return None if _is_whole(db.connection) else sqlite3.DatabaseError("database disk image is malformed")
     except sqlite3.DatabaseError as error:
         return None if is_lock(error) else error
 

@@ -1,4 +1,7 @@
 import json
+import shutil
+import sqlite3
+from types import SimpleNamespace
 
 import pytest
 
@@ -38,6 +41,18 @@ def test_a_damaged_database_is_reported_and_left_as_it_is(cli, tmp_path):
     database.write_bytes(b"not a database" * 100)
     assert list(faults(cli, HEXCLAW_HOME=str(database.parent))) == ["database"]
     assert database.read_bytes() == b"not a database" * 100
+
+
+@pytest.mark.parametrize("free", [0, 2**40])
+def test_a_database_that_only_cannot_be_opened_is_not_called_damaged(cli, monkeypatch, free):
+    def cannot_map_its_journal(*_, **__):
+        raise sqlite3.OperationalError("disk I/O error")
+
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free))
+    monkeypatch.setattr(sqlite3, "connect", cannot_map_its_journal)
+    first, *_ = found = faults(cli).values()
+    assert ("is full" in first and "Free some space" in first) == (not free)
+    assert not [word for word in ("damaged", "aside", "backup", "salvage") if word in " ".join(found)]
 
 
 @pytest.mark.parametrize(("status", "verdict"), [(200, "ok"), (404, "warning"), (401, "fault")])
