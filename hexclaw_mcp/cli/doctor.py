@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from hexclaw_mcp.app import App
 from hexclaw_mcp.app.doctor import examine
 from hexclaw_mcp.cli.output import Exit, json_option, print_aside, print_result
 from hexclaw_mcp.config import environment
@@ -13,12 +14,21 @@ from hexclaw_mcp.core.strings import lines
 
 @click.command()
 @click.option("--forget", multiple=True, metavar="NAME", help="Forget a variable saved for the runner, or `all`.")
+@click.option("--salvage", is_flag=True, help="Make a damaged database again from all that can be read.")
 @json_option
-def doctor(forget: tuple[str, ...], as_json: bool) -> None:
+def doctor(forget: tuple[str, ...], salvage: bool, as_json: bool) -> None:
     """Check the setup, and print the fix for each fault. Spends no tokens and sends no message."""
     home = Home()
     if forget:
         print_aside(f"Forgot {', '.join(environment.forget(home, forget)) or 'nothing'}.")
+    if salvage:
+        from hexclaw_mcp.app.salvage import salvage_database
+
+        app = App(home)
+        with app.sandbox:
+            salvaged = salvage_database(app)
+        print_result(salvaged, str(salvaged), as_json)
+        return
     checks = list(examine(home))
     shown = (
         lines(
