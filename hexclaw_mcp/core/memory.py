@@ -22,6 +22,7 @@ _ONLY_TRIED = -1
 _UNUSED = -2
 
 T = TypeVar("T")
+_encode = json.JSONEncoder(ensure_ascii=False).encode  # json.dumps would make a new encoder for each value.
 
 
 def fingerprint(identity: str, size: int = 8) -> str:
@@ -175,12 +176,14 @@ class Memory:
         bookmarks: Mapping[str, Bookmark] = {},
         handover: Handover | None = None,
     ) -> "Memory":
-        return cls(
-            {_STATE + key: json.dumps(value, ensure_ascii=False) for key, value in state.items()}
-            | {_SEEN + name: scope.stored() for name, scope in scopes.items()}
-            | {_CONNECTOR + source: bookmark.stored() for source, bookmark in bookmarks.items()}
-            | ({_HANDOVER: json.dumps(asdict(handover))} if handover else {})
-        )
+        rows = {_STATE + key: _encode(value) for key, value in state.items()}
+        for name, scope in scopes.items():
+            rows[_SEEN + name] = scope.stored()
+        for source, bookmark in bookmarks.items():
+            rows[_CONNECTOR + source] = bookmark.stored()
+        if handover:
+            rows[_HANDOVER] = json.dumps(asdict(handover))
+        return cls(rows)
 
     def __bool__(self) -> bool:
         return bool(self.rows)
@@ -281,8 +284,10 @@ class WorkingMemory:
 
     def add(self, changes: Memory) -> None:
         rows = self.now.rows
-        self.size += changes.size - Memory({key: rows[key] for key in changes.rows if key in rows}).size
-        rows.update(changes.rows)
+        for key, stored in changes.rows.items():
+            if (old := rows.get(key)) != stored:
+                self.size += len(stored.encode()) + (len(key.encode()) if old is None else -len(old.encode()))
+                rows[key] = stored
 
     def changes(self) -> Memory:
         return Memory({key: stored for key, stored in self.now.rows.items() if self._before.rows.get(key) != stored})
