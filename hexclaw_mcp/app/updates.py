@@ -87,8 +87,16 @@ def _update(
             job_states.drop_pending(db, job.id)
         waits = _apply_or_hold(home, job, change)
     answer = wake_and_answer(app, "draft" if waits else "updated", job.id, trial)
-    note = lines(_word_on_watch(base.spec, change.spec, cleaned.request), answer.note)
+    note = lines(_word_on_watch(base.spec, change.spec, cleaned.request), *_passed_over(change), answer.note)
     return answer.model_copy(update={"comparison": comparison, "note": note or None})
+
+
+def _passed_over(change: Change) -> list[str]:
+    counts = change.edition.memory.handover.passed_over if change.edition else {}
+    return [
+        f"{count:,} item(s) now on {url or 'its new page'} will not be sent: nothing tells whether they are old or new."
+        for url, count in counts.items()
+    ]
 
 
 def _word_on_watch(old: Spec, new: Spec, request: Request) -> str:

@@ -349,3 +349,13 @@ def test_a_page_gives_way_to_its_feed_though_the_titles_differ(chat, site, start
     site["/"], site["/rss"] = page(5), posts(*down_from(5))
     edit(chat, job, prompt=f"new posts on {site.url('/rss')}")
     assert numbers_in(told()) == [5]
+
+
+def test_an_edit_says_how_many_items_it_cannot_tell_to_be_new(chat, site, start):
+    site["/old"] = posts(2, 1)
+    job = start(f"new posts on {site.url('/old')}")
+    site["/old"], site["/new"], site["/moved"] = GONE, posts(5, 4, 3), posts(6, 5, 4, 3)
+    answer = chat.update_job(job=job, prompt=f"new posts on {site.url('/new')}")
+    assert f"3 item(s) now on {site.url('/new')} will not be sent" in answer["note"]
+    chat.confirm_job(job=job)
+    assert "will not be sent" not in chat.update_job(job=job, prompt=f"new posts on {site.url('/moved')}").text
