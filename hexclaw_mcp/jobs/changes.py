@@ -21,6 +21,8 @@ def apply(home: Home, job: Job, change: Change) -> None:
         job_states.drop_pending(db, job.id)
         delivery.retarget(home, job.id, new.deliver + new.alert_to)
     job = jobs.find(db, job.id)
+    if new.after != old.after:
+        graph.hand_over_held(home, job)
     retimed = (new.ticks, new.anchor) != (old.ticks, old.anchor)
     if change.paused:
         if job.status == "active" or retimed:

@@ -26,20 +26,32 @@ def pass_on(home: Home, job: Job, run_id: int, title: str, content: str, items: 
     )
     round_ = run.round if run and run.round else run_id
     for follower in followers:
-        after = follower.after
-        if len(after) == 1:
+        if len(follower.after) == 1:
             _queue(home, follower, round_, result)
             continue
-        in_rounds = _has_one_source(home, after)
+        in_rounds = _has_one_source(home, follower.after)
         triggers.add_input(db, follower.id, job.id, round_ if in_rounds else run_id, result)
-        held = triggers.inputs(db, follower.id, round_ if in_rounds else None)
-        if awaited := [each for each in after if each not in held]:
-            if triggers.trim_inputs(db, follower.id, job.id) and not in_rounds:
-                _tell_unjoined(home, follower, job, awaited)
-        else:
-            by_name = {jobs.find(db, each).name: _joined(list(map(json.loads, held[each]))) for each in after}
-            _queue(home, follower, round_, json.dumps(by_name, ensure_ascii=False))
-            triggers.use_inputs(db, follower.id, round_ if in_rounds else None)
+        awaited = _join(home, follower, round_, round_ if in_rounds else None)
+        if awaited and triggers.trim_inputs(db, follower.id, job.id) and not in_rounds:
+            _tell_unjoined(home, follower, job, awaited)
+
+
+def hand_over_held(home: Home, job: Job) -> None:
+    """After an edit of whom it follows, the results that it holds may be all that it needs."""
+    if job.after:
+        _join(home, job, None, None)
+
+
+def _join(home: Home, follower: Job, round_: int | None, of_round: int | None) -> list[str]:
+    """Queue a run with the results that it holds, of one round or of all; or give the jobs that it still awaits."""
+    db, held = home.db, triggers.inputs(home.db, follower.id, of_round)
+    if awaited := [each for each in follower.after if each not in held]:
+        return awaited
+    by_name = {jobs.find(db, each).name: _joined(list(map(json.loads, held[each]))) for each in follower.after}
+    given = by_name if len(by_name) > 1 else next(iter(by_name.values()))
+    _queue(home, follower, round_, json.dumps(given, ensure_ascii=False))
+    triggers.use_inputs(db, follower.id, of_round)
+    return []
 
 
 def _joined(results: list[dict[str, Any]]) -> Mapping[str, object]:
@@ -96,7 +108,7 @@ def _has_one_source(home: Home, after: tuple[str, ...]) -> bool:
     return sum(not job.after for job in upstream(home, after)) == 1
 
 
-def _queue(home: Home, job: Job, round_: int, trigger: str) -> None:
+def _queue(home: Home, job: Job, round_: int | None, trigger: str) -> None:
     db, now = home.db, home.now()
     if runs.count_unfinished(db, job.id) < TRIGGER_BACKLOG:
         runs.enqueue(db, job.id, "trigger", now, scheduled_for=now, trigger=trigger, round=round_)

@@ -90,7 +90,7 @@ def _only_number(watch: Watch, pages: Pages, page: Page, look: Look) -> str:
 
 
 def _labels_of_stock(_: Exchange, text: str) -> int:
-    from hexclaw_mcp.sandbox.builtins.watches import SOLD_OUT
+    from hexclaw_mcp.sandbox.builtins.watches.values import SOLD_OUT
 
     return len(SOLD_OUT.findall(text))
 

@@ -216,7 +216,7 @@ def _plain(pattern: str) -> str:
 
 
 def _slot(watch: Watch, key: str) -> Slot:
-    """The watch's keys are those of `sandbox/builtins/watches.py`."""
+    """The watch's keys are those of `sandbox/builtins/watches/`."""
     [url], reading = watch.urls, watch.reading(watch.urls[0])
     selector = reading.selector or ("$" if reading.form == "json" else "")
 

@@ -57,6 +57,15 @@ def test_every_result_that_came_while_it_waited_reaches_the_follower(chat, form,
     assert given["b"] == {"title": "b", "content": "hello"}
 
 
+def test_a_result_that_waited_for_another_job_arrives_once_that_job_is_no_longer_followed(chat):
+    for name in "ab":
+        chat.start(HELLO, "@yearly", name=name)
+    follower = chat.start(ECHO, "@after a, b")
+    chat.run_job(job="a")
+    chat.update_job(job=follower, schedule="@after a")
+    assert payloads(chat, follower) == [{"title": "a", "content": "hello"}]
+
+
 def test_a_follower_that_can_hold_no_more_says_so_once(world, chat):
     chat.start(HELLO, "* * * * *", name="a", deliver=["kb"])
     chat.start(HELLO, "@yearly", name="b")

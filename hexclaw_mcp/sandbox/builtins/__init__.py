@@ -9,8 +9,9 @@ from typing import Any, get_args, get_origin
 
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.sandbox import sources
-from hexclaw_mcp.sandbox.builtins import articles, clock, markup, memory, results, text, watches, web
+from hexclaw_mcp.sandbox.builtins import articles, clock, markup, memory, results, text, web
 from hexclaw_mcp.sandbox.builtins.connectors import feishu, github, mail, yuque
+from hexclaw_mcp.sandbox.builtins.watches import lists, values
 
 _TYPE_NAMES = {
     str: "text",
@@ -74,12 +75,12 @@ BUILTINS = {
     "yuque_new": Builtin(yuque.yuque_new, host=yuque.host),
     "feishu_new": Builtin(feishu.feishu_new, host=feishu.host),
     "mail_new": Builtin(mail.mail_new, host=mail.host),
-    "new_items": Builtin(watches.new_items),
-    "page_changes": Builtin(watches.page_changes),
-    "word_changes": Builtin(watches.word_changes),
-    "number_changes": Builtin(watches.number_changes),
-    "stock_changes": Builtin(watches.stock_changes),
-    "outages": Builtin(watches.outages),
+    "new_items": Builtin(lists.new_items),
+    "page_changes": Builtin(values.page_changes),
+    "word_changes": Builtin(values.word_changes),
+    "number_changes": Builtin(values.number_changes),
+    "stock_changes": Builtin(values.stock_changes),
+    "outages": Builtin(values.outages),
     "select": Builtin(markup.select, traced=True, reads_pages=True),
     "html_text": Builtin(markup.html_text, reads_pages=True),
     "article_text": Builtin(markup.article_text, reads_pages=True),

@@ -1,0 +1,202 @@
+"""The new items of feeds, pages' rows, JSON and connectors."""
+
+import re
+from collections import Counter
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.core.memory import fingerprint
+from hexclaw_mcp.core.strings import clip, one_line
+from hexclaw_mcp.pages import feeds, filters, rows
+from hexclaw_mcp.pages.text import html_text
+from hexclaw_mcp.pages.values import standard_time
+from hexclaw_mcp.sandbox.builtins import markup, memory
+from hexclaw_mcp.sandbox.builtins.watches.places import (
+    News,
+    Place,
+    Unreadable,
+    decoded,
+    lost,
+    read_each,
+    selected,
+)
+from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.session import Page
+
+_SUMMARY_CHARS = 2000
+_SAMPLES = 9
+_STORIES = "stories told"
+_STORIES_KEPT = 2000
+_WHOLE_FEED = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF)\s*>|jsonfeed\.org")
+
+
+def new_items(
+    run: Run,
+    sources: str | list[Any],
+    found: list[Any] | None = None,
+    include: list[Any] | None = None,
+    exclude: list[Any] | None = None,
+    where: list[Any] | None = None,
+) -> list[News]:
+    """`found` are more items that are new already, such as a connector's."""
+    conditions = where or []
+    sampled: list[News] = []
+
+    def is_wanted(item: News) -> bool:
+        words = f"{item['title']}\n{item.get('whole') or item['summary']}"
+        # A release's notes often speak of the candidates before it.
+        excluded = filters.mentions(item["title"] if "prerelease" in item else words, map(str, exclude or ()))
+        return not excluded and (not include or filters.mentions(words, map(str, include)))
+
+    def wanted(items: list[News]) -> list[News]:
+        return _meeting(list(filter(is_wanted, map(_summarised, items))), [c for c in conditions if _reads_words(c)])
+
+    def read(source: Place, page: Page) -> list[News]:
+        # A row that fails a condition is not taken as seen: its price may yet fall.
+        items = _meeting(_items_of(run, source, page, conditions), [c for c in conditions if not _reads_words(c)])
+        fresh = [items[position] for position in memory.only_new(run, items, "id", source.url)]
+        run.traced("only_new", {"items": items, "key": "id", "scope": source.url}, fresh)
+        if len(fresh) == len(items) and not source.selector:
+            fresh = _without_renumbered(run, source, fresh)
+        if not (news := wanted(fresh)) and _is_first_trial(run, source):
+            news = wanted(items)[: memory.SAMPLE]
+        if _is_first_trial(run, source):
+            news = news[: max(_SAMPLES - len(sampled), 0)]
+            sampled.extend(news)
+        links = Counter(item["link"] for item in items)
+        return [item | {"source": source.url * (links[item["link"]] == 1)} for item in news]
+
+    given = [_from_connector(item) for item in found or ()]
+    news = read_each(run, sources, read) + _meeting(wanted(given), [c for c in conditions if not _reads_words(c)])
+    return [
+        {key: value for key, value in item.items() if key != "source"}
+        | {"summary": clip(item["summary"], _SUMMARY_CHARS)}
+        for item in _each_story_once(run, news)
+    ]
+
+
+def _items_of(run: Run, source: Place, page: Page, conditions: list[Any]) -> list[News]:
+    base = page.exchange.final_url
+    if source.css is None and source.path is None:
+        return _entries_of(run, page)
+    if source.css is not None:
+        if not source.allow_empty:
+            selected(run, page, source.css)
+        found = rows.html_rows(page.text, source.css, source.fields, base)
+    else:
+        document = decoded(run, page)
+        found = rows.json_rows(document, source.selector, source.fields, base) or []
+        if not found and rows.value_at(document, rows.steps_of(source.selector)) == []:
+            return []
+    if not found and source.allow_empty:
+        return []
+    if not found:
+        raise lost(f"no rows with a title or a link are at {source.selector!r}")
+    items = [dict(row) for row in found]
+    for name in source.fields:
+        filled = sum(_value_of(item, name) not in ("", None) for item in items)
+        is_needed = (
+            name in ("id", "title", "link")
+            or _is_first_trial(run, source)
+            or any(_needs(condition, name) for condition in conditions)
+        )
+        if is_needed and not filled:
+            raise lost(f"no row has the field {name!r} ({source.fields[name]!r})")
+        if filled in (0, len(items)):  # One that only some rows have may rightly be missing from all.
+            run.lookups.note("field", name, None, bool(filled))
+    return items
+
+
+def _without_renumbered(run: Run, source: Place, entries: list[News]) -> list[News]:
+    """A feed that changes its format or its generator gives every entry another id, and keeps its link and title.
+
+    One that reuses a link and a title for its news, as a forecast does, gives them another date or another text.
+    """
+    before = next((page for page in run.request.previous if page.url == source.url and page.status == 200), None)
+    if not entries or not before or not (feed := feeds.read_feed(before.body, before.final_url)):
+        return entries
+
+    def traits(entry: Any) -> tuple[object, ...]:
+        version = standard_time(entry["published"]) or one_line(html_text(entry["summary"] or entry["content"]))
+        return _story_of(entry["link"]), entry["title"], version
+
+    seen = run.scope(source.url).seen
+    known = {traits(entry) for entry in feed.entries if fingerprint(entry["id"] or entry["link"]) in seen}
+    return [entry for entry in entries if traits(entry) not in known]
+
+
+def _is_first_trial(run: Run, source: Place) -> bool:
+    return run.request.mode == "trial" and run.scope(source.url).first_sight
+
+
+def _needs(condition: Any, name: str) -> bool:
+    """Whether no row could meet the condition without that field."""
+    return bool(condition["field"] == name and condition["op"] not in ("!=", "not contains"))
+
+
+def _entries_of(run: Run, page: Page) -> list[News]:
+    try:
+        entries = markup.feed_parse(run, page.text, allow_empty=True)
+    except Refusal as refusal:
+        raise Unreadable(str(refusal)) from None
+    if not entries and not _WHOLE_FEED.search(page.text):
+        raise Unreadable("the feed is cut short")
+    return [dict(entry) for entry in run.traced("feed_parse", {"text": page.text}, entries)]
+
+
+def _summarised(item: News) -> News:
+    """Only what is new is worth taking out of its markup."""
+    if "content" not in item:
+        return item
+    summary = html_text(item["summary"] or item["content"])
+    title = item["title"] or clip(one_line(summary), 200)
+    return item | {"title": title, "summary": summary, "content": item["content"] or item["summary"]}
+
+
+def _from_connector(item: Any) -> News:
+    whole, has_link = item.get("content", ""), item["link"].startswith("http")
+    summary = whole if has_link else f"{item.get('author', '')}\n{clip(whole, 300)}".strip()
+    shown = {"summary": summary, "whole": whole, "link": item["link"], "source": "connector" * has_link}
+    return {key: value for key, value in item.items() if key != "content"} | shown
+
+
+def _reads_words(condition: Any) -> bool:
+    return condition["field"] in ("title", "summary")
+
+
+def _value_of(item: News, name: str) -> Any:
+    return item.get("fields", {}).get(name, item.get(name))
+
+
+def _meeting(items: list[News], conditions: list[Any]) -> list[News]:
+    columns = {each["field"]: [_value_of(item, each["field"]) for item in items[:50]] for each in conditions}
+    return [
+        item
+        for item in items
+        if all(filters.meets(_value_of(item, c["field"]), c["op"], c["value"], columns[c["field"]]) for c in conditions)
+    ]
+
+
+def _each_story_once(run: Run, news: list[News]) -> list[News]:
+    """A story is known by its link. Within one source it is the source that says what is new."""
+    if not news:
+        return news
+    told = dict(entry.split() for entry in memory.state_get(run, _STORIES, []))
+    kept = []
+    for item in news:
+        story, source = fingerprint(_story_of(item["link"]), 6), fingerprint(item["source"], 3)
+        if not (item["link"] and item["source"]) or told.setdefault(story, source) == source:
+            kept.append(item)
+    if run.request.mode != "trial":
+        memory.state_set(run, _STORIES, [" ".join(entry) for entry in told.items()][-_STORIES_KEPT:])
+    return kept
+
+
+def _story_of(link: str) -> str:
+    try:
+        parts = urlsplit(link)
+    except ValueError:
+        return link
+    query = sorted(pair for pair in parse_qsl(parts.query, True) if not pair[0].lower().startswith("utm_"))
+    return repr((parts.netloc.lower().removeprefix("www."), parts.path.rstrip("/"), query, parts.fragment))

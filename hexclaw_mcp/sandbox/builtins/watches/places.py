@@ -1,0 +1,95 @@
+"""Fetching a watch's sources, and going on when some cannot be read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import Refusal
+from hexclaw_mcp.sandbox.builtins import markup, results, text, web
+from hexclaw_mcp.sandbox.failures import Failure
+from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.session import Page, Request
+from hexclaw_mcp.sandbox.sources import source_failed
+
+News = dict[str, Any]
+
+_TIMEOUT_S = 20
+
+
+@dataclass(frozen=True)
+class Place:
+    """A source as a script gives it: a URL, or a dict with `url`, either `css` or `path` (into JSON), and `fields`."""
+
+    url: str
+    css: str | None = None
+    path: str | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+    allow_empty: bool = False
+
+    @property
+    def selector(self) -> str:
+        return self.css or self.path or ""
+
+
+class Unreadable(Refusal):
+    """The source gave something else than its page, which no other selector would mend."""
+
+
+def places_of(given: str | list[Any]) -> list[Place]:
+    listed = given if isinstance(given, list) else [given]
+    if len(listed) > limits.WATCH_SOURCES:
+        raise Refusal(f"That is over the limit of {limits.WATCH_SOURCES} sources. Split them among several jobs")
+    return [Place(**each) if isinstance(each, dict) else Place(str(each).strip()) for each in listed]
+
+
+def fetch_each(run: Run, sources: list[Place], timeout_s: float) -> list[Page]:
+    requests = [Request("GET", source.url) for source in sources]
+    if len(requests) > 1:
+        run.session.prefetch(requests, timeout_s, run.deadline)
+    return [web.fetch(run, request, timeout_s) for request in requests]
+
+
+def read_each(run: Run, given: str | list[Any], read: Callable[[Place, Page], list[News]]) -> list[News]:
+    """A source that is down holds up no other. One that no longer fits its selector does, until repair has tried."""
+    sources, news, faults = places_of(given), [], {}
+    for source, page in zip(sources, fetch_each(run, sources, _TIMEOUT_S), strict=True):
+        try:
+            if page.exchange.status != 200:
+                raise Unreadable(page.exchange.error or f"HTTP {page.exchange.status}")
+            news += read(source, page)
+        except Unreadable as refusal:
+            faults[source.url] = str(refusal)
+        except Refusal as refusal:
+            if len(sources) == 1 or source.url not in run.request.given_up:
+                run.unreadable = page
+                raise Failure(f"{source.url}: {refusal}", "empty" if _is_breakage(refusal) else "script") from None
+            faults[source.url] = str(refusal)
+    if sources and len(faults) == len(sources):
+        raise Failure("; ".join(f"{url}: {why}" for url, why in list(faults.items())[:5]))
+    for url, why in faults.items():
+        source_failed(run, url, why)
+        results.log(run, f"Cannot read {url}: {why}")
+    return news
+
+
+def _is_breakage(refusal: Refusal) -> bool:
+    return isinstance(refusal, Failure) and refusal.cause == "empty"
+
+
+def lost(what: str) -> Failure:
+    return Failure(f"{what}. The page has probably changed", "empty")
+
+
+def decoded(run: Run, page: Page) -> Any:
+    try:
+        return run.traced("json_decode", {"text": page.text}, text.json_decode(run, page.text))
+    except Refusal as refusal:
+        raise Unreadable(str(refusal)) from None
+
+
+def selected(run: Run, page: Page, css: str) -> list[dict[str, str]]:
+    if found := run.traced("select", {"html": page.text, "css": css}, markup.select(run, page.text, css, True)):
+        run.lookups.note("select", css, page, True)
+        return found
+    raise lost(f"the selector {css!r} found nothing")
