@@ -21,7 +21,7 @@ class Toolbox:
     wake_id: str
     skill_folders: tuple[str, ...] = ()
 
-    def page(self, url: str) -> sources.Page:
+    def page(self, url: str) -> sources.FetchedSource:
         spec = self.job.spec
         return sources.fetch(self.sandbox, url, spec.hosts, vault.secrets(self.home, spec.secrets))
 

@@ -119,7 +119,7 @@ def _run_in_focus(app: App, job: Job, run_id: int | None) -> Run | None:
 def _outlines(app: App, recording: Sequence[Exchange]) -> list[PageOutline]:
     """The first page, and those nearest to where the run ended."""
     shown = [*recording[:1], *recording[1:][1 - PAGES_OUTLINED :]]
-    return [sources.outline_of(app.sandbox, sources.Page(exchange.url, exchange)) for exchange in shown]
+    return [sources.outline_of(app.sandbox, sources.FetchedSource(exchange.url, exchange)) for exchange in shown]
 
 
 def show_script(app: App, reference: str, number: int | None = None) -> ScriptView:
@@ -159,7 +159,7 @@ def with_current_script(app: App, reference: str, answer: Answer) -> Answer:
     )
 
 
-def fetch_page(app: App, url: str) -> sources.Page:
+def fetch_page(app: App, url: str) -> sources.FetchedSource:
     """A key pasted in the URL is used for this request, and shows nowhere."""
     url = url.strip() if "://" in url else f"https://{url.strip()}"
     lifted = delivery.lift(app.home, url)

@@ -22,7 +22,7 @@ class Rejected(Refusal):
 
 
 @dataclass(frozen=True)
-class Call:
+class WebhookCall:
     token: str
     body: bytes
     key: str | None
@@ -30,7 +30,7 @@ class Call:
     signature: str
 
 
-def receive(home: Home, call: Call) -> int | None:
+def receive(home: Home, call: WebhookCall) -> int | None:
     """The id of the run that it queued, or None for a repeat."""
     db, now = home.db, home.now()
     with db.transaction():
@@ -45,7 +45,7 @@ def receive(home: Home, call: Call) -> int | None:
         return runs.enqueue(db, job.id, "trigger", now, scheduled_for=now, trigger=_as_trigger(call.body))
 
 
-def _check_signature(home: Home, job: Job, call: Call) -> None:
+def _check_signature(home: Home, job: Job, call: WebhookCall) -> None:
     if not job.spec.webhook_secret:
         return
     (secret,) = vault.secrets(home, [job.spec.webhook_secret])

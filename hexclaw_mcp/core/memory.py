@@ -125,14 +125,14 @@ class Handover:
     """Names of known items that its trial met. If one has yet another fingerprint later, it has changed."""
 
 
-class Reading(NamedTuple):
+class Baseline(NamedTuple):
     """A watched value in a job's state. Values that different selectors gave cannot be compared."""
 
     selector: str
     value: Any
 
     @classmethod
-    def of(cls, state: Any) -> "Reading | None":
+    def of(cls, state: Any) -> "Baseline | None":
         is_one = isinstance(state, dict) and list(state) == ["read by", "value"]
         return cls(*state.values()) if is_one else None
 
@@ -229,7 +229,7 @@ class Memory:
         """The entries that `own` lacks, or holds as read by another selector."""
 
         def is_read_anew(key: str) -> bool:
-            old, new = (Reading.of(json.loads(memory.rows[key])) for memory in (own, self))
+            old, new = (Baseline.of(json.loads(memory.rows[key])) for memory in (own, self))
             return bool(old and new and old.selector != new.selector)
 
         keys = (key for key in self.rows if key not in own.rows or (key.startswith(_STATE) and is_read_anew(key)))

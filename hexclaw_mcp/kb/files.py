@@ -38,7 +38,7 @@ class Report(BaseModel):
     refused: list[Refused] = []
 
 
-class Reading(NamedTuple):
+class FileText(NamedTuple):
     text: str
     title: str = ""
     tags: Iterable[str] = ()
@@ -95,7 +95,7 @@ def read_file(path: Path | str, *, any_text: bool = False) -> tuple[str, str]:
     return reading.title, reading.text
 
 
-def _read(path: Path, any_text: bool = False) -> Reading:
+def _read(path: Path, any_text: bool = False) -> FileText:
     reader, most_bytes = _READERS.get(path.suffix.lower(), _READERS[".txt"] if any_text else (None, 0))
     try:
         if not path.is_file():
@@ -123,11 +123,11 @@ def _check_size(path: Path, size: int, most: int) -> None:
         raise Refusal(f"{path.name} is over the limit of {most // MIB} MiB. Split it into parts.")
 
 
-def _plain(path: Path) -> Reading:
-    return Reading(notes.decoded(path.read_bytes(), path.name))
+def _plain(path: Path) -> FileText:
+    return FileText(notes.decoded(path.read_bytes(), path.name))
 
 
-def _markdown(path: Path) -> Reading:
+def _markdown(path: Path) -> FileText:
     text = _plain(path).text
     note = notes.split(text)
     properties = note.properties or {}
@@ -139,15 +139,15 @@ def _markdown(path: Path) -> Reading:
     # A job may have written the file, so its own word does not make it a memory.
     tags = [tag for tag in plain_tags(tag for tag in tags if isinstance(tag, str)) if tag != memories.TAG]
     job = properties.get("job") if "id" in properties else None
-    return Reading(text, title, tags, job if isinstance(job, str) else "")
+    return FileText(text, title, tags, job if isinstance(job, str) else "")
 
 
-def _html(path: Path) -> Reading:
+def _html(path: Path) -> FileText:
     html = decode_body(path.read_bytes(), "text/html")
-    return Reading(article_text(html), title_of(html))
+    return FileText(article_text(html), title_of(html))
 
 
-def _pdf(path: Path) -> Reading:
+def _pdf(path: Path) -> FileText:
     from pypdf import PdfReader
 
     pages, chars = [], 0
@@ -156,20 +156,20 @@ def _pdf(path: Path) -> Reading:
             pages.append(page.extract_text())
             chars += len(pages[-1])
             _check_size(path, chars, DOCUMENT_BYTES)
-    return Reading("\n\n".join(pages))
+    return FileText("\n\n".join(pages))
 
 
-def _word(path: Path) -> Reading:
+def _word(path: Path) -> FileText:
     import mammoth
 
     with path.open("rb") as file:
         parts = ZipFile(file).infolist()
         _check_size(path, sum(part.file_size for part in parts if part.filename.endswith(".xml")), MARKUP_BYTES)
         html = mammoth.convert_to_html(file, convert_image=lambda image: []).value
-    return Reading(html_text(html))
+    return FileText(html_text(html))
 
 
-_READERS: dict[str, tuple[Callable[[Path], Reading], int]] = {
+_READERS: dict[str, tuple[Callable[[Path], FileText], int]] = {
     ".md": (_markdown, DOCUMENT_BYTES),
     ".markdown": (_markdown, DOCUMENT_BYTES),
     ".txt": (_plain, DOCUMENT_BYTES),

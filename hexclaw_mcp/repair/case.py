@@ -90,7 +90,7 @@ def _sample_output(case: Case, sandbox: Sandbox) -> str:
 
 
 def _outlines(sandbox: Sandbox, recording: Sequence[Exchange]) -> str:
-    pages = (sources.Page(exchange.url, exchange) for exchange in recording[:PAGES_OUTLINED])
+    pages = (sources.FetchedSource(exchange.url, exchange) for exchange in recording[:PAGES_OUTLINED])
     return "\n\n".join(str(sources.outline_of(sandbox, page)) for page in pages)
 
 

@@ -10,13 +10,13 @@ from hexclaw_mcp.sandbox.emitted import check_written_results
 from hexclaw_mcp.sandbox.failures import Failure, Held
 from hexclaw_mcp.sandbox.interpreter import Interpreter
 from hexclaw_mcp.sandbox.repeats import Repeat, mark_if_quiet, repeated
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 
 _ERROR_CHARACTERS = 2000
 
 
 def execute(request: RunRequest, variables: dict[str, str], ask_to_post: Callable[[], None]) -> Outcome:
-    run = Run(request, variables, ask_to_post)
+    run = Evaluation(request, variables, ask_to_post)
     outcome = first = _evaluated(run)
     without_a_source = False
     while not run.outcome.posted and time.monotonic() < run.deadline:
@@ -32,7 +32,7 @@ def execute(request: RunRequest, variables: dict[str, str], ask_to_post: Callabl
     return first if without_a_source and not outcome.failed_sources else outcome
 
 
-def _evaluated(run: Run) -> Outcome:
+def _evaluated(run: Evaluation) -> Outcome:
     request = run.request
     try:
         if request.strict:
@@ -57,7 +57,7 @@ def _evaluated(run: Run) -> Outcome:
     return outcome
 
 
-def _succeeded(run: Run) -> Outcome:
+def _succeeded(run: Evaluation) -> Outcome:
     outcome = run.outcome
     wakes = outcome.wake_context is not None
     if not run.emitted and not wakes:
@@ -74,7 +74,7 @@ def _succeeded(run: Run) -> Outcome:
     return outcome
 
 
-def _failed(run: Run, refusal: Refusal) -> Outcome:
+def _failed(run: Evaluation, refusal: Refusal) -> Outcome:
     cause = refusal.cause if isinstance(refusal, Failure) else "script"
     outcome = Outcome("error", error=str(refusal)[:_ERROR_CHARACTERS], cause=cause)
     # A request that was tried again counts by its last answer.

@@ -13,7 +13,7 @@ from urllib.parse import urljoin
 
 from hexclaw_mcp.core.memory import Memory, Scope, fingerprint
 from hexclaw_mcp.sandbox import traits as traits
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 
 FUNCTION = "function"
 """What a scope notes as its key when that is a function."""
@@ -44,7 +44,7 @@ def _without_numbers(url: str) -> str:
 
 
 class Heir:
-    def __init__(self, run: Run, name: str, key: str) -> None:
+    def __init__(self, run: Evaluation, name: str, key: str) -> None:
         self._run, self._name, self._key = run, name, key
         self._handover = run.memory.handover
 

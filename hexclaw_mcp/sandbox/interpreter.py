@@ -18,7 +18,7 @@ from hexclaw_mcp.sandbox.columns import pack
 from hexclaw_mcp.sandbox.failures import EarlyEnd, Failure, out_of_memory, out_of_time
 from hexclaw_mcp.sandbox.habits import check_habits, python_tree
 from hexclaw_mcp.sandbox.hints import SCRIPT, explain, place
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 
 _STEPS_PER_CHECK = 1000
 _LONG_TEXT = 2000
@@ -93,7 +93,7 @@ def _module(python: Callable[[str], object]) -> starlark.Module:
 
 
 class Interpreter:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Evaluation) -> None:
         self._run = run
         self._steps = 0
         self._held = ""

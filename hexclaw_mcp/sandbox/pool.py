@@ -35,7 +35,7 @@ _Line = tuple[frozenset[str], bool]
 
 
 @dataclass(eq=False, slots=True)
-class Task:
+class Errand:
     action: str
     args: tuple[Any, ...]
     timeout_s: float
@@ -55,11 +55,11 @@ class Task:
 class _Worker:
     process: Process
     idle_since: float
-    tasks: dict[int, Task] = field(default_factory=dict)
+    tasks: dict[int, Errand] = field(default_factory=dict)
     cpu_s: float = 0
     computing: bool = False
 
-    def age(self, task: Task, now: float) -> float:
+    def age(self, task: Errand, now: float) -> float:
         """The time that a process takes to start is not the task's."""
         return now - max(task.started, self.process.ready_at or now)
 
@@ -75,13 +75,13 @@ class Pool:
         self._idle_s = idle_s
         self._lock = threading.Lock()
         self._workers: dict[Process, _Worker] = {}
-        self._queues: dict[_Line, deque[Task]] = {}
+        self._queues: dict[_Line, deque[Errand]] = {}
         self._running: Counter[str] = Counter()
         self._watching = False
         self._backlog = threading.Event()
         self._closed = False
 
-    def submit(self, task: Task) -> None:
+    def submit(self, task: Errand) -> None:
         with self._lock:
             if not self._closed:
                 self._queues.setdefault((task.origins, task.alone), deque()).append(task)
@@ -131,7 +131,7 @@ class Pool:
             return False
         return all(self._running[origin] < limits.RUNS_PER_ORIGIN for origin in origins)
 
-    def _worker_for(self, task: Task) -> _Worker | None:
+    def _worker_for(self, task: Errand) -> _Worker | None:
         workers = [worker for worker in self._workers.values() if not (worker.process.killed or worker.is_reserved())]
         if idle := next((worker for worker in workers if not worker.tasks), None):
             return idle
@@ -140,7 +140,7 @@ class Pool:
             return min(waiting, key=lambda worker: (worker.process.ready_at is None, len(worker.tasks)))
         return self._start_worker() if task.alone or len(workers) < _MAX_WORKERS else None
 
-    def _assign(self, task: Task, worker: _Worker, now: float) -> None:
+    def _assign(self, task: Errand, worker: _Worker, now: float) -> None:
         task.started = now
         worker.tasks[task.number] = task
         for neighbour in worker.tasks.values():
@@ -217,7 +217,7 @@ class Pool:
                 worker.process.kill()
 
 
-def _objection_to_post(task: Task) -> str | None:
+def _objection_to_post(task: Errand) -> str | None:
     task.asked_to_post = True
     try:
         task.allow_post()

@@ -18,7 +18,7 @@ T = TypeVar("T")
 _STATUS_READ = re.compile(r"""(\[|\.get\()\s*["'](status|error|error_kind)["']""")
 
 
-class Run:
+class Evaluation:
     def __init__(self, request: RunRequest, variables: dict[str, str], ask_to_post: Callable[[], None]) -> None:
         self.request = request
         self.started = time.monotonic()
@@ -39,9 +39,9 @@ class Run:
         self._scopes: dict[str, Scope] = {}
         self._bookmarks: dict[str, Bookmark] = {}
 
-    def again(self, portion_size: int | None) -> "Run":
+    def again(self, portion_size: int | None) -> "Evaluation":
         """The same run from its start, in the time that is left. What it has fetched is not fetched again."""
-        run = Run(self.request, {}, self.ask_to_post)
+        run = Evaluation(self.request, {}, self.ask_to_post)
         run.started, run.deadline, run.portion = self.started, self.deadline, Portion(portion_size)
         run.session = self.session
         run.session.rewind()

@@ -12,7 +12,7 @@ from hexclaw_mcp.core.errors import Refusal, ScriptError
 from hexclaw_mcp.core.hosts import ANY_PUBLIC, NETWORK_VARIABLES, host_of
 from hexclaw_mcp.core.outcomes import Exchange, Needs, Outcome, RunRequest
 from hexclaw_mcp.sandbox.failures import Failure
-from hexclaw_mcp.sandbox.pool import Pool, Task
+from hexclaw_mcp.sandbox.pool import Errand, Pool
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ class Sandbox:
 
         origins = frozenset(request.hosts if request.replay is None else ()) - {ANY_PUBLIC}
         timeout_s = min(request.timeout_s, limits.MAX_TIMEOUT_S)
-        task = Task("run", (request, _network_variables()), timeout_s, finish, origins, allow_post)
+        task = Errand("run", (request, _network_variables()), timeout_s, finish, origins, allow_post)
         self._pool.submit(task)
         return outcome
 
@@ -91,7 +91,7 @@ class Sandbox:
 
     def _wait(self, action: str, args: tuple[Any, ...], timeout_s: float) -> object:
         future: Future[object] = Future()
-        self._pool.submit(Task(action, args, timeout_s, future.set_result))
+        self._pool.submit(Errand(action, args, timeout_s, future.set_result))
         if isinstance(result := future.result(), Refusal):
             raise result
         return result

@@ -43,7 +43,7 @@ _parsed = lru_cache(maxsize=1024)(httpx.URL)
 
 
 @dataclass(frozen=True)
-class Request:
+class HttpRequest:
     """A request as the script wrote it: header names in lower case, and placeholders for secrets."""
 
     method: str
@@ -89,13 +89,13 @@ class Session:
         self._fetched_ahead: dict[tuple[str, str, str], Page] = {}
         self._most_requests = limits.REQUESTS_PER_RUN
 
-    def send(self, request: Request, timeout_s: float) -> Page:
+    def send(self, request: HttpRequest, timeout_s: float) -> Page:
         deadline = time.monotonic() + timeout_s
         asked = (request.method, request.url, request.digest)
         earlier = self._earlier.get(asked) or self._fetched_ahead.pop(asked, None)
         return self._exchange(request, host_of(request.url), lambda: earlier or self._follow(request, deadline))
 
-    def prefetch(self, requests: list[Request], timeout_s: float, deadline: float) -> None:
+    def prefetch(self, requests: list[HttpRequest], timeout_s: float, deadline: float) -> None:
         """Fetch a watch's sources side by side, for `send` to give out in order. The limit grows by as many."""
         self._most_requests = min(
             self._most_requests + len(requests), limits.REQUESTS_PER_RUN + 2 * limits.WATCH_SOURCES
@@ -120,7 +120,7 @@ class Session:
         exchange = Exchange(old.method, old.url, old.url, 0, {}, why, "unreadable", old.request_digest)
         self._earlier[_asked(old)] = Page(replace(exchange, conditions_lie=old.conditions_lie), "")
 
-    def converse(self, request: Request, host: str, talk: Callable[[], str]) -> Page:
+    def converse(self, request: HttpRequest, host: str, talk: Callable[[], str]) -> Page:
         """A whole conversation in another protocol, recorded as one exchange whose body is what `talk` gives."""
 
         def answer() -> Page:
@@ -149,7 +149,7 @@ class Session:
     def _now(self) -> float:
         return self._run.now + int(time.monotonic() - self._started)
 
-    def _exchange(self, request: Request, host: str, answer: Callable[[], Page]) -> Page:
+    def _exchange(self, request: HttpRequest, host: str, answer: Callable[[], Page]) -> Page:
         if len(self.pages) >= self._most_requests:
             raise Failure(
                 f"Stopped at the limit of {self._most_requests} requests in a run. Fetch fewer pages",
@@ -159,7 +159,7 @@ class Session:
         self.pages.append(page)
         return page
 
-    def _replay(self, request: Request, host: str, recording: tuple[Exchange, ...]) -> Page:
+    def _replay(self, request: HttpRequest, host: str, recording: tuple[Exchange, ...]) -> Page:
         if not self.may_reach(host):
             return self._unanswered(request, host, _not_granted(host))
         made = [page.exchange for page in self.pages]
@@ -170,7 +170,7 @@ class Session:
     def may_reach(self, host: str) -> bool:
         return is_granted(host, self._run.hosts) or host in self.redirected_to
 
-    def _follow(self, request: Request, deadline: float) -> Page:
+    def _follow(self, request: HttpRequest, deadline: float) -> Page:
         known, hop = self._known(request), request
         for redirects in range(_MAX_REDIRECTS + 1):
             host = host_of(hop.url)
@@ -199,16 +199,16 @@ class Session:
             hop = following
         return self._unanswered(request, host, NoAnswer("connect", f"{host} redirects in a loop"))
 
-    def _known(self, request: Request) -> Exchange | None:
+    def _known(self, request: HttpRequest) -> Exchange | None:
         return recordings.answer(self._run.previous, [], request.method, request.url, request.digest)
 
-    def _keep_derived_tokens(self, request: Request, host: str, reply: _Reply) -> None:
+    def _keep_derived_tokens(self, request: HttpRequest, host: str, reply: _Reply) -> None:
         """From here on each is a secret for that host, so the script and the recording get its placeholder."""
         for kind, token in _DERIVED_TOKEN.findall(reply.content):
             derived = Secret(f"{kind.decode()}-{request.digest[:8]}", token.decode(), (host,))
             self._run = replace(self._run, secrets=(derived, *self._run.secrets))
 
-    def _redirected(self, hop: Request, reply: _Reply) -> Request | None:
+    def _redirected(self, hop: HttpRequest, reply: _Reply) -> HttpRequest | None:
         if reply.status not in _REDIRECTS or "location" not in reply.headers:
             return None
         try:
@@ -227,10 +227,10 @@ class Session:
             }
         if reply.status in (307, 308):
             return replace(hop, url=url, headers=headers)
-        return Request("GET", url, {name: value for name, value in headers.items() if name != "content-type"})
+        return HttpRequest("GET", url, {name: value for name, value in headers.items() if name != "content-type"})
 
     def _transmit(
-        self, hop: Request, host: str, conditions: dict[str, str], secrets: list[Secret], deadline: float
+        self, hop: HttpRequest, host: str, conditions: dict[str, str], secrets: list[Secret], deadline: float
     ) -> _Reply:
         fetcher = fetch.Fetcher(self._variables, deadline - time.monotonic(), host not in self._run.hosts)
         try:
@@ -249,7 +249,7 @@ class Session:
             ) from None
         return self._read(response, host)
 
-    def _headers(self, hop: Request, url: httpx.URL, secrets: list[Secret]) -> dict[str, str]:
+    def _headers(self, hop: HttpRequest, url: httpx.URL, secrets: list[Secret]) -> dict[str, str]:
         headers = _BROWSER | {name: fill(value, secrets) for name, value in hop.headers.items() if name not in _OURS}
         if self._cookies and (cookie := httpx.Request("GET", url, cookies=self._cookies).headers.get("cookie")):
             # Cookies are shared among ports and subdomains, and secrets are not.
@@ -273,7 +273,7 @@ class Session:
             headers = {scrub(name, secrets): scrub(value, secrets) for name, value in headers.items()}
         return _Reply(status, headers, content)
 
-    def _record(self, request: Request, final_url: str, reply: _Reply, known: Exchange | None) -> Page:
+    def _record(self, request: HttpRequest, final_url: str, reply: _Reply, known: Exchange | None) -> Page:
         content_type = reply.headers.get("content-type", "")
         text = scrub(decode_body(reply.content, content_type), self._run.secrets)
         # The digest of bytes that hold a secret would let it be guessed.
@@ -299,7 +299,9 @@ class Session:
         )
         return Page(exchange, text)
 
-    def _unanswered(self, request: Request, host: str, reason: NoAnswer, headers: dict[str, str] | None = None) -> Page:
+    def _unanswered(
+        self, request: HttpRequest, host: str, reason: NoAnswer, headers: dict[str, str] | None = None
+    ) -> Page:
         if reason.kind == "not_granted" and host not in self.refused:
             self.refused.append(host)
         error, known = scrub(str(reason), self._run.secrets), self._known(request)

@@ -2,24 +2,24 @@
 
 from hexclaw_mcp.core.outcomes import Outcome
 from hexclaw_mcp.core.strings import clip
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 from hexclaw_mcp.sandbox.session import Page
 
 _WHY_CHARS = 300
 
 
-def source_failed(run: Run, url: str, why: str) -> None:
+def source_failed(run: Evaluation, url: str, why: str) -> None:
     run.outcome.failed_sources[url] = clip(why, _WHY_CHARS)
 
 
-def failed_sources(run: Run) -> dict[str, str]:
+def failed_sources(run: Evaluation) -> dict[str, str]:
     """Those that the script has named, and those that gave no page to a script that looks for new items."""
     pages = _sources(run) if "only_new" in run.called else []
     down = {page.exchange.url: page.exchange.error or f"HTTP {page.exchange.status}" for page in pages if not page.ok}
     return (down if len(down) < len(pages) else {}) | run.outcome.failed_sources
 
 
-def culprit(run: Run, outcome: Outcome) -> Page | None:
+def culprit(run: Evaluation, outcome: Outcome) -> Page | None:
     """The source without which a failed run may succeed. A script that no longer fits a page is repaired first."""
     request = run.request
     if outcome.status != "error" or request.mode == "trial" or request.may_post or not run.reads_statuses:
@@ -31,7 +31,7 @@ def culprit(run: Run, outcome: Outcome) -> Page | None:
     return page if is_given_up and page.ok and page in _sources(run) else None
 
 
-def _sources(run: Run) -> list[Page]:
+def _sources(run: Evaluation) -> list[Page]:
     """What the script asks for in every run, unlike an article. Each counts by its last answer."""
     usual = run.asked_for & {exchange.url for exchange in run.request.previous}
     return list({page.exchange.url: page for page in run.session.pages if page.exchange.url in usual}.values())

@@ -8,7 +8,7 @@ from typing import Any
 
 from hexclaw_mcp.core.memory import fingerprint
 from hexclaw_mcp.pages.values import standard_time
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 
 
 def as_text(value: Any) -> str:
@@ -50,12 +50,12 @@ def is_newest_first(items: list[Any]) -> bool | None:
     return steps.pop() if len(steps) == 1 else None
 
 
-def page_texts(run: Run) -> dict[str, str]:
+def page_texts(run: Evaluation) -> dict[str, str]:
     """Each page that is up, with all that was read from it."""
     return {page.exchange.url: page.text + run.lookups.text_from(page) for page in run.session.pages if page.ok}
 
 
-def pages_down(run: Run) -> set[str]:
+def pages_down(run: Evaluation) -> set[str]:
     latest = {page.exchange.url: page for page in run.session.pages}
     return {url for url, page in latest.items() if not page.ok}
 

@@ -17,7 +17,7 @@ from hexclaw_mcp.fetch import Trust
 from hexclaw_mcp.sandbox import messages
 from hexclaw_mcp.sandbox.execution import execute
 from hexclaw_mcp.sandbox.failures import Failure, out_of_memory
-from hexclaw_mcp.sandbox.session import Request, Session
+from hexclaw_mcp.sandbox.session import HttpRequest, Session
 from hexclaw_mcp.sandbox.validation import validate
 
 _STACK_BYTES = 4 * limits.MIB
@@ -113,4 +113,4 @@ def _call(pickled: bytes) -> object:
 
 
 def _fetch(url: str, request: RunRequest, variables: dict[str, str]) -> Exchange:
-    return Session(request, variables).send(Request("GET", url), request.timeout_s).exchange
+    return Session(request, variables).send(HttpRequest("GET", url), request.timeout_s).exchange

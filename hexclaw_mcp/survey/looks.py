@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from hexclaw_mcp.core.outcomes import Exchange, Secret
 from hexclaw_mcp.sandbox import Sandbox
 from hexclaw_mcp.survey import sources
-from hexclaw_mcp.survey.sources import Page
+from hexclaw_mcp.survey.sources import FetchedSource
 
 T = TypeVar("T")
 _TIMEOUT_S = 15
@@ -38,7 +38,7 @@ class Pages:
     secrets: Sequence[Secret]
 
     @cached_property
-    def fetched(self) -> list[Page]:
+    def fetched(self) -> list[FetchedSource]:
         return sources.fetch_all(self.sandbox, self.urls, self.secrets)
 
     @cached_property
@@ -46,7 +46,7 @@ class Pages:
         with ThreadPoolExecutor(sources.MOST_PAGES) as threads:
             return list(threads.map(partial(self.read, look_at), self.fetched))
 
-    def read(self, reader: Callable[..., T], page: Page, *arguments: object) -> T:
+    def read(self, reader: Callable[..., T], page: FetchedSource, *arguments: object) -> T:
         return self.sandbox.call(reader, page.exchange, *arguments, timeout_s=_TIMEOUT_S)
 
 

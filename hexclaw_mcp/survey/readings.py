@@ -13,7 +13,7 @@ from hexclaw_mcp.core.secret_names import SECRET_MARK
 from hexclaw_mcp.core.watch import OWN_FIELDS, Reading, Watch
 from hexclaw_mcp.survey import numbers, sources
 from hexclaw_mcp.survey.looks import Look, Pages
-from hexclaw_mcp.survey.sources import Page
+from hexclaw_mcp.survey.sources import FetchedSource
 
 _SHORT_PAGE = 800
 _CLEAR_LEAD = 2
@@ -35,7 +35,7 @@ def completed(watch: Watch, pages_at: Callable[[Sequence[str]], Pages]) -> Watch
     return watch
 
 
-def _reading(watch: Watch, pages: Pages, page: Page, look: Look) -> Reading | None:
+def _reading(watch: Watch, pages: Pages, page: FetchedSource, look: Look) -> Reading | None:
     if watch.kind == "items" and look.kind != "feed" and not watch.selector and _is_own_github(pages, page.url):
         return Reading(form="github")
     if look.kind == "unreadable":
@@ -70,12 +70,12 @@ def _is_own_github(pages: Pages, url: str) -> bool:
     return not answer.error and answer.exchange.body.lstrip().startswith("[")
 
 
-def _lacks_selector(page: Page, why: str, fix: str, choices: str = "") -> Refusal:
+def _lacks_selector(page: FetchedSource, why: str, fix: str, choices: str = "") -> Refusal:
     more = f" It has:\n{as_data(choices)}" if choices else " inspect_url shows what the page holds."
     return Refusal(f"watch.selector: on {page.url}, {why}. Give {fix}.{more}")
 
 
-def _only_number(watch: Watch, pages: Pages, page: Page, look: Look) -> str:
+def _only_number(watch: Watch, pages: Pages, page: FetchedSource, look: Look) -> str:
     found = pages.read(numbers.in_json, page) if look.kind == "json" else pages.read(numbers.in_page, page, look.text)
     placed = [each for each in found if each.selector or each.path]
     prices = [each for each in placed if "price" in each.label.lower()] if watch.kind == "price" else []
@@ -107,7 +107,7 @@ def _check_conditions(watch: Watch) -> None:
 
 
 def rows_reading(
-    pages: Pages, page: Page, look: Look, watch: Watch, wants_feed: bool = False, names_entries: bool = True
+    pages: Pages, page: FetchedSource, look: Look, watch: Watch, wants_feed: bool = False, names_entries: bool = True
 ) -> Reading | None:
     """A site's feed may cover more than this page does, so a list on the page outranks a feed that differs."""
     if look.kind == "feed":
@@ -126,7 +126,7 @@ def rows_reading(
     return Reading(form="html", selector=rows if watch.fields else links) if links else None
 
 
-def _linked_titles(pages: Pages, page: Page, url: str) -> list[str] | None:
+def _linked_titles(pages: Pages, page: FetchedSource, url: str) -> list[str] | None:
     """A page may point to a feed on its own host, or from one public host to another."""
     host = host_of(page.exchange.final_url)
     if not is_url(url) or SECRET_MARK.search(url) or (host_of(url) != host and is_local(host)):

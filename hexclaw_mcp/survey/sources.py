@@ -18,7 +18,7 @@ FETCH_TIMEOUT_S = 20
 
 
 @dataclass(frozen=True)
-class Page:
+class FetchedSource:
     url: str
     """As the request spelled it."""
     exchange: Exchange
@@ -41,19 +41,21 @@ def literal(text: str) -> str:
     return " + ".join(piece for piece in pieces if piece != '""') or '""'
 
 
-def fetch(sandbox: Sandbox, url: str, hosts: Sequence[str] | None = None, secrets: Sequence[Secret] = ()) -> Page:
+def fetch(
+    sandbox: Sandbox, url: str, hosts: Sequence[str] | None = None, secrets: Sequence[Secret] = ()
+) -> FetchedSource:
     """Without `hosts`, the URL's own is granted, and the public ones that it redirects to."""
     if not SECRET_MARK.search(url):
-        return Page(url, sandbox.fetch(url, None if hosts is None else tuple(hosts), FETCH_TIMEOUT_S))
+        return FetchedSource(url, sandbox.fetch(url, None if hosts is None else tuple(hosts), FETCH_TIMEOUT_S))
     script = f'http_get({literal(url)}, timeout_s = {FETCH_TIMEOUT_S})\nemit({{"status": "success"}})'
     granted = (host_of(url),) if hosts is None else tuple(hosts)
     outcome = sandbox.run(RunRequest(script, now=0, mode="dry", hosts=granted, secrets=tuple(secrets)))
     if not outcome.recording:
         raise Refusal(f"Cannot fetch {url}.\n{as_data(outcome.error)}")
-    return Page(url, outcome.recording[-1])
+    return FetchedSource(url, outcome.recording[-1])
 
 
-def fetch_all(sandbox: Sandbox, urls: Sequence[str], secrets: Sequence[Secret]) -> list[Page]:
+def fetch_all(sandbox: Sandbox, urls: Sequence[str], secrets: Sequence[Secret]) -> list[FetchedSource]:
     with ThreadPoolExecutor(MOST_PAGES) as threads:
         return list(threads.map(lambda url: fetch(sandbox, url, secrets=secrets), urls))
 
@@ -74,11 +76,11 @@ class PageOutline:
         return f"{self.url}{moved} ({self.error or f'HTTP {self.status}'})\n{self.outline}".strip()
 
 
-def outline_of(sandbox: Sandbox, page: Page, find: str = "") -> PageOutline:
+def outline_of(sandbox: Sandbox, page: FetchedSource, find: str = "") -> PageOutline:
     return sandbox.call(_outline, page, find, timeout_s=15)
 
 
-def _outline(page: Page, find: str) -> PageOutline:
+def _outline(page: FetchedSource, find: str) -> PageOutline:
     from hexclaw_mcp.pages.outline import outline
 
     exchange = page.exchange
@@ -89,7 +91,7 @@ def _outline(page: Page, find: str) -> PageOutline:
     return PageOutline(*answer, found.kind, found.title, tuple(found.feeds), found.text)
 
 
-def article_of(sandbox: Sandbox, page: Page) -> tuple[str, str]:
+def article_of(sandbox: Sandbox, page: FetchedSource) -> tuple[str, str]:
     """A page's title, and its article without the navigation."""
     if page.error:
         raise Refusal(page.complaint)

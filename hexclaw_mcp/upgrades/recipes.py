@@ -225,11 +225,11 @@ def _slot(watch: Watch, key: str) -> Slot:
         return Slot(next(keys), next(keys), for_watch, for_script)
 
     def read(value: Any) -> Keys | None:
-        return None if value is None else memory.Reading(selector, value).as_state()
+        return None if value is None else memory.Baseline(selector, value).as_state()
 
     def unread(then: Callable[[Any], Any]) -> Callable[[Mapping[str, Any] | None], Any]:
         return lambda stored: (
-            then(was.value) if (was := memory.Reading.of(stored)) and was.selector == selector else None
+            then(was.value) if (was := memory.Baseline.of(stored)) and was.selector == selector else None
         )
 
     if watch.kind == "change":

@@ -23,7 +23,7 @@ class _Words(BaseModel):
     anchor: float = Field(ge=0, le=_YEAR_3000)
 
 
-def as_data(spec: Any) -> Spec:
+def typed_spec(spec: Any) -> Spec:
     """Its schedule is what its text says, whatever else it claims."""
     words = _Words.model_validate(spec)
     ticks = schedules.load(words.schedule, zone_named(words.timezone), words.anchor)
@@ -34,6 +34,6 @@ def as_data(spec: Any) -> Spec:
 def converted(stored: str) -> str:
     """For the migration. What cannot be read stays as it is, and its job is set aside when it comes due."""
     try:
-        return as_data(json.loads(stored)).model_dump_json()
+        return typed_spec(json.loads(stored)).model_dump_json()
     except (Refusal, ValueError, TypeError):
         return stored

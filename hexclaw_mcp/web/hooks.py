@@ -25,7 +25,7 @@ def route(app: App) -> Route:
     async def hook(request: Request) -> JSONResponse:
         headers = request.headers
         key = headers.get("idempotency-key") or headers.get("x-github-delivery") or None
-        call = webhooks.Call(
+        call = webhooks.WebhookCall(
             request.path_params["token"], await request.body(), key, headers.get("x-hub-signature-256", "")
         )
         try:

@@ -18,7 +18,7 @@ from hexclaw_mcp.delivery.kinds import KINDS
 from hexclaw_mcp.delivery.target import Letter, SendError
 from hexclaw_mcp.fetch import proxies, proxy_for, trust
 from hexclaw_mcp.fetch.sdk import http_client
-from hexclaw_mcp.sandbox.session import Request, Session
+from hexclaw_mcp.sandbox.session import HttpRequest, Session
 from tests.fetch.conftest import NAME
 from tests.fetch.servers import Proxy
 
@@ -34,7 +34,7 @@ def arrives(request, site, monkeypatch):
         site["/in"], before = "ok", len(site.requests)
         with suppress(SendError, httpx2.TransportError):
             if request.param == "script":
-                Session(RunRequest("", 0, hosts=(host_of(url),)), os.environ).send(Request("GET", f"{url}/in"), 30)
+                Session(RunRequest("", 0, hosts=(host_of(url),)), os.environ).send(HttpRequest("GET", f"{url}/in"), 30)
             elif request.param == "model":
                 monkeypatch.setenv("ANTHROPIC_BASE_URL", url)
                 with http_client() as client:
@@ -191,5 +191,5 @@ def test_a_proxy_that_is_down_is_not_gone_round(site, named, arrives, monkeypatc
 
 def test_a_proxy_is_not_asked_for_a_private_host_that_is_not_granted_by_name(proxy, named):
     session = Session(RunRequest("", 0, hosts=("*",)), {"HTTP_PROXY": proxy.host})
-    assert session.send(Request("GET", f"http://{named}/"), 30).exchange.error_kind == "not_granted"
+    assert session.send(HttpRequest("GET", f"http://{named}/"), 30).exchange.error_kind == "not_granted"
     assert not proxy.seen

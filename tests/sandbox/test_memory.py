@@ -1,7 +1,7 @@
 import json
 
 from hexclaw_mcp.core.job import Edition
-from hexclaw_mcp.core.memory import Memory, Reading, Scope
+from hexclaw_mcp.core.memory import Baseline, Memory, Scope
 
 # As the first release stored and exported them.
 RELEASED = {
@@ -42,6 +42,6 @@ def test_in_a_merge_the_jobs_state_stands_and_what_either_has_seen_is_seen():
 
 def test_a_watched_value_gives_way_only_to_one_read_by_another_selector():
     own, same, other = (
-        Memory.of(state={"price": Reading(*read).as_state()}) for read in [(".a", 1), (".a", 2), (".b", 3)]
+        Memory.of(state={"price": Baseline(*read).as_state()}) for read in [(".a", 1), (".a", 2), (".b", 3)]
     )
     assert (own.merged(same), own.merged(other)) == (own, other)

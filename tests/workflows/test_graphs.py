@@ -96,7 +96,7 @@ def test_an_agent_job_is_given_the_result_that_it_follows(world, chat):
 def test_an_agent_job_is_given_the_body_of_each_webhook_call(world, chat):
     url = chat.job(chat.start(prompt="Summarize it", schedule="@webhook"))["webhook_url"]
     for body in ('{"state": "已部署"}', "plain words"):
-        webhooks.receive(world.home, webhooks.Call(url.rpartition("/")[2], body.encode(), None, ""))
+        webhooks.receive(world.home, webhooks.WebhookCall(url.rpartition("/")[2], body.encode(), None, ""))
     world.runner.drain()
     assert chat.wake_agent_claim()["wake_up"]["context"] == '{"state": "已部署"}\n\nplain words'
 

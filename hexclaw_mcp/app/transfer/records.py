@@ -14,7 +14,7 @@ from hexclaw_mcp.core.job import Author, JobStatus, Spec
 from hexclaw_mcp.core.memory import Memory
 from hexclaw_mcp.core.strings import one_line
 from hexclaw_mcp.kb.documents import TITLE_CHARS
-from hexclaw_mcp.upgrades.specs import as_data
+from hexclaw_mcp.upgrades.specs import typed_spec
 
 VERSION = 2
 """Version 1 had no items, points, watches or versions' specs, so its lines are valid in this one."""
@@ -64,7 +64,7 @@ class VersionRecord(BaseModel, from_attributes=True):
     created_at: Time
     expected: frozenset[str]
     script: Annotated[str, _text_within(limits.SCRIPT_BYTES)]
-    spec: Annotated[Spec, BeforeValidator(as_data)] | None = None
+    spec: Annotated[Spec, BeforeValidator(typed_spec)] | None = None
     """The job's spec when this version was replaced, which rolling back to it restores."""
 
 
@@ -73,7 +73,7 @@ class JobRecord(BaseModel):
     id: JobId
     status: JobStatus
     created_at: Time
-    spec: Annotated[Spec, BeforeValidator(as_data)]
+    spec: Annotated[Spec, BeforeValidator(typed_spec)]
     versions: Annotated[list[VersionRecord], Field(min_length=1)]
     memory: Annotated[Memory, AfterValidator(_bounded_memory)]
 

@@ -17,8 +17,8 @@ from hexclaw_mcp.pages.text import article_text, html_text
 from hexclaw_mcp.sandbox.builtins.results import kb_ingest, log
 from hexclaw_mcp.sandbox.builtins.web import fetch
 from hexclaw_mcp.sandbox.recordings import outage
-from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.session import Request
+from hexclaw_mcp.sandbox.run import Evaluation
+from hexclaw_mcp.sandbox.session import HttpRequest
 
 WHOLE_CHARS = 1000
 """An entry with less text than this is taken for a teaser."""
@@ -44,7 +44,7 @@ def text_of(entry: dict[str, Any]) -> str:
     return entry.get("whole") or html_text(str(entry.get("content") or entry.get("summary") or ""))
 
 
-def kb_collect(run: Run, entries: list[Any]) -> None:
+def kb_collect(run: Evaluation, entries: list[Any]) -> None:
     """Store each entry now, and each article as soon as it can be had. Call it in every run, for those that wait."""
     now, stored = run.request.now, run.memory.state.get(_WAITING, [])
     new = _teasers(run, entries)
@@ -70,7 +70,7 @@ def kb_collect(run: Run, entries: list[Any]) -> None:
         run.remember(Memory.of(state={_WAITING: waiting}))
 
 
-def _teasers(run: Run, entries: list[Any]) -> list[_Wanted]:
+def _teasers(run: Evaluation, entries: list[Any]) -> list[_Wanted]:
     """The entries whose articles are to be fetched. The others are stored as they are."""
     if not all(isinstance(entry, dict) and entry.keys() >= {"title", "link"} for entry in entries):
         raise Refusal("kb_collect: each entry must be a dict with a title and a link, as feed_parse gives")
@@ -95,20 +95,20 @@ def _teasers(run: Run, entries: list[Any]) -> list[_Wanted]:
     return teasers
 
 
-def _store_entry(run: Run, title: str, link: str, text: str) -> None:
+def _store_entry(run: Evaluation, title: str, link: str, text: str) -> None:
     kb_ingest(run, title, text if len(text) > _LABEL_CHARS else "\n".join([title, link, text]).strip(), link)
 
 
-def _has_room(run: Run) -> bool:
+def _has_room(run: Evaluation) -> bool:
     """Whether one more article leaves the script the requests and the time to finish."""
     in_time = time.monotonic() < (run.started + run.deadline) / 2
     return in_time and len(run.session.pages) < limits.REQUESTS_PER_RUN // 2
 
 
-def _article(run: Run, link: str) -> str | None:
+def _article(run: Evaluation, link: str) -> str | None:
     """Empty if the link has no article to give, and None if it may have one later."""
     try:
-        page = fetch(run, Request("GET", link), min(_TIMEOUT_S, run.request.timeout_s / 4))
+        page = fetch(run, HttpRequest("GET", link), min(_TIMEOUT_S, run.request.timeout_s / 4))
         if (fault := outage(page.exchange)) and fault[0] in PASSING:
             return None
         media_type = page.exchange.headers.get("content-type", "text/html")

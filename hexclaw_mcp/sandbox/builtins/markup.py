@@ -5,7 +5,7 @@ from typing import Any
 
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.pages import elements, feeds, text
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 from hexclaw_mcp.sandbox.session import Page
 
 _RELATIVE_LINK = re.compile(r"""(?:href|src)=(?!["']?https?:)""")
@@ -14,7 +14,7 @@ Html = str | dict[str, Any]
 """A page, or an element that `select` gave."""
 
 
-def select(run: Run, html: Html, css: str, allow_empty: bool = False) -> list[dict[str, str]]:
+def select(run: Evaluation, html: Html, css: str, allow_empty: bool = False) -> list[dict[str, str]]:
     markup = _markup(html)
     page = run.page_of(markup)
     found = elements.select(markup, css, page.exchange.final_url if page else _base_of_part(run, markup))
@@ -25,7 +25,7 @@ def select(run: Run, html: Html, css: str, allow_empty: bool = False) -> list[di
     return found
 
 
-def feed_parse(run: Run, text: str, allow_empty: bool = False) -> list[dict[str, str]]:
+def feed_parse(run: Evaluation, text: str, allow_empty: bool = False) -> list[dict[str, str]]:
     page = run.page_of(text)
     try:
         entries = feeds.parse_feed(text, page.exchange.final_url if page else "")
@@ -39,11 +39,11 @@ def feed_parse(run: Run, text: str, allow_empty: bool = False) -> list[dict[str,
     return entries
 
 
-def html_text(run: Run, html: Html) -> str:
+def html_text(run: Evaluation, html: Html) -> str:
     return text.html_text(_markup(html))
 
 
-def article_text(run: Run, html: Html) -> str:
+def article_text(run: Evaluation, html: Html) -> str:
     return text.article_text(_markup(html))
 
 
@@ -51,7 +51,7 @@ def origin(page: Page | None) -> str:
     return f" (the text is from {page.exchange.url}, HTTP {page.exchange.status})" if page else ""
 
 
-def _base_of_part(run: Run, markup: str) -> str:
+def _base_of_part(run: Evaluation, markup: str) -> str:
     """The URL of the page that some markup was cut from. An element's own links are absolute already."""
     pages = [page for page in run.session.pages if page.ok]
     if len(pages) > 1:

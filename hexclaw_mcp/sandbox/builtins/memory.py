@@ -7,7 +7,7 @@ from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.memory import Memory, Scope, fingerprint
 from hexclaw_mcp.sandbox.heirs import FUNCTION, Heir, Sighting
 from hexclaw_mcp.sandbox.placeholders import as_first_seen
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 from hexclaw_mcp.sandbox.traits import as_text, is_newest_first, name_of, page_texts, pages_down, sources_of, time_of
 
 SAMPLE = 3
@@ -15,16 +15,16 @@ _ENTRY_FIELDS = {"id", "title", "link", "published"}
 _ELEMENT_FIELDS = {"text", "html"}
 
 
-def state_get(run: Run, key: str, default: Any = None) -> Any:
+def state_get(run: Evaluation, key: str, default: Any = None) -> Any:
     return run.memory.state.get(key, default)
 
 
-def state_set(run: Run, key: str, value: Any) -> None:
+def state_set(run: Evaluation, key: str, value: Any) -> None:
     run.remember(Memory.of(state={key: value}))
 
 
 def only_new(
-    run: Run, items: list[Any], key: Any = None, scope: str | int | None = None, first: str | None = None
+    run: Evaluation, items: list[Any], key: Any = None, scope: str | int | None = None, first: str | None = None
 ) -> list[int]:
     """Gives positions, which the prelude turns into items. A key function arrives as {"values": [...]}."""
     if first not in (None, "all", "none"):
@@ -56,7 +56,7 @@ def only_new(
     return _portion(run, memory, news)
 
 
-def _portion(run: Run, memory: Scope, news: dict[int, Sighting]) -> list[int]:
+def _portion(run: Evaluation, memory: Scope, news: dict[int, Sighting]) -> list[int]:
     """As many as this run can handle. The oldest go first, since they are the first to leave a page."""
     portion, positions = run.portion, list(news)
     portion.size = portion.size or memory.portion or None
@@ -102,7 +102,7 @@ def _own_identity(item: Any) -> Any:
     return item
 
 
-def _backlog(run: Run, memory: Scope, new: list[Sighting]) -> set[str]:
+def _backlog(run: Evaluation, memory: Scope, new: list[Sighting]) -> set[str]:
     """The marks of new items from a page that was down at first sight, so that this is its first sight."""
     up = {page.exchange.url for page in run.session.pages if page.ok}
     back = up.intersection(memory.down)

@@ -12,14 +12,14 @@ from hexclaw_mcp.core.strings import clip, lines, paragraphs
 from hexclaw_mcp.sandbox.emitted import SHAPE, beside_content, check_keys, has_items, outside_data
 from hexclaw_mcp.sandbox.failures import Failure, too_large
 from hexclaw_mcp.sandbox.placeholders import scrub
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 
 _ITEM_TEXTS = ("title", "link", "summary", "published")
 _NOT_SHOWN = ("id", "fields", "content", "whole", "author", "prerelease")
 _CONTEXT_CHARS = 150_000
 
 
-def trigger(run: Run) -> Any:
+def trigger(run: Evaluation) -> Any:
     """As in a page, a secret's value has become its placeholder, so a script can still compare the two."""
     given, secrets = run.request.trigger, run.request.secrets
     return _scrubbed(given, secrets) if secrets else given
@@ -33,7 +33,7 @@ def _scrubbed(value: Any, secrets: tuple[Secret, ...]) -> Any:
     return scrub(value, secrets) if isinstance(value, str) else value
 
 
-def emit(run: Run, result: Any) -> None:
+def emit(run: Evaluation, result: Any) -> None:
     if not isinstance(result, dict) or result.get("status") not in ("success", "error"):
         raise Refusal(f'emit needs a dict whose status is "success" or "error", not {result!r:.80}. {SHAPE}')
     if result["status"] == "error":
@@ -89,7 +89,7 @@ def _item(given: dict[str, Any]) -> Item:
     return Item(title or link, link, summary, published, own | fields)
 
 
-def record(run: Run, name: str, value: int | float, unit: str = "") -> None:
+def record(run: Evaluation, name: str, value: int | float, unit: str = "") -> None:
     if isinstance(value, bool) or not math.isfinite(value) or not name.strip():
         raise Refusal('record needs a name and a number, as in record("price", 55, "$")')
     if len(run.outcome.points) >= limits.POINTS_PER_RUN:
@@ -101,13 +101,13 @@ def _listed(values: dict[str, Any]) -> str:
     return lines(*(f"{key}: {text}" for key, value in values.items() if (text := _text(value))))
 
 
-def kb_ingest(run: Run, title: str, content: str, source: str | None = None) -> None:
+def kb_ingest(run: Evaluation, title: str, content: str, source: str | None = None) -> None:
     if sum(len(text.encode()) for text in (title, content, source or "")) > limits.DOCUMENT_BYTES:
         raise too_large("The document", limits.DOCUMENT_BYTES, "Split it")
     run.outcome.documents.append(Document(title, content, source or ""))
 
 
-def wake_agent(run: Run, context: Any = "") -> None:
+def wake_agent(run: Evaluation, context: Any = "") -> None:
     if isinstance(context, dict) and has_items(context):
         if not run.outcome.content:
             run.outcome.items += map(_item, context["items"])
@@ -123,7 +123,7 @@ def wake_agent(run: Run, context: Any = "") -> None:
     run.outcome.wake_context = text
 
 
-def log(run: Run, *values: Any, sep: str = " ") -> None:
+def log(run: Evaluation, *values: Any, sep: str = " ") -> None:
     if (room := limits.LOG_BYTES - run.log_bytes) < 0:
         return
     line = sep.join(map(str, values)).encode()

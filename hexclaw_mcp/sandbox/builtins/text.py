@@ -14,13 +14,13 @@ from hexclaw_mcp.pages import values
 from hexclaw_mcp.sandbox.builtins.markup import origin
 from hexclaw_mcp.sandbox.builtins.web import known_encoding
 from hexclaw_mcp.sandbox.placeholders import for_hashing
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 
 _GROUP = re.compile(r"\\.|\$(?:\$|(\d+)|\{(\w+)\})", re.DOTALL)
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-def json_decode(run: Run, text: str) -> Any:
+def json_decode(run: Evaluation, text: str) -> Any:
     try:
         value = json.loads(text.removeprefix("\ufeff"), strict=False, parse_constant=lambda _: None)
     except ValueError as error:
@@ -35,18 +35,18 @@ def json_decode(run: Run, text: str) -> Any:
     return value
 
 
-def json_encode(run: Run, value: Any, indent: int | None = None) -> str:
+def json_encode(run: Evaluation, value: Any, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent, separators=None if indent else (",", ":"))
 
 
-def re_findall(run: Run, pattern: str, text: str, allow_empty: bool = False) -> list[Any]:
+def re_findall(run: Evaluation, pattern: str, text: str, allow_empty: bool = False) -> list[Any]:
     found = _compiled(pattern).findall(text)
     if not allow_empty:
         run.lookups.note("re_findall", pattern, run.page_of(text), bool(found))
     return found
 
 
-def re_sub(run: Run, pattern: str, replacement: str, text: str) -> str:
+def re_sub(run: Evaluation, pattern: str, replacement: str, text: str) -> str:
     regex = _compiled(pattern)
 
     def in_python(mark: re.Match[str]) -> str:
@@ -70,22 +70,22 @@ def _compiled(pattern: str) -> re.Pattern[str]:
         raise Refusal(f"Bad pattern {pattern[:200]!r}: {error}. Use Python's regular expression syntax") from None
 
 
-def html_unescape(run: Run, text: str) -> str:
+def html_unescape(run: Evaluation, text: str) -> str:
     # Most entities are this one, and splitting on it is far quicker than matching it.
     return "&".join(map(html.unescape, text.split("&amp;")))
 
 
-def url_encode(run: Run, text: str | int | float | dict[Any, Any], encoding: str = "utf-8") -> str:
+def url_encode(run: Evaluation, text: str | int | float | dict[Any, Any], encoding: str = "utf-8") -> str:
     if isinstance(text, dict):
         return urlencode(text, doseq=True, encoding=known_encoding(encoding), quote_via=quote)
     return quote(str(text), safe="", encoding=known_encoding(encoding))
 
 
-def sha256(run: Run, text: str) -> str:
+def sha256(run: Evaluation, text: str) -> str:
     return hashlib.sha256(for_hashing(text, run.request.secrets).encode()).hexdigest()
 
 
-def diff(run: Run, old: str | None, new: str) -> str:
+def diff(run: Evaluation, old: str | None, new: str) -> str:
     before, after = (old or "").splitlines(), new.splitlines()
     lines = []
     for change, start, end, new_start, new_end in difflib.SequenceMatcher(None, before, after).get_opcodes():
@@ -94,17 +94,17 @@ def diff(run: Run, old: str | None, new: str) -> str:
     return "\n".join(lines)
 
 
-def parse_number(run: Run, text: str | int | float, decimal: str | None = None) -> int | float | None:
+def parse_number(run: Evaluation, text: str | int | float, decimal: str | None = None) -> int | float | None:
     return values.parse_number(text, decimal) if isinstance(text, str) else text
 
 
-def format_value(run: Run, value: str | int | float, spec: str = "") -> str:
+def format_value(run: Evaluation, value: str | int | float, spec: str = "") -> str:
     return format(value, spec)
 
 
-def round_number(run: Run, number: int | float, ndigits: int | None = None) -> int | float:
+def round_number(run: Evaluation, number: int | float, ndigits: int | None = None) -> int | float:
     return round(number, ndigits)
 
 
-def power(run: Run, base: int | float, exponent: int | float) -> Any:
+def power(run: Evaluation, base: int | float, exponent: int | float) -> Any:
     return base**exponent if isinstance(exponent, int) else math.pow(base, exponent)

@@ -12,18 +12,18 @@ from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.sandbox.failures import Failure, Held, out_of_time
 from hexclaw_mcp.sandbox.placeholders import placeholder
 from hexclaw_mcp.sandbox.repeats import Repeat, is_repeat
-from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.session import Page, Request
+from hexclaw_mcp.sandbox.run import Evaluation
+from hexclaw_mcp.sandbox.session import HttpRequest, Page
 
 
 def http_get(
-    run: Run, url: str, headers: dict[Any, Any] | None = None, timeout_s: int | float | None = None
+    run: Evaluation, url: str, headers: dict[Any, Any] | None = None, timeout_s: int | float | None = None
 ) -> dict[str, Any]:
-    return _send(run, Request("GET", url.strip(), _lowered(headers)), timeout_s)
+    return _send(run, HttpRequest("GET", url.strip(), _lowered(headers)), timeout_s)
 
 
 def http_post(
-    run: Run,
+    run: Evaluation,
     url: str,
     body: Any = None,
     headers: dict[Any, Any] | None = None,
@@ -33,13 +33,13 @@ def http_post(
     timeout_s: int | float | None = None,
 ) -> dict[str, Any]:
     content_type, text = _encoded(body, form, known_encoding(encoding))
-    request = Request("POST", url.strip(), {"content-type": content_type} | _lowered(headers), text, encoding)
+    request = HttpRequest("POST", url.strip(), {"content-type": content_type} | _lowered(headers), text, encoding)
     if not read_only and run.session.may_reach(host_of(url)):
         _clear_to_post(run, request)
     return _send(run, request, timeout_s)
 
 
-def secret(run: Run, name: str) -> str:
+def secret(run: Evaluation, name: str) -> str:
     if run.request.replay is None and all(secret.name != name for secret in run.request.secrets):
         raise Refusal(f"This job has no secret {name!r}. Store it with {set_command(name)}")
     return placeholder(name)
@@ -68,7 +68,7 @@ def _encoded(body: Any, form: dict[Any, Any] | None, encoding: str) -> tuple[str
     return "application/json" if text.startswith(("{", "[")) else f"text/plain; charset={encoding}", text
 
 
-def _clear_to_post(run: Run, request: Request) -> None:
+def _clear_to_post(run: Evaluation, request: HttpRequest) -> None:
     if run.request.mode != "live" or run.request.replay is not None:
         raise Held(f"POST {request.url}\n\n{request.body}".strip())
     if not run.request.may_post:
@@ -82,7 +82,7 @@ def _clear_to_post(run: Run, request: Request) -> None:
         run.outcome.posted = True
 
 
-def fetch(run: Run, request: Request, timeout_s: float | None = None) -> Page:
+def fetch(run: Evaluation, request: HttpRequest, timeout_s: float | None = None) -> Page:
     page = run.session.send(request, run.request_deadline(timeout_s) - time.monotonic())
     if time.monotonic() >= run.deadline:
         raise out_of_time(run.request.timeout_s)
@@ -91,7 +91,7 @@ def fetch(run: Run, request: Request, timeout_s: float | None = None) -> Page:
     return page
 
 
-def _send(run: Run, request: Request, timeout_s: float | None) -> dict[str, Any]:
+def _send(run: Evaluation, request: HttpRequest, timeout_s: float | None) -> dict[str, Any]:
     page = fetch(run, request, timeout_s)
     exchange = page.exchange
     walled = exchange.error_kind in ("bot_check", "login_wall")

@@ -9,10 +9,10 @@ from hexclaw_mcp.core.schedule.triggers import read_trigger
 from hexclaw_mcp.sentences.schedules.notation import read_notation
 from hexclaw_mcp.sentences.schedules.parts import NoSchedule
 
-__all__ = ["Found", "NoSchedule", "Schedule", "complete", "find", "load", "read", "retime", "without_times"]
+__all__ = ["FoundSchedule", "NoSchedule", "Schedule", "complete", "find", "load", "read", "retime", "without_times"]
 
 
-class Found(NamedTuple):
+class FoundSchedule(NamedTuple):
     schedule: Schedule
     rest: str  # the sentence without its schedule
     zone: str
@@ -29,12 +29,12 @@ def read(text: str, zone: str, now: float) -> Schedule:
     return _still_to_come(load(text, zone, now), now)
 
 
-def find(sentence: str, zone: str, now: float) -> Found:
+def find(sentence: str, zone: str, now: float) -> FoundSchedule:
     """The schedule that a request states among its other words."""
     from hexclaw_mcp.sentences.schedules.sentence import split
 
     schedule, rest = split(sentence, zone, now)
-    return Found(_still_to_come(schedule, now), rest, schedule.zone)
+    return FoundSchedule(_still_to_come(schedule, now), rest, schedule.zone)
 
 
 def complete(sentence: str, text: str, zone: str, now: float) -> Schedule | None:

@@ -14,7 +14,7 @@ from hexclaw_mcp.core.schedule.kinds import Calendar, Once, Schedule
 from hexclaw_mcp.sentences.schedules.clocks import PERIODS, Clock, times_of_day, window
 from hexclaw_mcp.sentences.schedules.cron import clock_fields, on_days, read_cron
 from hexclaw_mcp.sentences.schedules.notation import checked_year, every, once, read_notation
-from hexclaw_mcp.sentences.schedules.parts import Kind, Part, Question, Unsure
+from hexclaw_mcp.sentences.schedules.parts import Doubt, Kind, Part, Unsure
 
 _LISTS = (Kind.CLOCK, Kind.WEEKDAYS, Kind.MONTHDAYS, Kind.MONTHS)
 _TIME = {Kind.CLOCK, Kind.PERIOD}
@@ -30,7 +30,7 @@ def assemble(parts: Sequence[Part], zone: str, now: float, current: Schedule | N
     return schedule
 
 
-def _require(condition: object, question: Question = Question.UNCLEAR) -> None:
+def _require(condition: object, question: Doubt = Doubt.UNCLEAR) -> None:
     if not condition:
         raise Unsure(question)
 
@@ -48,7 +48,7 @@ class _Phrase:
         order = [kind for kind, _ in groupby(part.kind for part in parts if part.kind in _LISTS)]
         _require(len(order) == len(set(order)) and Kind.VAGUE not in self.left)
         self.zone, self.now = self.take(Kind.ZONE, zone), now
-        _require(self.zone, Question.ZONE)
+        _require(self.zone, Doubt.ZONE)
         self.local = datetime.fromtimestamp(now, ZoneInfo(self.zone))
         self.today = self.local.date()
 
@@ -67,7 +67,7 @@ class _Phrase:
         if exact := self.take(Kind.EXACT):
             if schedule := read_notation(exact, self.zone, self.now):
                 return schedule
-            raise Unsure(Question.UNCLEAR)
+            raise Unsure(Doubt.UNCLEAR)
         if Kind.EVERY in self.left:
             return self.rhythm(every(self.take(Kind.EVERY), self.zone, self.now).seconds)
         if {Kind.CYCLE, Kind.REPEAT} & set(self.left):
@@ -80,8 +80,8 @@ class _Phrase:
             day = datetime.fromtimestamp(current.moment, ZoneInfo(current.zone)).date()
             return self.at(day, times) if day >= self.today else self.soonest(Days(), times)
         if not isinstance(current, Calendar) or len(current.times) > len(times):
-            raise Unsure(Question.RETIME)
-        _require(max(times) < DAY or current.days == Days(), Question.MIDNIGHT)
+            raise Unsure(Doubt.RETIME)
+        _require(max(times) < DAY or current.days == Days(), Doubt.MIDNIGHT)
         if current.cron and (clock := clock_fields(times)) and max(times) < DAY:
             return read_cron(" ".join((clock, *current.cron[2:])), self.zone)
         _require(not (current.days.weekdays and current.days.monthdays))
@@ -99,7 +99,7 @@ class _Phrase:
             _require(step % MINUTE == 0 and DAY % step == 0 and first < min(step, HOUR) and step < DAY)
         # "Every hour on Monday" may mean just the coming one.
         repeats = self.has(Kind.REPEAT) or Kind.CYCLE in self.left
-        _require(repeats or not {Kind.WEEKDAYS, Kind.MONTHDAYS} & set(self.left), Question.DAY)
+        _require(repeats or not {Kind.WEEKDAYS, Kind.MONTHDAYS} & set(self.left), Doubt.DAY)
         times = range(first, last + 1, step)
         return self.on(self.days(times), times)
 
@@ -125,7 +125,7 @@ class _Phrase:
         _require(sum(map(bool, (days.weekdays, days.monthdays, days.working))) <= 1)
         in_month = days.monthdays or days.nth
         named = {"week": days.weekdays, "month": in_month, "year": in_month and days.months}
-        _require(named.get(unit, True), Question.DAY)
+        _require(named.get(unit, True), Doubt.DAY)
         _require(not days.nth or (len(days.weekdays) == 1 and unit in ("month", "year")))
         _require(unit != "day" or not (days.monthdays or len(weekdays) == 1))
         _require(count == 1 or (count < 1000 and (unit == "week" or days == Days())))
@@ -143,7 +143,7 @@ class _Phrase:
         if days.weekdays == WEEK and days.stride == 1:
             days = replace(days, weekdays=frozenset())
         if max(times) >= DAY and days != Days():
-            _require(min(times) >= DAY and days == Days(days.weekdays), Question.MIDNIGHT)
+            _require(min(times) >= DAY and days == Days(days.weekdays), Doubt.MIDNIGHT)
             days = Days(frozenset((day + 1) % 7 for day in days.weekdays))
         return on_days(days, {seconds % DAY for seconds in times}, self.zone)
 
@@ -160,9 +160,9 @@ class _Phrase:
         times = self.times(dated=not set(self.left) <= _TIME)
         days = Days(self.union(Kind.WEEKDAYS), self.union(Kind.MONTHDAYS), self.union(Kind.MONTHS))
         _check_dates(days)
-        _require(max(map(len, (days.weekdays, days.monthdays, days.months))) <= 1, Question.DAY)
+        _require(max(map(len, (days.weekdays, days.monthdays, days.months))) <= 1, Doubt.DAY)
         if day := self.named_date(days, times[0]):
-            _require(day in days, Question.DAY)
+            _require(day in days, Doubt.DAY)
             return self.at(day, times)
         return self.soonest(days, times)
 
@@ -175,13 +175,13 @@ class _Phrase:
                 years, month = divmod(self.today.month - 1 + self.take(Kind.MONTHS_AHEAD), 12)
                 first = date(self.today.year + years, month + 1, 1)
                 day = first_day(Days(monthdays=days.monthdays), first)
-                _require(day and day.month == first.month, Question.DAY)
+                _require(day and day.month == first.month, Doubt.DAY)
                 return day
-            _require(days.months, Question.DAY)
+            _require(days.months, Doubt.DAY)
             if Kind.YEAR in self.left:
                 return _date(self.take(Kind.YEAR), min(days.months), min(days.monthdays))
             return self.next_date(replace(days, weekdays=frozenset()), seconds)
-        _require(not days.months, Question.DAY)
+        _require(not days.months, Doubt.DAY)
         if not days.weekdays:
             return None
         this_week = self.today + timedelta(min(days.weekdays) - self.today.weekday())
@@ -189,7 +189,7 @@ class _Phrase:
             return this_week + timedelta(weeks=self.take(Kind.WEEKS_AHEAD))
         if self.take(Kind.NEXT):
             # Said on a Monday, "next Friday" is in four days to some and in eleven to others.
-            _require(this_week <= self.today, Question.DAY)
+            _require(this_week <= self.today, Doubt.DAY)
             return this_week + timedelta(weeks=1)
         return None
 
@@ -197,10 +197,10 @@ class _Phrase:
         clocks: list[Clock] = self.left.pop(Kind.CLOCK, [])
         if not clocks:
             period = self.left.get(Kind.PERIOD, [None])[0]
-            raise Unsure(Question.HOUR, suggestion=PERIODS[period].suggestion if period else "09:00")
+            raise Unsure(Doubt.HOUR, suggestion=PERIODS[period].suggestion if period else "09:00")
         if any(clock.style == "midnight" and clock.period != "night" for clock in clocks):
             tonight = self.left.get(Kind.DAYS_AHEAD, [0]) == [0]
-            _require(tonight and not {Kind.WEEKDAYS, Kind.MONTHDAYS} & set(self.left), Question.MIDNIGHT)
+            _require(tonight and not {Kind.WEEKDAYS, Kind.MONTHDAYS} & set(self.left), Doubt.MIDNIGHT)
         return times_of_day(clocks, dated)
 
     def next_date(self, days: Days, seconds: int) -> date:
@@ -229,8 +229,8 @@ def _with_periods_applied(parts: Sequence[Part]) -> list[tuple[Kind, Any]]:
         if period and clock.period in (None, "am", "pm"):
             reading = clock._replace(period=period)
             own, shared = times_of_day([clock if clock.period else reading, reading], True)
-            _require(own % DAY == shared % DAY, Question.HALF)
-            _require(not index or shared > times_of_day([clocks[index - 1]], True)[0], Question.HALF)
+            _require(own % DAY == shared % DAY, Doubt.HALF)
+            _require(not index or shared > times_of_day([clocks[index - 1]], True)[0], Doubt.HALF)
             clocks[index] = reading
         elif clock.period not in (None, "am", "pm"):
             period = clock.period

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.limits import DAY, HOUR, MINUTE
-from hexclaw_mcp.sentences.schedules.parts import Question, Unsure
+from hexclaw_mcp.sentences.schedules.parts import Doubt, Unsure
 from hexclaw_mcp.sentences.schedules.vocabulary import HOUR_WORD, ZH_N, N, number
 
 
@@ -86,7 +86,7 @@ def times_of_day(clocks: Sequence[Clock], dated: bool) -> list[int]:
     counts_to_24 = any(each.hour > 12 and each.style == "24h" for each in clocks)
     readings = [_readings(each, dated, counts_to_24) for each in clocks]
     if any(len(options) != 1 for options in readings):
-        raise Unsure(Question.HALF)
+        raise Unsure(Doubt.HALF)
     return [options[0] for options in readings]
 
 
@@ -97,7 +97,7 @@ def window(first: Clock, last: Clock) -> tuple[int, int]:
     if len(forwards) == 1:
         return forwards[0]
     if len(spans) != 1 or not (last.period or last.style == "24h" or first.hour > 12 or first.period):
-        raise Unsure(Question.HALF)
+        raise Unsure(Doubt.HALF)
     start, end = spans[0]
     return start % DAY, end + DAY * (end <= start % DAY)
 

@@ -41,7 +41,7 @@ class Part(NamedTuple):
     weak: bool  # as likely to be content, unless other parts stand beside it
 
 
-class Question(Enum):
+class Doubt(Enum):
     """In English and in Chinese. {words} is what the person wrote."""
 
     WHEN = (
@@ -90,5 +90,5 @@ class NoSchedule(NeedsInfo):
 class Unsure(Exception):
     """Becomes NeedsInfo where the language is known."""
 
-    def __init__(self, question: Question, words: str = "", suggestion: str = "09:00") -> None:
+    def __init__(self, question: Doubt, words: str = "", suggestion: str = "09:00") -> None:
         self.question, self.words, self.suggestion = question, words, suggestion

@@ -14,7 +14,7 @@ from hexclaw_mcp.sentences.schedules import cues
 from hexclaw_mcp.sentences.schedules.assembly import assemble
 from hexclaw_mcp.sentences.schedules.grammar import parts_of
 from hexclaw_mcp.sentences.schedules.notation import read_notation
-from hexclaw_mcp.sentences.schedules.parts import Kind, NoSchedule, Part, Question, Unsure
+from hexclaw_mcp.sentences.schedules.parts import Doubt, Kind, NoSchedule, Part, Unsure
 from hexclaw_mcp.sentences.schedules.vocabulary import FOLD
 
 _LONGEST_PHRASE = 1000
@@ -85,9 +85,9 @@ def read_whole(text: str, zone: str, now: float, current: Schedule | None) -> Sc
     with _asking(text, text.strip()):
         clusters = _clusters(cues.BARE_NUMBER.sub(r"at \g<0>", folded))
         if not clusters:
-            raise Unsure(Question.UNCLEAR if folded else Question.WHEN)
+            raise Unsure(Doubt.UNCLEAR if folded else Doubt.WHEN)
         if clusters[0].span() != (0, len(clusters[0].text)):
-            raise Unsure(Question.UNCLEAR)
+            raise Unsure(Doubt.UNCLEAR)
         schedule = assemble(_checked(clusters[0]), zone, now, current)
         # A one-off's text carries its offset, so the job can keep its own zone.
         return read_notation(schedule.text, zone if schedule.once else schedule.zone, now) or schedule
@@ -118,9 +118,9 @@ def split(sentence: str, zone: str, now: float) -> tuple[Schedule, str]:
     """The schedule, and the sentence without it."""
     request = _Request(sentence)
     with _asking(sentence):
-        _ask_about(cues.QUALIFIER, Question.UNCLEAR, request.text, request.spans)
+        _ask_about(cues.QUALIFIER, Doubt.UNCLEAR, request.text, request.spans)
         if not any(cluster.kinds & (_DAYS | _RECURRING) for cluster in request.chosen):
-            _ask_about(cues.SOME_DAY, Question.DAY, request.text, request.spans)
+            _ask_about(cues.SOME_DAY, Doubt.DAY, request.text, request.spans)
     with _asking(sentence, request.words):
         return assemble(request.parts(), zone, now), request.rest
 
@@ -166,7 +166,7 @@ def _asking(text: str, words: str = "") -> Iterator[None]:
         english, chinese = unsure.question.value
         question = chinese if language_of(text) == "zh" else english
         quoted = (unsure.words or words).replace("\0", "").strip()[:120]
-        error = NoSchedule if unsure.question is Question.WHEN else NeedsInfo
+        error = NoSchedule if unsure.question is Doubt.WHEN else NeedsInfo
         raise error(question.format(words=quoted, suggestion=unsure.suggestion)) from None
 
 
@@ -202,13 +202,13 @@ def _choose(clusters: list[Cluster]) -> list[Cluster]:
     chosen = [cluster for cluster in firm if not main or cluster is main or _belongs(cluster, main)]
     kinds = {kind for cluster in chosen for kind in cluster.kinds}
     if not kinds - _ADJUSTING:
-        raise Unsure(Question.WHEN)
+        raise Unsure(Doubt.WHEN)
     for cluster in clusters:
         # "The daily deals at 9am" may well be meant to repeat.
         if cluster.kinds & _RECURRING and not kinds & (_RECURRING | _DAYS):
-            raise Unsure(Question.DAY, f"{cluster.words} ... {chosen[0].words}")
+            raise Unsure(Doubt.DAY, f"{cluster.words} ... {chosen[0].words}")
         if cluster.weak and Kind.WINDOW in cluster.kinds and Kind.EVERY in kinds:
-            raise Unsure(Question.UNCLEAR, cluster.words)
+            raise Unsure(Doubt.UNCLEAR, cluster.words)
     return chosen
 
 
@@ -236,7 +236,7 @@ def _belongs(cluster: Cluster, main: Cluster) -> bool:
     trails = cluster.start > main.start and not apart and not cluster.words.isascii()
     negated = cues.NEGATION.search(cluster.before + cluster.after)
     if cluster.kinds & {*_TIMING, Kind.ZONE} or trails or negated or not (fills_a_gap and adds):
-        raise Unsure(Question.UNCLEAR, f"{main.words} ... {cluster.words}")
+        raise Unsure(Doubt.UNCLEAR, f"{main.words} ... {cluster.words}")
     return True
 
 
@@ -259,11 +259,11 @@ def _checked(cluster: Cluster) -> list[Part]:
         between = cluster.text[left.end : right.start]
         unlike = left.kind is not right.kind and (left.kind, right.kind) != (Kind.WEEKDAYS, Kind.REPEAT)
         if unlike and cues.CONJUNCTION.search(between):
-            raise Unsure(Question.UNCLEAR)
+            raise Unsure(Doubt.UNCLEAR)
     return cluster.parts
 
 
-def _ask_about(cue: re.Pattern[str], question: Question, text: str, spans: Sequence[tuple[int, int]]) -> None:
+def _ask_about(cue: re.Pattern[str], question: Doubt, text: str, spans: Sequence[tuple[int, int]]) -> None:
     """Words that change the timing, but that no rule understood, are asked about."""
     rest = cues.GAP.join(_outside(text, spans))
     if match := cue.search(rest):

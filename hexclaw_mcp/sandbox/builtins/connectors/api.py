@@ -14,8 +14,8 @@ from hexclaw_mcp.sandbox.builtins.connectors.common import secret_name
 from hexclaw_mcp.sandbox.builtins.text import json_decode
 from hexclaw_mcp.sandbox.builtins.web import fetch
 from hexclaw_mcp.sandbox.failures import Failure
-from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.session import Page, Request
+from hexclaw_mcp.sandbox.run import Evaluation
+from hexclaw_mcp.sandbox.session import HttpRequest, Page
 
 
 class Denied(Failure):
@@ -30,16 +30,16 @@ class Api:
     advice = ""
     """What to do about something that is denied."""
 
-    def __init__(self, run: Run, base: str, key: str | None) -> None:
+    def __init__(self, run: Evaluation, base: str, key: str | None) -> None:
         self.run, self.base, self.host = run, base, host_of(base)
         self.headers = {"user-agent": f"hexclaw-mcp/{__version__}"}
         self._secret = None if key is None else secret_name(run, key, self.host)
 
     def get(self, path: str, **query: str | int | None) -> Any:
         given = urlencode({name: value for name, value in query.items() if value is not None})
-        return self.send(Request("GET", f"{self.base}/{path}?{given}".removesuffix("?"), dict(self.headers)))
+        return self.send(HttpRequest("GET", f"{self.base}/{path}?{given}".removesuffix("?"), dict(self.headers)))
 
-    def send(self, request: Request) -> Any:
+    def send(self, request: HttpRequest) -> Any:
         page = fetch(self.run, request)
         exchange = page.exchange
         if exchange.error:

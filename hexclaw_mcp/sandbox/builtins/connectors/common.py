@@ -8,10 +8,10 @@ from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.sandbox.builtins.memory import SAMPLE
 from hexclaw_mcp.sandbox.failures import Failure
 from hexclaw_mcp.sandbox.placeholders import placeholder
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 
 
-class Entry(TypedDict):
+class ConnectorItem(TypedDict):
     id: str
     title: str
     link: str
@@ -21,7 +21,7 @@ class Entry(TypedDict):
     prerelease: NotRequired[bool]
 
 
-def open_bookmark(run: Run, source: str, is_like: Callable[[str], bool]) -> tuple[Bookmark, dict[str, Bookmark]]:
+def open_bookmark(run: Evaluation, source: str, is_like: Callable[[str], bool]) -> tuple[Bookmark, dict[str, Bookmark]]:
     """A source's bookmark and, once after an edit, those of like sources that were read more lately, latest first."""
     bookmark, edit = run.bookmark(source), run.memory.handover.edit
     last_used, bookmark.edit = bookmark.edit, edit
@@ -33,18 +33,18 @@ def open_bookmark(run: Run, source: str, is_like: Callable[[str], bool]) -> tupl
     return bookmark, dict(sorted(later, key=lambda pair: -pair[1].edit))
 
 
-def take_over(run: Run, bookmark: Bookmark, other: Bookmark, cursor: dict[str, Any]) -> None:
+def take_over(run: Evaluation, bookmark: Bookmark, other: Bookmark, cursor: dict[str, Any]) -> None:
     """Go on from where another bookmark is. A trial keeps none of it, since that one may yet move on."""
     bookmark.cursor, bookmark.seen = cursor, bookmark.seen | other.seen
     bookmark.kept = run.request.mode != "trial"
 
 
-def sample(run: Run, items: list[Entry]) -> list[Entry]:
+def sample(run: Evaluation, items: list[ConnectorItem]) -> list[ConnectorItem]:
     """A first sight only takes note. A trial shows the last few."""
     return items[-SAMPLE:] if run.request.mode == "trial" else []
 
 
-def secret_name(run: Run, given: str, host: str) -> str:
+def secret_name(run: Evaluation, given: str, host: str) -> str:
     """The name of the secret that a placeholder stands for, which must be one for this host."""
     secret = next((secret for secret in run.request.secrets if placeholder(secret.name) == given), None)
     if run.request.replay is not None:

@@ -14,10 +14,10 @@ from hexclaw_mcp.core.hosts import host_of
 from hexclaw_mcp.core.limits import MINUTE
 from hexclaw_mcp.core.outcomes import Exchange
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api
-from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, secret_name
+from hexclaw_mcp.sandbox.builtins.connectors.common import ConnectorItem, secret_name
 from hexclaw_mcp.sandbox.builtins.connectors.library import Folder, Library, Listed
-from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.session import Request
+from hexclaw_mcp.sandbox.run import Evaluation
+from hexclaw_mcp.sandbox.session import HttpRequest
 
 _PLACE = re.compile(r"/(drive/folder|wiki/space|wiki|docx)/([A-Za-z0-9]+)/?")
 _CLOUDS = {"feishu.cn": "open.feishu.cn", "larkoffice.com": "open.feishu.cn", "larksuite.com": "open.larksuite.com"}
@@ -30,7 +30,7 @@ _BETWEEN_READS_S = 0.2
 Row = dict[str, Any]
 
 
-def feishu_new(run: Run, url: str, app_id: str, app_secret: str, edits: bool = False) -> list[Entry]:
+def feishu_new(run: Evaluation, url: str, app_id: str, app_secret: str, edits: bool = False) -> list[ConnectorItem]:
     api = _Feishu(run, url, app_id, app_secret)
     lister = {"drive/folder": api.files, "docx": api.document}.get(api.kind, api.nodes)
     return Library(f"{api.site}/{api.kind}/{api.top}", lister, api.text).new(run, edits or api.kind == "docx")
@@ -59,7 +59,7 @@ def _origin(url: str) -> str:
 class _Feishu(Api):
     advice = "Check the address, that the app has the read scopes, and that this is shared with the app"
 
-    def __init__(self, run: Run, url: str, app_id: str, app_secret: str) -> None:
+    def __init__(self, run: Evaluation, url: str, app_id: str, app_secret: str) -> None:
         super().__init__(run, f"{_api_origin(url)}/open-apis", app_secret)
         if not app_id.startswith("cli_"):
             secret_name(run, app_id, self.host)
@@ -69,7 +69,7 @@ class _Feishu(Api):
         body = json.dumps({"app_id": app_id, "app_secret": app_secret})
         headers = self.headers | {"content-type": "application/json; charset=utf-8"}
         # The session has put a placeholder where the token was.
-        token = self.send(Request("POST", f"{self.base}/{_SIGN_IN}", headers, body))["tenant_access_token"]
+        token = self.send(HttpRequest("POST", f"{self.base}/{_SIGN_IN}", headers, body))["tenant_access_token"]
         self.headers["authorization"] = f"Bearer {token}"
 
     def check(self, exchange: Exchange, body: Row) -> None:
@@ -107,7 +107,7 @@ class _Feishu(Api):
         link = f"{self.site}/docx/{self.top}"
         return Folder([self._entry(self.top, "docx", row["title"], link, 0, row["revision_id"])])
 
-    def text(self, item: Entry) -> str:
+    def text(self, item: ConnectorItem) -> str:
         if item["id"] not in self._with_text:
             return ""
         time.sleep(max(self._read_at + _BETWEEN_READS_S - time.monotonic(), 0))
@@ -136,5 +136,5 @@ class _Feishu(Api):
         if kind == "docx":
             self._with_text.add(token)
         published = datetime.fromtimestamp(int(created), UTC).isoformat() if created else ""
-        item = Entry(id=token, title=title, link=link, author="", published=published, content="")
+        item = ConnectorItem(id=token, title=title, link=link, author="", published=published, content="")
         return Listed(item, int(created), int(edited))

@@ -11,8 +11,8 @@ from hexclaw_mcp.core.memory import Bookmark, fingerprint
 from hexclaw_mcp.core.outcomes import Exchange
 from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api, Denied
-from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, open_bookmark, sample, take_over
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.builtins.connectors.common import ConnectorItem, open_bookmark, sample, take_over
+from hexclaw_mcp.sandbox.run import Evaluation
 
 PAGES_PER_RUN = 5
 _PAGE_SIZE = 100
@@ -27,7 +27,9 @@ _EMPTY_REPOSITORY = 409
 Row = dict[str, Any]
 
 
-def github_new(run: Run, repo: str, kind: str, token: str | None = None, branch: str | None = None) -> list[Entry]:
+def github_new(
+    run: Evaluation, repo: str, kind: str, token: str | None = None, branch: str | None = None
+) -> list[ConnectorItem]:
     if kind not in _QUERIES:
         raise Refusal(f"github_new: kind is {kind!r}. Pass one of {', '.join(map(repr, _QUERIES))}")
     api = _GitHub(run, _api_url(repo), token)
@@ -63,7 +65,7 @@ def _api_url(repo: str) -> str:
 
 
 class _GitHub(Api):
-    def __init__(self, run: Run, base: str, token: str | None) -> None:
+    def __init__(self, run: Evaluation, base: str, token: str | None) -> None:
         super().__init__(run, base, token)
         self.headers |= {"accept": "application/vnd.github+json", "x-github-api-version": "2022-11-28"}
         if token:
@@ -163,7 +165,7 @@ def _time(row: Row) -> str:
     return str(row["published_at" if "tag_name" in row else "created_at"] or "")
 
 
-def _item(row: Row) -> Entry:
+def _item(row: Row) -> ConnectorItem:
     author = (row.get("user") or row.get("author") or {}).get("login", "")
     content = row.get("body") or ""
     if "commit" in row:
@@ -174,7 +176,9 @@ def _item(row: Row) -> Entry:
     else:
         title = f"#{row['number']} {row['title']}"
     identity = str(row.get("sha") or row["id"])
-    item = Entry(id=identity, title=title, link=row["html_url"], author=author, published=_time(row), content=content)
+    item = ConnectorItem(
+        id=identity, title=title, link=row["html_url"], author=author, published=_time(row), content=content
+    )
     if "tag_name" in row:
         item["prerelease"] = bool(row.get("prerelease"))
     return item

@@ -18,8 +18,8 @@ from hexclaw_mcp.core.memory import fingerprint
 from hexclaw_mcp.core.secret_names import set_command
 from hexclaw_mcp.fetch import NoAnswer
 from hexclaw_mcp.sandbox.builtins.connectors import mime
-from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, sample
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.builtins.connectors.common import ConnectorItem, sample
+from hexclaw_mcp.sandbox.run import Evaluation
 
 MESSAGES_PER_RUN = 100
 MESSAGE_BYTES = 256 * limits.KIB
@@ -45,11 +45,11 @@ class Account:
 
 
 @dataclass(frozen=True)
-class Filter:
+class MailFilter:
     sender: str
     subject: str
 
-    def admits(self, item: Entry) -> bool:
+    def admits(self, item: ConnectorItem) -> bool:
         sender, author = self.sender.strip().casefold(), item["author"].casefold()
         # A display name can say anything, so an address is compared with the address alone.
         address = author.rpartition("<")[2].strip("> ").partition(" (")[0]
@@ -57,7 +57,9 @@ class Filter:
         return (whole if "@" in sender else sender in author) and self.subject.casefold() in item["title"].casefold()
 
 
-def read(run: Run, account: Account, folder: str, wanted: Filter, cursor: Cursor) -> tuple[list[Entry], Cursor]:
+def read(
+    run: Evaluation, account: Account, folder: str, wanted: MailFilter, cursor: Cursor
+) -> tuple[list[ConnectorItem], Cursor]:
     if not re.fullmatch(r"[\w.@+'/=-]+", account.user, re.ASCII) or not account.password.isprintable():
         raise Refusal("mail_new: user must be a plain address or name, and the password one line")
     fetch.deadline.set(run.request_deadline())
@@ -99,11 +101,11 @@ def _explained(error: Exception, account: Account, folder: str) -> NoAnswer:
 
 @dataclass(frozen=True)
 class _Visit:
-    run: Run
+    run: Evaluation
     client: "_Client"
-    wanted: Filter
+    wanted: MailFilter
 
-    def read(self, folder: str, old: Cursor) -> tuple[list[Entry], Cursor]:
+    def read(self, folder: str, old: Cursor) -> tuple[list[ConnectorItem], Cursor]:
         status = self.client.select_folder(folder, readonly=True)
         validity, count = status[b"UIDVALIDITY"], status[b"EXISTS"]
         if validity == old.get("validity"):
@@ -131,9 +133,9 @@ class _Visit:
             if _arrival(item) >= old["newest"] and _mark(item) not in old["marks"]
         ]
 
-    def _take(self, cursor: Cursor) -> tuple[list[Entry], Cursor]:
+    def _take(self, cursor: Cursor) -> tuple[list[ConnectorItem], Cursor]:
         """Reads what is waiting, for at most half of the time that is left. The rest waits for the next run."""
-        items: list[Entry] = []
+        items: list[ConnectorItem] = []
         stop_at = (time.monotonic() + self.run.deadline) / 2
         while batch := cursor["waiting"][:_HEADERS_PER_FETCH]:
             headers = self._headers(batch)
@@ -149,12 +151,12 @@ class _Visit:
     def _search(self, count: int, *criteria: object) -> list[int]:
         return sorted(self.client.search(list(criteria))) if count else []
 
-    def _headers(self, uids: list[int]) -> dict[int, Entry]:
+    def _headers(self, uids: list[int]) -> dict[int, ConnectorItem]:
         """One that was deleted meanwhile is left out."""
         rows = self.client.fetch(uids, ["INTERNALDATE", _HEADERS])
         return {uid: mime.item(_section(row), row[b"INTERNALDATE"]) for uid, row in sorted(rows.items())}
 
-    def _whole(self, uid: int, item: Entry) -> Entry:
+    def _whole(self, uid: int, item: ConnectorItem) -> ConnectorItem:
         row = self.client.fetch([uid], [f"BODY.PEEK[]<0.{MESSAGE_BYTES}>"]).get(uid, {})
         return {**item, "content": mime.text(_section(row))}
 
@@ -164,22 +166,22 @@ def _section(row: dict[bytes, Any]) -> bytes:
     return next((value or b"" for key, value in row.items() if key.startswith(b"BODY[")), b"")
 
 
-def _note(cursor: Cursor, item: Entry) -> None:
+def _note(cursor: Cursor, item: ConnectorItem) -> None:
     cursor.update(newest=max(cursor["newest"], _arrival(item)), marks=[*cursor["marks"], _mark(item)][-_MARKS_KEPT:])
 
 
-def _arrival(item: Entry) -> float:
+def _arrival(item: ConnectorItem) -> float:
     return datetime.fromisoformat(item["published"]).timestamp()
 
 
-def _mark(item: Entry) -> str:
+def _mark(item: ConnectorItem) -> str:
     return fingerprint(item["id"])
 
 
 class _Wire(io.RawIOBase):
     """Each command has a request's time and a response's size."""
 
-    def __init__(self, run: Run, stream: fetch.Stream, host: str) -> None:
+    def __init__(self, run: Evaluation, stream: fetch.Stream, host: str) -> None:
         self.run, self.stream, self.host = run, stream, host
         self._received = 0
 

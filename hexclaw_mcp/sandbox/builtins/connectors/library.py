@@ -7,9 +7,9 @@ from itertools import islice
 
 from hexclaw_mcp.core.memory import KEPT, Bookmark, fingerprint
 from hexclaw_mcp.sandbox.builtins.connectors.api import Denied
-from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, open_bookmark, sample, take_over
+from hexclaw_mcp.sandbox.builtins.connectors.common import ConnectorItem, open_bookmark, sample, take_over
 from hexclaw_mcp.sandbox.failures import Failure
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 
 LISTINGS_PER_RUN = 60
 DOCUMENTS_PER_RUN = 50
@@ -18,7 +18,7 @@ _LISTINGS_COMPARED = 5
 
 @dataclass(frozen=True)
 class Listed:
-    item: Entry
+    item: ConnectorItem
     created: float
     edited: float
 
@@ -37,9 +37,9 @@ class Library:
     name: str
     list_folder: Callable[[str], Folder]
     """The top folder is ""."""
-    read: Callable[[Entry], str]
+    read: Callable[[ConnectorItem], str]
 
-    def new(self, run: Run, edits: bool) -> list[Entry]:
+    def new(self, run: Evaluation, edits: bool) -> list[ConnectorItem]:
         source = f"{self.name} {'edits' if edits else 'new'}"
         bookmark, earlier = open_bookmark(run, source, lambda name: name.endswith((" edits", " new")))
         if other := self._same_place(earlier):
@@ -67,7 +67,7 @@ class Library:
                 return other
         return None
 
-    def _walk(self, run: Run, bookmark: Bookmark, edits: bool, takes_note: bool = False) -> list[Entry]:
+    def _walk(self, run: Evaluation, bookmark: Bookmark, edits: bool, takes_note: bool = False) -> list[ConnectorItem]:
         """Goes on where the last run stopped. Until a first walk is over, only what is dated after its start is new.
 
         `newest` is the latest change that a whole walk has met.
@@ -103,5 +103,5 @@ class Library:
             return Folder([])
 
 
-def _oldest_first(entries: list[Listed]) -> list[Entry]:
+def _oldest_first(entries: list[Listed]) -> list[ConnectorItem]:
     return [entry.item for entry in sorted(entries, key=lambda entry: entry.edited)]

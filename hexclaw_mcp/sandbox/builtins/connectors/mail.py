@@ -7,17 +7,17 @@ from urllib.parse import quote, urlsplit
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.hosts import host_of, is_url
 from hexclaw_mcp.core.secret_names import MAIL_SECRET_PREFIX, set_command
-from hexclaw_mcp.sandbox.builtins.connectors.common import Entry, open_bookmark, secret_name, take_over
+from hexclaw_mcp.sandbox.builtins.connectors.common import ConnectorItem, open_bookmark, secret_name, take_over
 from hexclaw_mcp.sandbox.placeholders import fill
-from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.session import Request
+from hexclaw_mcp.sandbox.run import Evaluation
+from hexclaw_mcp.sandbox.session import HttpRequest
 
 _IMAPS_PORT = 993
 
 
 def mail_new(
-    run: Run, server: str, user: str, password: str, folder: str = "INBOX", sender: str = "", subject: str = ""
-) -> list[Entry]:
+    run: Evaluation, server: str, user: str, password: str, folder: str = "INBOX", sender: str = "", subject: str = ""
+) -> list[ConnectorItem]:
     from hexclaw_mcp.sandbox.builtins.connectors import imap
 
     address = host(server)
@@ -35,9 +35,9 @@ def mail_new(
 
     def converse() -> str:
         account = imap.Account(address, user, fill(password, run.request.secrets), name)
-        return json.dumps(imap.read(run, account, folder, imap.Filter(sender, subject), bookmark.cursor))
+        return json.dumps(imap.read(run, account, folder, imap.MailFilter(sender, subject), bookmark.cursor))
 
-    request = Request("IMAP", url, {"from": sender, "subject": subject})
+    request = HttpRequest("IMAP", url, {"from": sender, "subject": subject})
     page = run.session.converse(request, address, converse)
     if page.exchange.error:
         raise Refusal(page.exchange.error)

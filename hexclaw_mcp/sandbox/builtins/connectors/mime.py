@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from hexclaw_mcp.pages.charsets import decode_body
 from hexclaw_mcp.pages.text import html_text
-from hexclaw_mcp.sandbox.builtins.connectors.common import Entry
+from hexclaw_mcp.sandbox.builtins.connectors.common import ConnectorItem
 
 # The parsers of structured headers raise on some malformed ones, and one such message would block all after it.
 _POLICY = default.clone(header_factory=HeaderRegistry(use_default_map=False))
@@ -18,12 +18,12 @@ _POLICY = default.clone(header_factory=HeaderRegistry(use_default_map=False))
 _NARROW_CHARSET = re.compile(rb"=\?(?:gb2312|gbk)\?", re.IGNORECASE)
 
 
-def item(headers: bytes, arrived: datetime | None) -> Entry:
+def item(headers: bytes, arrived: datetime | None) -> ConnectorItem:
     message = _parsed(_NARROW_CHARSET.sub(b"=?gb18030?", headers))
     author, title, identity = (" ".join(message.get(name, "").split()) for name in ("from", "subject", "message-id"))
     published = (arrived or datetime.fromtimestamp(0, UTC)).astimezone(UTC).isoformat()
     identity = identity.strip("<>") or f"{published} {author} {title}"
-    return Entry(
+    return ConnectorItem(
         id=identity, title=title, link=f"mid:{quote(identity)}", author=author, published=published, content=""
     )
 

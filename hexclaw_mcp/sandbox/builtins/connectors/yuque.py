@@ -9,15 +9,15 @@ from urllib.parse import urlsplit
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.hosts import host_of
 from hexclaw_mcp.sandbox.builtins.connectors.api import Api
-from hexclaw_mcp.sandbox.builtins.connectors.common import Entry
+from hexclaw_mcp.sandbox.builtins.connectors.common import ConnectorItem
 from hexclaw_mcp.sandbox.builtins.connectors.library import Folder, Library, Listed
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 
 _PAGE_SIZE = 100
 _DRAFT = "0"
 
 
-def yuque_new(run: Run, url: str, token: str, edits: bool = False) -> list[Entry]:
+def yuque_new(run: Evaluation, url: str, token: str, edits: bool = False) -> list[ConnectorItem]:
     api = _Yuque(run, *_book(url), token)
     return Library(api.address, api.documents, api.text).new(run, edits)
 
@@ -38,7 +38,7 @@ def _book(url: str) -> tuple[str, str]:
 class _Yuque(Api):
     advice = "Check the address, and that the token may read this knowledge base and its documents"
 
-    def __init__(self, run: Run, origin: str, path: str, token: str) -> None:
+    def __init__(self, run: Evaluation, origin: str, path: str, token: str) -> None:
         super().__init__(run, f"{origin}/api/v2/repos{path}", token)
         self.headers["x-auth-token"] = token
         self.address = origin + path
@@ -51,12 +51,12 @@ class _Yuque(Api):
                 break
         return Folder([self._entry(row) for row in rows if str(row["status"]) != _DRAFT])
 
-    def text(self, item: Entry) -> str:
+    def text(self, item: ConnectorItem) -> str:
         return self.get(f"docs/{item['id']}")["data"].get("body") or ""
 
     def _entry(self, row: dict[str, Any]) -> Listed:
         published = row.get("first_published_at") or row["created_at"]
-        item = Entry(
+        item = ConnectorItem(
             id=str(row["id"]),
             title=row["title"],
             link=f"{self.address}/{row['slug']}",

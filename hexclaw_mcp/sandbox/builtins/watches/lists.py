@@ -21,7 +21,7 @@ from hexclaw_mcp.sandbox.builtins.watches.places import (
     read_each,
     selected,
 )
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 from hexclaw_mcp.sandbox.session import Page
 
 _SUMMARY_CHARS = 2000
@@ -32,7 +32,7 @@ _WHOLE_FEED = re.compile(r"</(?:\w+:)?(?:rss|feed|RDF)\s*>|jsonfeed\.org")
 
 
 def new_items(
-    run: Run,
+    run: Evaluation,
     sources: str | list[Any],
     found: list[Any] | None = None,
     include: list[Any] | None = None,
@@ -76,7 +76,7 @@ def new_items(
     ]
 
 
-def _items_of(run: Run, source: Place, page: Page, conditions: list[Any]) -> list[News]:
+def _items_of(run: Evaluation, source: Place, page: Page, conditions: list[Any]) -> list[News]:
     base = page.exchange.final_url
     if source.css is None and source.path is None:
         return _entries_of(run, page)
@@ -108,7 +108,7 @@ def _items_of(run: Run, source: Place, page: Page, conditions: list[Any]) -> lis
     return items
 
 
-def _without_renumbered(run: Run, source: Place, entries: list[News]) -> list[News]:
+def _without_renumbered(run: Evaluation, source: Place, entries: list[News]) -> list[News]:
     """A feed that changes its format or its generator gives every entry another id, and keeps its link and title.
 
     One that reuses a link and a title for its news, as a forecast does, gives them another date or another text.
@@ -126,7 +126,7 @@ def _without_renumbered(run: Run, source: Place, entries: list[News]) -> list[Ne
     return [entry for entry in entries if traits(entry) not in known]
 
 
-def _is_first_trial(run: Run, source: Place) -> bool:
+def _is_first_trial(run: Evaluation, source: Place) -> bool:
     return run.request.mode == "trial" and run.scope(source.url).first_sight
 
 
@@ -135,7 +135,7 @@ def _needs(condition: Any, name: str) -> bool:
     return bool(condition["field"] == name and condition["op"] not in ("!=", "not contains"))
 
 
-def _entries_of(run: Run, page: Page) -> list[News]:
+def _entries_of(run: Evaluation, page: Page) -> list[News]:
     try:
         entries = markup.feed_parse(run, page.text, allow_empty=True)
     except Refusal as refusal:
@@ -178,7 +178,7 @@ def _meeting(items: list[News], conditions: list[Any]) -> list[News]:
     ]
 
 
-def _each_story_once(run: Run, news: list[News]) -> list[News]:
+def _each_story_once(run: Evaluation, news: list[News]) -> list[News]:
     """A story is known by its link. Within one source it is the source that says what is new."""
     if not news:
         return news

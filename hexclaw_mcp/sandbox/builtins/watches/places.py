@@ -8,8 +8,8 @@ from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.sandbox.builtins import markup, results, text, web
 from hexclaw_mcp.sandbox.failures import Failure
-from hexclaw_mcp.sandbox.run import Run
-from hexclaw_mcp.sandbox.session import Page, Request
+from hexclaw_mcp.sandbox.run import Evaluation
+from hexclaw_mcp.sandbox.session import HttpRequest, Page
 from hexclaw_mcp.sandbox.sources import source_failed
 
 News = dict[str, Any]
@@ -43,14 +43,14 @@ def places_of(given: str | list[Any]) -> list[Place]:
     return [Place(**each) if isinstance(each, dict) else Place(str(each).strip()) for each in listed]
 
 
-def fetch_each(run: Run, sources: list[Place], timeout_s: float) -> list[Page]:
-    requests = [Request("GET", source.url) for source in sources]
+def fetch_each(run: Evaluation, sources: list[Place], timeout_s: float) -> list[Page]:
+    requests = [HttpRequest("GET", source.url) for source in sources]
     if len(requests) > 1:
         run.session.prefetch(requests, timeout_s, run.deadline)
     return [web.fetch(run, request, timeout_s) for request in requests]
 
 
-def read_each(run: Run, given: str | list[Any], read: Callable[[Place, Page], list[News]]) -> list[News]:
+def read_each(run: Evaluation, given: str | list[Any], read: Callable[[Place, Page], list[News]]) -> list[News]:
     """A source that is down holds up no other. One that no longer fits its selector does, until repair has tried."""
     sources, news, faults = places_of(given), [], {}
     for source, page in zip(sources, fetch_each(run, sources, _TIMEOUT_S), strict=True):
@@ -81,14 +81,14 @@ def lost(what: str) -> Failure:
     return Failure(f"{what}. The page has probably changed", "empty")
 
 
-def decoded(run: Run, page: Page) -> Any:
+def decoded(run: Evaluation, page: Page) -> Any:
     try:
         return run.traced("json_decode", {"text": page.text}, text.json_decode(run, page.text))
     except Refusal as refusal:
         raise Unreadable(str(refusal)) from None
 
 
-def selected(run: Run, page: Page, css: str) -> list[dict[str, str]]:
+def selected(run: Evaluation, page: Page, css: str) -> list[dict[str, str]]:
     if found := run.traced("select", {"html": page.text, "css": css}, markup.select(run, page.text, css, True)):
         run.lookups.note("select", css, page, True)
         return found

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from hexclaw_mcp.core.errors import Refusal
-from hexclaw_mcp.core.memory import Reading
+from hexclaw_mcp.core.memory import Baseline
 from hexclaw_mcp.core.strings import clip, folded, one_line
 from hexclaw_mcp.pages import filters, rows
 from hexclaw_mcp.pages.text import html_text
@@ -21,7 +21,7 @@ from hexclaw_mcp.sandbox.builtins.watches.places import (
     selected,
 )
 from hexclaw_mcp.sandbox.failures import Failure
-from hexclaw_mcp.sandbox.run import Run
+from hexclaw_mcp.sandbox.run import Evaluation
 from hexclaw_mcp.sandbox.session import Page
 
 _UPTIME_TIMEOUT_S = 15
@@ -49,7 +49,7 @@ def _say(language: str, words: str, *values: object) -> str:
     return _WORDS[words][language == "zh"].format(*values)
 
 
-def _text_of(run: Run, source: Place, page: Page) -> str:
+def _text_of(run: Evaluation, source: Place, page: Page) -> str:
     if source.css:
         shown = "\n".join(html_text(part["html"]) for part in selected(run, page, source.css))
     elif source.path is not None:
@@ -63,16 +63,16 @@ def _text_of(run: Run, source: Place, page: Page) -> str:
     return shown
 
 
-def _swap(run: Run, key: str, source: Place, value: Any) -> Any:
+def _swap(run: Evaluation, key: str, source: Place, value: Any) -> Any:
     """Remember a value, and give the one before. An edit that reads the page another way starts from a new one."""
-    before = Reading.of(memory.state_get(run, key))
-    memory.state_set(run, key, Reading(source.selector, value).as_state())
+    before = Baseline.of(memory.state_get(run, key))
+    memory.state_set(run, key, Baseline(source.selector, value).as_state())
     run.traced("state_set", {"key": key, "value": value}, None)
     return before.value if before else None
 
 
 def page_changes(
-    run: Run,
+    run: Evaluation,
     sources: str | list[Any],
     include: list[Any] | None = None,
     exclude: list[Any] | None = None,
@@ -100,7 +100,7 @@ def page_changes(
 
 
 def word_changes(
-    run: Run, sources: str | list[Any], word: str, when: str = "appears", language: str = "en"
+    run: Evaluation, sources: str | list[Any], word: str, when: str = "appears", language: str = "en"
 ) -> list[News]:
     if when not in ("appears", "disappears") or not word.strip():
         raise Refusal('word_changes needs a word, and when = "appears" or "disappears"')
@@ -114,7 +114,7 @@ def word_changes(
     return read_each(run, sources, read)
 
 
-def stock_changes(run: Run, sources: str | list[Any], language: str = "en") -> list[News]:
+def stock_changes(run: Evaluation, sources: str | list[Any], language: str = "en") -> list[News]:
     def read(source: Place, page: Page) -> list[News]:
         is_sold_out = bool(SOLD_OUT.search(_text_of(run, source, page)))
         results.log(run, f"{source.url} {'is' if is_sold_out else 'is not'} marked as sold out")
@@ -125,7 +125,7 @@ def stock_changes(run: Run, sources: str | list[Any], language: str = "en") -> l
 
 
 def number_changes(
-    run: Run,
+    run: Evaluation,
     sources: str | list[Any],
     label: str = "",
     below: int | float | None = None,
@@ -170,7 +170,7 @@ def number_changes(
     return read_each(run, sources, read)
 
 
-def _shown_number(run: Run, source: Place, page: Page, label: str) -> str:
+def _shown_number(run: Evaluation, source: Place, page: Page, label: str) -> str:
     if not label:
         return selected(run, page, source.css)[0]["text"] if source.css else _text_of(run, source, page)
     pattern = rf"(?mi)^{re.escape(label)}[:：\s]+([-−]?[$€£¥￥]? ?\d.*)"
@@ -184,7 +184,7 @@ def _unit_of(shown: str) -> str:
     return found[0] if found else ""
 
 
-def outages(run: Run, sources: str | list[Any], language: str = "en") -> list[News]:
+def outages(run: Evaluation, sources: str | list[Any], language: str = "en") -> list[News]:
     listed, news = places_of(sources), []
     first = fetch_each(run, listed, _UPTIME_TIMEOUT_S)
     # One lost request is no outage.
