@@ -24,7 +24,7 @@ def test_ending_a_child_ends_what_it_started(then):
 def test_children_and_theirs_end_when_we_are_killed():
     program = f"""
 import sys
-from hexclaw_mcp.children import Child
+from hexclaw_mcp.core.children import Child
 child = Child([sys.executable, "-c", {STARTS_A_SLEEPER + ".wait()"!r}], stdout=sys.stdout)
 child.wait()
 """

@@ -40,7 +40,8 @@ def compared(app: App, job: Job, spec: Spec, script: str) -> list[Compared]:
         )
         if outcome.status == "error":  # It reads other pages than these.
             continue
-        memory = memory.after(outcome.memory)
+        # An edit's trial sends nothing. It only takes a first sight of the sources that it adds.
+        memory = memory.after(outcome.memory.unknown_to(memory) if run.origin == "trial" else outcome.memory)
         before, after = run.content or "", outcome.content or outcome.wake_context or ""
         if not is_first and run.origin != "trial" and (before or after):
             at = iso(int(run.started_at), spec.timezone)

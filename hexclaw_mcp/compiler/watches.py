@@ -1,12 +1,14 @@
 """From a watch to a proved script, whoever filled the watch in."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from hexclaw_mcp.compiler.progress import Progress
-from hexclaw_mcp.compiler.proof import Proof, Prover
+from hexclaw_mcp.compiler.proof import Proof, Prover, SiteDown
 from hexclaw_mcp.compiler.scripts import script_of
 from hexclaw_mcp.core import limits
+from hexclaw_mcp.core.errors import ScriptError
 from hexclaw_mcp.core.hosts import ANY_PUBLIC
 from hexclaw_mcp.core.job import Spec
 from hexclaw_mcp.core.secret_names import SECRET_MARK
@@ -33,15 +35,25 @@ def proved(prover: Prover, watch: Watch, progress: Progress, seen: Pages | None 
         return looked_at[-1]
 
     progress("validating", f"trying the watch: {watch.kind}")
-    watch, spec = readings.completed(watch, pages_at), prover.spec
+    watch, spec = readings.completed(watch, pages_at, prover.spec.watch.urls if prover.spec.watch else ()), prover.spec
     if watch.kind == "items" and watch.collect and not spec.extra_hosts and _has_articles_elsewhere(watch, looked_at):
         spec = spec.but(extra_hosts=(ANY_PUBLIC,))
     if spec.timeout_s == limits.DEFAULT_TIMEOUT_S or (spec.watch and spec.timeout_s == _time_for(spec.watch)):
         spec = spec.but(timeout_s=_time_for(watch))
-    proof = replace(prover, spec=spec).prove(script_for(spec, watch))
+    try:
+        proof = replace(prover, spec=spec).prove(script_for(spec, watch))
+    except ScriptError as error:
+        raise error if isinstance(error, SiteDown) else _in_terms_of_watch(error) from None
     if watch.kind == "uptime":  # A site that is down now is to be told as back up, though the trial was not silent.
         proof = proof.remembering(proof.trial.memory.unknown_to(prover.memory))
     return replace(proof, spec=proof.spec.but(watch=watch))
+
+
+def _in_terms_of_watch(error: ScriptError) -> ScriptError:
+    """Nobody wrote the script, and the page need not have changed."""
+    said = re.sub(r"(?m)^line \d+: |\. The page has probably changed", "", str(error).partition("\n")[2])
+    advice = "Correct its `urls`, `selector` or `fields`; inspect_url shows what a page holds."
+    return ScriptError(f"The watch failed its trial, so nothing was stored. {advice}\n{said}") if said else error
 
 
 def _time_for(watch: Watch) -> int:

@@ -67,10 +67,16 @@ def as_text(items: Iterable[Item], heading: str = "", brief: bool = False) -> st
         *(
             lines(
                 "" if item.title == heading and item.summary else item.title,
-                " · ".join(f"{name}: {value}" for name, value in item.fields.items()),
+                " · ".join(f"{name}: {_in_words(value)}" for name, value in item.fields.items()),
                 "" if brief and item.address else item.summary + "\n" * bool("\n" in item.summary and item.address),
                 item.address,
             )
             for item in items
         )
     )
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_in_words, value))
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -56,12 +56,15 @@ def _stems(text: str) -> str:
 
 
 def amount(value: Any, beside: Sequence[Any] = ()) -> int | float | None:
-    """A number as people write amounts. `1.040 €` is 1040, unless dots mark fractions in it or `beside` it."""
+    """A number as people write amounts. `1.040 €` is 1040; a bare `1.040` goes by most of those `beside` it."""
     if not isinstance(value, str):
         return value if type(value) in (int, float) else None
     text = _money_in(value)
-    column = (text, *(_money_in(str(each)) for each in beside))
-    groups = _LONE_DOT.search(text) and not any(map(_DOT_FOR_FRACTIONS.search, column))
+    groups = _LONE_DOT.search(text) and not _DOT_FOR_FRACTIONS.search(text)
+    if groups and not _MONEY.search(text):
+        column = [_money_in(str(each)) for each in beside]
+        fractions, alike = (sum(bool(form.search(each)) for each in column) for form in (_DOT_FOR_FRACTIONS, _LONE_DOT))
+        groups = not fractions or fractions < alike
     return parse_number(text, "," if groups else None)
 
 
@@ -85,6 +88,7 @@ def meets(value: Any, op: str, wanted: Any, beside: Sequence[Any] = ()) -> bool:
 
 
 def _equals(value: Any, wanted: Any, beside: Sequence[Any]) -> bool:
-    if type(wanted) in (int, float):
-        return bool(amount(value, beside) == wanted)
+    is_amount = isinstance(wanted, str) and (_MONEY.fullmatch(wanted) or re.fullmatch(r"-?[\d.,]+", wanted))
+    if (is_amount or type(wanted) in (int, float)) and (number := amount(wanted)) is not None:
+        return amount(value, beside) == number
     return folded(str(value or False if wanted is False else value)).split() == folded(str(wanted)).split()

@@ -47,10 +47,9 @@ def latest(db: Database, job_id: str, **equal: object) -> Run | None:
 
 
 def recorded(db: Database, job_id: str, limit: int) -> list[Run]:
-    """The latest runs that worked and still have their recording, oldest first. Only a job's first trial is one."""
-    condition = """job_id = :job AND status IN ('success', 'waiting') AND id IN (
-        SELECT run_id FROM exchanges WHERE job_id = :job
-    ) AND (origin != 'trial' OR id = (SELECT min(id) FROM runs WHERE job_id = :job)) ORDER BY id DESC LIMIT :limit"""
+    """The latest runs and trials that worked and still have their recording, oldest first."""
+    condition = """job_id = :job AND status IN ('success', 'waiting')
+    AND id IN (SELECT run_id FROM exchanges WHERE job_id = :job) ORDER BY id DESC LIMIT :limit"""
     return _where(db, condition, {"job": job_id, "limit": limit})[::-1]
 
 

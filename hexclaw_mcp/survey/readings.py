@@ -21,18 +21,34 @@ _SHARE_ELSEWHERE = 1 / 3
 _CHOICES_SHOWN = 8
 
 
-def completed(watch: Watch, pages_at: Callable[[Sequence[str]], Pages]) -> Watch:
-    """The watch with a reading of each source that has none yet. One that is down is left for the trial to report."""
+def completed(watch: Watch, pages_at: Callable[[Sequence[str]], Pages], had: Sequence[str] = ()) -> Watch:
+    """The watch with a reading of each source that has none yet. `had` are the sources that the job has already."""
     if watch.kind in ("reminder", "uptime"):
         return watch
     pages = pages_at([url for url in watch.urls if url not in watch.found and not services.connection_of(watch, url)])
-    found = dict(watch.found)
+    found, down = dict(watch.found), []
     for page, look in zip(pages.fetched, pages.looks, strict=True):
         if reading := _reading(watch, pages, page, look):
             found[page.url] = reading
-    watch = watch.but(found=found)
+        else:
+            down.append(page)
+    guesses = {page.url: _like_the_others(watch, found) for page in down}
+    for page in down:
+        if not guesses[page.url] and page.url not in had:
+            raise Refusal(
+                f"watch.urls: {page.url} cannot be read now. Correct it, or try later.\n{as_data(page.error)}"
+            )
+    watch = watch.but(found=found | {url: guess for url, guess in guesses.items() if guess and watch.selector})
     _check_conditions(watch)
     return watch
+
+
+def _like_the_others(watch: Watch, found: dict[str, Reading]) -> Reading | None:
+    """How to read a source that is down, if all the others are read in one way that needs no look at it."""
+    readings = list(found.values())
+    if not readings or any(reading != readings[0] for reading in readings) or readings[0].selector or readings[0].feed:
+        return None
+    return readings[0] if watch.selector or readings[0].form in ("feed", "html") else None
 
 
 def _reading(watch: Watch, pages: Pages, page: FetchedSource, look: Look) -> Reading | None:

@@ -72,7 +72,8 @@ def test_an_idle_runner_loads_no_heavy_library(home):
     vault.save_environment(home, {"HTTPS_PROXY": "http://proxy:8080"})
     program = f"""
 import pathlib, sys
-from hexclaw_mcp import delivery, home, vault
+from hexclaw_mcp import delivery
+from hexclaw_mcp.config import home, vault
 home = home.Home(pathlib.Path({str(home.path)!r}))
 vault.saved_environment(home), vault.secrets(home, [])
 delivery.target_names(home), delivery.Courier(home).step()

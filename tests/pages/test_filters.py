@@ -46,3 +46,13 @@ def test_a_word_is_found_whole_and_by_its_stem(word, text, is_there):
 )
 def test_a_missing_value_meets_only_a_negative_condition(op, holds):
     assert meets(None, op, 5) is holds
+
+
+def test_one_odd_row_does_not_change_how_the_others_are_read():
+    assert amount("1.900 €", ["1.900 €", "850.50 €"]) == 1900
+    assert amount("1.900", ["1.900", "2.700", "850.50"]) == 1900
+
+
+@pytest.mark.parametrize("wanted", [900, "900", "900 €"])
+def test_an_amount_equals_itself_however_it_is_given(wanted):
+    assert (meets("900 €", "=", wanted), meets("9.000 €", "=", wanted)) == (True, False)

@@ -74,7 +74,8 @@ def test_an_unchanged_page_is_not_downloaded_and_a_failed_run_does_not_use_up_a_
     site["/news"], site["/ok"] = versioned('"1"', news(1)), "yes"
     check = f'\nif http_get("{site.url("/ok")}")["body"] != "yes":\n    fail("boom")'
     job = chat.start(watcher(site.url("/news")).replace("emit(run())", f"result = run(){check}\nemit(result)"))
-    assert chat.run_job(job=job)["run"]["status"] == "success"
+    world.wait(HOUR)
+    assert chat.runs(job)[-1]["status"] == "success"
     assert site.received("/news")[-1].headers["If-None-Match"] == '"1"'
     site["/news"], site["/ok"] = versioned('"2"', news(2, 1)), "no"
     assert chat.run_job(job=job)["run"]["status"] == "error"

@@ -133,7 +133,7 @@ def test_the_parent_stays_light_and_its_workers_die_with_it(tmp_path):
     (tmp_path / "starlark.py").write_text("raise SystemExit")
     program = f"""
 import sys
-from hexclaw_mcp.outcomes import RunRequest
+from hexclaw_mcp.core.outcomes import RunRequest
 from hexclaw_mcp.sandbox import Sandbox
 sandbox = Sandbox()
 said = sandbox.run(RunRequest({OK!r}, 0)).content

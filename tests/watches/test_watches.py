@@ -142,6 +142,11 @@ def test_a_limit_that_is_edited_is_told_when_it_holds(chat, site, watch, told):
     assert told() == ""
     chat.update_job(job=job, watch={"below": 1300})
     assert titles(told(3)) == ["Now 1.299 €, below 1300"]
+    chat.update_job(job=job, watch={"below": 1400})
+    assert told() == ""
+    chat.update_job(job=job, watch={"below": 1000})
+    site["/"] = product("999 €")
+    assert titles(told()) == ["Now 999 €, below 1000"]
 
 
 def test_stock_is_told_when_it_comes_back_and_not_before(site, watch, told):
@@ -217,7 +222,7 @@ def test_the_model_may_answer_with_a_watch_and_is_corrected_by_key(chat, site, m
         ({"where": "rent < 5"}, "watch.where: give a list of conditions"),
         ({"fields": {"rent": ".cost"}, "where": CHEAP}, "no row has the field 'rent'"),
         ({"fields": {"rent": ".cost"}}, "no row has the field 'rent'"),
-        ({"selector": "li.gone"}, "the selector 'li.gone' found nothing"),
+        ({"selector": "li.gone"}, "the selector 'li.gone' found nothing\n"),
         ({"kind": "number"}, "watch.selector"),
     ],
 )
@@ -296,3 +301,50 @@ def test_fields_are_added_one_by_one(chat, site, watch, told):
     chat.update_job(job=job, watch={"fields": {"rent": ".rent", "rooms": ".rooms@data-n"}})
     site["/"] = flats({6: "900 €"} | RENTS)
     assert told() == f"Bright flat number 6\nrent: 900 € · rooms: 1\n{site.url('/flat/6')}"
+
+
+def test_a_row_that_a_looser_condition_met_in_silence_is_still_news_after_a_roll_back(chat, site, watch, told):
+    site["/"] = flats(RENTS)
+    job = watch(kind="items", urls=[site.url()], fields={"rent": ".rent"}, where=CHEAP)
+    chat.update_job(job=job, watch={"where": [{"field": "rent", "op": "<", "value": 2000}]})
+    site["/"] = flats({6: "1.900 €"} | RENTS)
+    assert titles(told()) == ["Bright flat number 6"]
+    chat.update_job(job=job, version=1)
+    site["/"] = flats(RENTS | {6: "1.200 €", 2: "1.100 €"})
+    assert titles(told()) == ["Bright flat number 2"]
+
+
+def test_a_page_that_is_down_is_refused_unless_it_is_read_like_the_others(chat, site, watch, told):
+    site["/up"], site["/down"] = flats(RENTS), Reply("", 503)
+    keys = {"kind": "items", "urls": [site.url("/up"), site.url("/down")], "fields": {"rent": ".rent"}, "where": CHEAP}
+    assert "HTTP 503" in chat.refusal("create_job", prompt="Watch", schedule="@hourly", watch=keys)
+    watch(**keys, selector="div.flat")
+    site["/down"] = flats({11: "900 €"})
+    assert told() == ""
+    site["/down"] = flats({12: "900 €", 11: "900 €"})
+    assert titles(told()) == ["Bright flat number 12"]
+
+
+def test_the_comparison_knows_a_source_that_an_earlier_edit_added(chat, site, watch, told):
+    site["/a"], site["/b"] = feed("A one"), feed("B one")
+    job = watch(kind="items", urls=[site.url("/a")])
+    told()
+    site["/a"] = feed("A two", "A one")
+    chat.update_job(job=job, watch={"urls": [site.url("/a"), site.url("/b")]})
+    site["/b"] = feed("B two", "B one")
+    assert titles(told()) == ["A two", "B two"]
+    (run,) = chat.update_job(job=job, watch={"exclude": ["zzz"]})["comparison"]
+    assert run["after"] == run["before"]
+
+
+def test_each_product_keeps_one_series_through_edits(chat, site, watch, told):
+    site["/camera"], site["/socks"] = product("$300"), product("$20").replace("Aurora headphones", "Wool socks")
+    job = watch(kind="price", urls=[site.url("/camera")])
+    for paths in (["/socks"], ["/camera", "/socks"], None):
+        told()
+        if paths and chat.update_job(job=job, watch={"urls": list(map(site.url, paths))})["status"] == "draft":
+            chat.confirm_job(job=job)
+    series = {
+        each["name"]: [point["value"] for point in each["points"]] for each in chat.read_series(job=job)["series"]
+    }
+    assert series == {"price": [300, 300], f"price {site.url('/socks')}": [20, 20]}

@@ -1,7 +1,9 @@
 """The new items of feeds, pages' rows, JSON and connectors."""
 
+import json
 import re
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -23,6 +25,7 @@ from hexclaw_mcp.sandbox.builtins.watches.places import (
 )
 from hexclaw_mcp.sandbox.run import Evaluation
 from hexclaw_mcp.sandbox.session import Page
+from hexclaw_mcp.sandbox.traits import as_text
 
 _SUMMARY_CHARS = 2000
 _SAMPLES = 9
@@ -41,6 +44,7 @@ def new_items(
 ) -> list[News]:
     """`found` are more items that are new already, such as a connector's."""
     conditions = where or []
+    on_values = [condition for condition in conditions if not _reads_words(condition)]
     sampled: list[News] = []
 
     def is_wanted(item: News) -> bool:
@@ -54,7 +58,9 @@ def new_items(
 
     def read(source: Place, page: Page) -> list[News]:
         # A row that fails a condition is not taken as seen: its price may yet fall.
-        items = _meeting(_items_of(run, source, page, conditions), [c for c in conditions if not _reads_words(c)])
+        items = _meeting(_items_of(run, source, page, conditions), on_values)
+        if on_values and run.scope(source.url).edit != run.request.memory.handover.edit:
+            _forget_unmet(run, source, on_values)
         fresh = [items[position] for position in memory.only_new(run, items, "id", source.url)]
         run.traced("only_new", {"items": items, "key": "id", "scope": source.url}, fresh)
         if len(fresh) == len(items) and not source.selector:
@@ -68,7 +74,7 @@ def new_items(
         return [item | {"source": source.url * (links[item["link"]] == 1)} for item in news]
 
     given = [_from_connector(item) for item in found or ()]
-    news = read_each(run, sources, read) + _meeting(wanted(given), [c for c in conditions if not _reads_words(c)])
+    news = read_each(run, sources, read) + _meeting(wanted(given), on_values)
     return [
         {key: value for key, value in item.items() if key != "source"}
         | {"summary": clip(item["summary"], _SUMMARY_CHARS)}
@@ -108,6 +114,28 @@ def _items_of(run: Evaluation, source: Place, page: Page, conditions: list[Any])
     return items
 
 
+def _forget_unmet(run: Evaluation, source: Place, conditions: list[Any]) -> None:
+    """After an edit: a row that met looser conditions, was never told, and does not meet these, may yet be news."""
+    before = next((page for page in run.request.previous if page.url == source.url and page.status == 200), None)
+    if not before or not source.selector:
+        return
+    with suppress(Refusal, ValueError):
+        if source.css:
+            found = rows.html_rows(before.body, source.css, source.fields, before.final_url)
+        else:
+            found = rows.json_rows(json.loads(before.body), source.selector, source.fields, before.final_url) or []
+        items, told = [dict(row) for row in found], _stories_told(run)
+        met = {str(item["id"]) for item in _meeting(items, conditions)}
+        for item in items:
+            if str(item["id"]) not in met and item["link"] and fingerprint(_story_of(str(item["link"])), 6) not in told:
+                run.scope(source.url).seen.pop(fingerprint(as_text(item["id"])), None)
+
+
+def _stories_told(run: Evaluation) -> dict[str, str]:
+    """The fingerprints of their links, and of their sources."""
+    return dict(entry.split() for entry in memory.state_get(run, _STORIES, []))
+
+
 def _without_renumbered(run: Evaluation, source: Place, entries: list[News]) -> list[News]:
     """A feed that changes its format or its generator gives every entry another id, and keeps its link and title.
 
@@ -138,8 +166,9 @@ def _needs(condition: Any, name: str) -> bool:
 def _entries_of(run: Evaluation, page: Page) -> list[News]:
     try:
         entries = markup.feed_parse(run, page.text, allow_empty=True)
-    except Refusal as refusal:
-        raise Unreadable(str(refusal)) from None
+    except Refusal:
+        fix = "If it is now a page or JSON, take it out of the job's `urls` and add it again"
+        raise Unreadable(f"it is not a feed, and starts {page.text.strip()[:60]!r}. {fix}") from None
     if not entries and not _WHOLE_FEED.search(page.text):
         raise Unreadable("the feed is cut short")
     return [dict(entry) for entry in run.traced("feed_parse", {"text": page.text}, entries)]
@@ -182,7 +211,7 @@ def _each_story_once(run: Evaluation, news: list[News]) -> list[News]:
     """A story is known by its link. Within one source it is the source that says what is new."""
     if not news:
         return news
-    told = dict(entry.split() for entry in memory.state_get(run, _STORIES, []))
+    told = _stories_told(run)
     kept = []
     for item in news:
         story, source = fingerprint(_story_of(item["link"]), 6), fingerprint(item["source"], 3)

@@ -147,27 +147,40 @@ def number_changes(
         shown = _shown_number(run, source, page, label)
         if (value := number_in(shown)) is None:
             raise lost(f"{clip(shown, 80)!r} is not a number")
-        series = (label or ("price" if price else "value")) + f" {source.url}" * several
+        series = _series_of(run, source, label or ("price" if price else "value"), several)
         results.record(run, series, value, _unit_of(shown))
         results.log(run, "Now", shown)
         before = _swap(run, f"{label or 'number'} on {source.url}", source, shown)
+        was = None if before is None else number_in(before)
         if limits_:
             passed = next(
                 (f"{sign} {limit}" for sign, limit in limits_.items() if filters.meets(value, sign, limit)), ""
             )
-            is_news = passed not in ("", memory.state_get(run, f"limit passed on {source.url}"))
+            told = memory.state_get(run, f"limit passed on {source.url}") or ""
             memory.state_set(run, f"limit passed on {source.url}", passed)
             sign, _, limit = passed.partition(" ")
+            # An edited limit is no new crossing if the value that was told is past it too.
+            is_told = told == passed or (told[:1] == sign[:1] and filters.meets(was, sign, limits_.get(sign)))
+            is_news = bool(passed) and not is_told
             title = is_news and _say(
                 language, "crossed", shown, _say(language, sign), shown[0] * (shown[0] in "$€£¥￥") + limit
             )
         else:
-            was = None if before is None else number_in(before)
             is_news = was is not None and filters.meets(value, {"falls": "<", "rises": ">"}.get(when, "!="), was)
             title = is_news and _say(language, "moved", shown, before)
         return [{"title": title, "link": source.url}] if title else []
 
     return read_each(run, sources, read)
+
+
+def _series_of(run: Evaluation, source: Place, name: str, several: bool) -> str:
+    """Each source keeps one series through edits. A job's only source has the plain name, unless another has had it."""
+    if not (series := memory.state_get(run, f"series of {name} on {source.url}")):
+        is_taken = several or memory.state_get(run, f"series {name}")
+        series = f"{name} {source.url}" if is_taken else name
+        memory.state_set(run, f"series of {name} on {source.url}", series)
+        memory.state_set(run, f"series {name}", True)
+    return str(series)
 
 
 def _shown_number(run: Evaluation, source: Place, page: Page, label: str) -> str:
