@@ -9,11 +9,9 @@ WINDOWS = sys.platform == "win32"
 WINE = WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 only_on_windows = pytest.mark.skipif(not WINDOWS, reason="It is about Windows. .ci/wine runs it.")
+only_on_linux = pytest.mark.skipif(sys.platform != "linux", reason="The stand-in service manager is Linux's")
+overflows_a_stack = pytest.mark.skipif(WINE, reason="Wine then ends the thread, where Windows ends the process")
 
 
 def not_on_windows(reason):
     return pytest.mark.skipif(WINDOWS, reason=reason)
-
-
-def not_under_wine(reason):
-    return pytest.mark.skipif(WINE, reason=reason)

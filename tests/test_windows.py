@@ -99,3 +99,12 @@ def test_the_login_tasks_python_without_a_console_runs_jobs(installation):
             assert installation.runner() == runner
         finally:
             task.kill()
+
+
+def test_a_command_takes_its_words_as_typed_and_prints_them_whatever_the_code_page(installation, tmp_path):
+    for name in ("一.md", "二.md"):
+        (tmp_path / name).write_text(f"Note {name}", encoding="utf-8")
+    assert installation.cli("kb", "add", tmp_path / "*.md").stdout.count("Added") == 2
+    text = "pa$$word, 100%% of %PATH% in 上海 ✓"
+    installation.cli("kb", "add", "--text", text, "--title", "Typed")
+    assert text in installation.cli("kb", "show", 3, PYTHONIOENCODING="cp437").stdout

@@ -86,11 +86,13 @@ class SteppedRunner:
     def __init__(self, home, sandbox):
         self.home, self.sandbox = home, sandbox
         self.bell, self.lock = threading.Event(), threading.RLock()
-        self.hands_off = False
+        self.hands_off, self.runner = False, None
         self.restart()
 
     def restart(self):
         """As after kill -9: whatever was under way is forgotten."""
+        if self.runner:
+            self.runner._courier.close()  # A dead runner's threads send nothing beside its successor's.
         self.runner = Runner(SteadyHome(self.home), self.sandbox, self.bell.set)
 
     def presence(self):

@@ -1,5 +1,6 @@
 """`hexclaw-mcp kb`: the knowledge base."""
 
+import glob
 import os
 import sys
 from pathlib import Path
@@ -63,7 +64,7 @@ def add(
     say = progress_lines()
     report = knowledge.ingest_all(
         app,
-        [place for place in places if place != "-"],
+        [match for place in places if place != "-" for match in _matches(place)],
         texts,
         knowledge.Labels(title, source, tags),
         lambda done, total, place: say(f"{done:,} of {total:,}: {place}"),
@@ -74,6 +75,13 @@ def add(
         print_aside(f"Not added: {refused.path}: {refused.reason}")
     if report.refused:
         sys.exit(Exit.FAULTS if report.added else Exit.REFUSED)
+
+
+def _matches(place: str) -> list[str]:
+    """Windows' shells leave wildcards to the program."""
+    if sys.platform != "win32" or "://" in place or os.path.lexists(place):
+        return [place]
+    return sorted(glob.glob(str(Path(place).expanduser()), recursive=True)) or [place]  # noqa: PTH207
 
 
 def _standard_input() -> str:

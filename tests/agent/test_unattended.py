@@ -10,7 +10,7 @@ from tests.model_server import calls, fails, says
 from tests.processes import eventually, is_alive
 from tests.scripts import gate, news
 from tests.site import Reply
-from tests.systems import not_on_windows
+from tests.systems import WINDOWS
 from tests.world import chat_with
 
 HOUR, DAY = 3600, 86400
@@ -36,14 +36,15 @@ def test_the_command_comes_before_the_model_and_gets_the_task_but_not_our_key(wo
     assert model.requests == []
 
 
-@not_on_windows("The stand-in program starts with #!")
 def test_claude_code_is_given_this_server_and_allowed_just_the_tools_of_its_wake_up(world, chat, tmp_path):
     (claude := tmp_path / "claude").write_text(f"""#!{sys.executable}
 import json, os, sys
 servers = json.load(open(sys.argv[sys.argv.index("--mcp-config") + 1]))["mcpServers"]
 print(json.dumps([servers["hexclaw"], sys.argv[sys.argv.index("--allowedTools") + 1 :], os.listdir()]))""")
     claude.chmod(0o755)
-    world.configure(f'agent_command = ["{claude}", "-p"]')
+    if WINDOWS:  # As npm installs it.
+        (claude := claude.with_suffix(".cmd")).write_text(f'@"{sys.executable}" "%~dp0claude" %*')
+    world.configure(f"agent_command = '{claude.as_posix()} -p'")
     chat.start(prompt="Summarize my day")
     world.wait(HOUR)
     server, allowed, files = json.loads(chat.inbox()[0]["content"])

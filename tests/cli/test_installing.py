@@ -18,13 +18,15 @@ from hexclaw_mcp.installing.clients import CLIENTS
 from hexclaw_mcp.installing.services import service_for
 from tests.managers import stand_in
 from tests.scripts import HELLO
+from tests.systems import WINE, not_on_windows, only_on_linux
 from tests.world import chat_with
 
 ROOT = Path(__file__).parents[2]
 ANALYZE = shutil.which("systemd-analyze")
 AWKWARD = 'my "100%" $HOME & 家'
+SETTINGS = {"linux": ".config", "darwin": "Library/Application Support", "win32": "."}[sys.platform]
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The paths and the stand-in programs are Linux's")
+needs_a_stand_in = not_on_windows("Windows would find its real schtasks before a stand-in")
 
 
 @pytest.fixture(autouse=True)
@@ -35,19 +37,20 @@ def managers(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("client", "path", "section"),
     [
-        ("claude-desktop", ".config/Claude/claude_desktop_config.json", "mcpServers"),
+        ("claude-desktop", f"{SETTINGS}/Claude/claude_desktop_config.json", "mcpServers"),
         ("claude-code", ".claude.json", "mcpServers"),
         ("cursor", ".cursor/mcp.json", "mcpServers"),
-        ("vscode", ".config/Code/User/mcp.json", "servers"),
+        ("vscode", f"{SETTINGS}/Code/User/mcp.json", "servers"),
     ],
 )
 def test_each_client_gets_this_installation_and_this_home(cli, home, user, client, path, section):
-    cli("install", client)
+    cli("install", client, "--no-service")
     entry = json.loads((user / path).read_text())[section]["hexclaw"]
     assert Path(entry["command"]).is_absolute() and os.access(entry["command"], os.X_OK)
     assert entry["env"] == {"HEXCLAW_HOME": str(home.path)}
 
 
+@not_on_windows("Links need a privilege there, and files have no mode")
 def test_all_else_in_the_file_is_kept(cli, user):
     others = {
         "note": "天气 \ud83d",
@@ -73,7 +76,7 @@ def test_all_else_in_the_file_is_kept(cli, user):
 )
 def test_a_config_that_cannot_be_parsed_is_left_alone(cli, user, written):
     (user / ".claude.json").write_bytes(written)
-    assert '"hexclaw": {' in cli("install", "claude-code", code=1).stderr
+    assert '"hexclaw": {' in cli("install", "claude-code", "--no-service", code=1).stderr
     assert (user / ".claude.json").read_bytes() == written
 
 
@@ -83,13 +86,16 @@ def test_a_packaged_claude_desktop_gets_the_file_that_it_reads(user):
     assert CLIENTS["claude-desktop"].config().parent == private
 
 
-def test_the_example_config_starts_the_server(tmp_path):
+@pytest.mark.skipif(WINE, reason="Installed from Linux, the command has no .exe")
+def test_the_example_config_starts_the_server(tmp_path, monkeypatch):
     entry = json.loads((ROOT / "claude_desktop_config.example.json").read_text())["mcpServers"]["hexclaw"]
-    variables = {"PATH": sysconfig.get_path("scripts"), "HEXCLAW_HOME": str(tmp_path / "example")}
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"))
+    variables = {"HEXCLAW_HOME": str(tmp_path / "example")}
     with chat_with(StdioServerParameters(**entry, env=variables)) as chat:
         assert chat.list_jobs()["jobs"] == []
 
 
+@only_on_linux
 def test_a_job_warns_of_a_reboot_until_the_service_is_installed(cli, chat, managers):
     cli.start(HELLO)
     assert "hexclaw-mcp service install" in chat.confirm_job(job="news").text
@@ -101,6 +107,7 @@ def test_a_job_warns_of_a_reboot_until_the_service_is_installed(cli, chat, manag
     assert "No service" in cli("service", "remove").stdout
 
 
+@needs_a_stand_in
 def test_installing_for_a_client_starts_the_runner_at_login_unless_told_not_to(cli, home, managers):
     assert "after a reboot none runs" in cli("install", "cursor", "--no-service").stdout
     assert not managers.exists()
@@ -108,6 +115,7 @@ def test_installing_for_a_client_starts_the_runner_at_login_unless_told_not_to(c
     assert service_for(home.path).is_installed
 
 
+@needs_a_stand_in
 @pytest.mark.parametrize("system", [{"FAIL": "No bus"}, {"PATH": "/nowhere"}])
 def test_without_a_service_manager_the_client_is_installed_and_the_cost_is_said(cli, home, system):
     said = cli("install", "cursor", **system).stdout
@@ -115,6 +123,7 @@ def test_without_a_service_manager_the_client_is_installed_and_the_cost_is_said(
     assert CLIENTS["cursor"].entry() and not service_for(home.path).file.exists()
 
 
+@needs_a_stand_in
 def test_a_runner_that_is_tied_to_the_chat_is_said_to_be_until_the_service_is_installed(cli, chat, world):
     tied = replace(world.runner.presence(), ends_with_client=True)
     world.runner.presence = lambda: tied
@@ -125,6 +134,7 @@ def test_a_runner_that_is_tied_to_the_chat_is_said_to_be_until_the_service_is_in
     assert "Jobs stop" not in chat.confirm_job(job="news").text + chat.list_jobs().text
 
 
+@needs_a_stand_in
 def test_a_service_that_the_system_refuses_is_not_left_behind(cli, home, managers):
     assert "No bus" in cli("service", "install", code=1, FAIL="No bus").stderr
     assert not service_for(home.path).file.exists()
@@ -138,6 +148,7 @@ def test_systemd_accepts_the_unit(tmp_path):
     assert verdict.returncode == 0 and "test.service" not in verdict.stderr
 
 
+@needs_a_stand_in
 def test_launchd_is_given_the_runner_and_its_home(tmp_path, managers):
     service = service_for(tmp_path / AWKWARD, "darwin")
     service.install()
@@ -148,6 +159,7 @@ def test_launchd_is_given_the_runner_and_its_home(tmp_path, managers):
     assert service.remove() and not service.is_installed
 
 
+@needs_a_stand_in
 def test_the_task_scheduler_is_given_the_runner_and_its_home(tmp_path, managers):
     service = service_for(tmp_path / "R&D 家", "win32")
     service.install()

@@ -2,6 +2,7 @@ import pytest
 
 from hexclaw_mcp.errors import ScriptError
 from hexclaw_mcp.outcomes import Needs
+from tests.systems import overflows_a_stack
 
 END = '\nemit({"status": "success"})'
 
@@ -51,7 +52,7 @@ def test_a_mistake_gets_its_line_and_fix(sandbox, line, fix):
         ("def run():\n    emit({})", "never reaches emit"),
         ("", "never reaches emit"),
         ("x = " + "[" * 20_000, "nest"),
-        ("x = 1" + "+1" * 30_000 + END, "nest"),
+        pytest.param("x = 1" + "+1" * 30_000 + END, "nest", marks=overflows_a_stack),
         ("#" * 140_000 + END, "128 KiB"),
     ],
     ids=range(6),

@@ -14,7 +14,7 @@ from hexclaw_mcp.hosts import host_of
 from hexclaw_mcp.outcomes import RunRequest
 from hexclaw_mcp.sandbox import Sandbox
 from tests.site import Site
-from tests.systems import not_under_wine
+from tests.systems import overflows_a_stack
 
 OK = 'emit({"status": "success", "data": "ok"})'
 UNINTERRUPTIBLE = "max(range(2000000000))"
@@ -47,12 +47,7 @@ def stuck(sandbox, site, release):
         ('re_findall("(a+)+$", "a" * 50 + "b")', 0.1, "time limit"),
         ('x = "x" * 2000000000', 60, "512 MiB"),
         ('x = format("", "2000000000")', 60, "512 MiB"),
-        pytest.param(
-            "x = " + "[" * 20_000 + "]" * 20_000,
-            60,
-            "nesting",
-            marks=not_under_wine("When a stack overflows, Wine ends only its thread"),
-        ),
+        pytest.param("x = " + "[" * 20_000 + "]" * 20_000, 60, "nesting", marks=overflows_a_stack),
     ],
     ids=range(6),
 )

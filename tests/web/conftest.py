@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import threading
 
 import httpx
@@ -37,7 +38,7 @@ def served(world, monkeypatch):
 # Playwright keeps an event loop running on this thread, so it must not outlive the module.
 @pytest.fixture(scope="module")
 def browser():
-    missing = pytest.fail if os.environ.get("CI") else pytest.skip
+    missing = pytest.fail if os.environ.get("CI") and sys.platform == "linux" else pytest.skip
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         missing("Browser tests need `chromium` on PATH.")
     try:

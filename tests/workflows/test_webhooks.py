@@ -150,7 +150,8 @@ def test_the_page_outlasts_the_last_webhook_job(installation):
                 page = ui.stdout.readline().strip()
                 chat.update_job(job=job, paused=True)
                 eventually(lambda: not installation.runner())
-                assert httpx.get(page).status_code == 200
+                with httpx.Client(transport=httpx.HTTPTransport(retries=6), timeout=60) as patient:
+                    assert patient.get(page).status_code == 200
             finally:
                 ui.kill()
 
