@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -21,6 +22,9 @@ def plain_environment(monkeypatch):
             monkeypatch.delenv(name)
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
+    if sys.platform != "linux":  # There a desktop is taken for granted.
+        for module in ("delivery", "delivery.outages"):
+            monkeypatch.setattr(f"hexclaw_mcp.{module}.has_desktop", lambda: False)
     monkeypatch.setenv("HEXCLAW_TIMEZONE", "UTC")
 
 
