@@ -70,6 +70,8 @@ class Edit:
         new_words = word_marks(request.script) - word_marks(scripts[-1])
         if read and not set(read) & set(urls_in(scripts[-1])):  # Its addresses are put together as it runs.
             left.append(read[0])
+        if any(scope.down for scope in _in_use(request.memory)):  # An earlier move may be yet to be followed.
+            left += [url for url in earlier.left if url not in left + still_named]
         return Handover(
             edit=earlier.edit + 1,
             since=job.last_success_at or job.created_at,

@@ -17,6 +17,7 @@ from hexclaw_mcp.sandbox.scopes import CONNECTOR, SEEN, Handover, Scope, fingerp
 
 FUNCTION = "function"
 """What a scope notes as its key when that is a function."""
+_TELLING = re.compile(r"\w \w|://")  # Words or a whole link, unlike a bare id.
 
 
 class Sighting(NamedTuple):
@@ -163,6 +164,7 @@ class Heir:
         aliases = [_aliases(each, moves) for each in group]
         # What several items share tells none of them apart.
         counts = Counter(mark for each, marks in zip(group, aliases, strict=True) for mark in {each.name, *marks})
+        telling = {fingerprint(text) for each in group for text in traits.texts_of(each.item) if _TELLING.search(text)}
         known: set[str] = set()
         for scope in scopes:
             names = set(scope.names)
@@ -173,7 +175,8 @@ class Heir:
                 if each.mark in scope.seen or any(mark in scope.seen and counts[mark] == 1 for mark in marks)
             }
             # Ids repeat from site to site, and so does the odd title.
-            if not names or len(named) >= min(2, len(names)) or any(each.mark in keyed for each in named):
+            is_kin = len(named) >= min(2, len(names)) or any(each.mark in keyed for each in named)
+            if is_kin or len(telling & scope.seen.keys()) >= 2:
                 known |= keyed | {each.mark for each in named if counts[each.name] == 1}
         judged = set(self._handover.judged) if self._run.request.mode != "trial" else set()
         return known - {each.mark for each in group if each.name in judged and each.mark not in self._before.seen}

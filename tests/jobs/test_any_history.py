@@ -6,7 +6,7 @@
 import os
 import re
 from collections import Counter
-from itertools import count
+from itertools import count, product
 from random import Random
 
 import pytest
@@ -18,6 +18,8 @@ from tests.model_server import writes
 HOUR = 3600
 STEPS = 30
 SEEDS = range(int(os.environ.get("EDIT_FIRST_SEED", "0")), int(os.environ.get("EDIT_SEEDS", "2")))
+KINDS = ["page", "feed", "feeds", "GitHub", "Yuque", "Feishu", "mail"]
+ONCE_FAILED = [("page", 249), *(("feeds", seed) for seed in (63, 145, 242, 301, 314))]
 # It fails on a title that does not end in a number, and a repair takes it out.
 BRITTLE = '[int(e["title"].split(" ")[-1]) for e in items]\n'
 TELL = 'emit({"status": "success", "data": [e["title"] for e in items]})\n'
@@ -163,8 +165,7 @@ class History:
         assert not lost, self.story(f"lost: {sorted(lost)}")
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("kind", ["page", "feed", "feeds", "GitHub", "Yuque", "Feishu", "mail"])
+@pytest.mark.parametrize(("kind", "seed"), dict.fromkeys([*product(KINDS, SEEDS), *ONCE_FAILED]).keys())
 def test_everything_new_arrives_once_and_nothing_old(request, world, chat, model, site, other_site, kind, seed):
     random, home, clock = Random(f"{kind} {seed}"), world.home, world.clock
     watched = {
