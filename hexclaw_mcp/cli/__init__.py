@@ -136,4 +136,5 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Not the Windows code page, which lacks most of Chinese.
             stream.reconfigure(encoding="utf-8", errors="replace")
-    cli(prog_name="hexclaw-mcp")
+    # Click would expand variables in every argument on Windows, and make $ of $$ in a sentence or a password.
+    cli(prog_name="hexclaw-mcp", windows_expand_args=False)
