@@ -19,9 +19,9 @@ from hexclaw_mcp.sandbox.failures import Failure, out_of_memory, out_of_time
 from hexclaw_mcp.sandbox.messages import Message
 from hexclaw_mcp.sandbox.processes import Process
 
-UNSHARED_WORKERS = 4
+UNSHARED_WORKERS = 3
 _MAX_WORKERS = 20
-_TASKS_PER_WORKER = 32
+_TASKS_PER_WORKER = 40
 _QUICK_TASKS = min((os.cpu_count() or 1) + 1, UNSHARED_WORKERS)
 _SLOW_S = 0.03
 _WATCH_S = 0.2

@@ -122,7 +122,7 @@ class Database:
 
         # Switching to WAL fails at once, whatever the busy timeout, if another process does the same.
         with FileLock(self.path.with_suffix(".migrating")):
-            db = sqlite_utils.Database(sqlite3.connect(self.path, BUSY_TIMEOUT_S), execute_plugins=False)
+            db = sqlite_utils.Database(sqlite3.connect(self.path, timeout=BUSY_TIMEOUT_S), execute_plugins=False)
             try:
                 db.enable_wal()
                 migrations.apply(db)
