@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core.job import Job
-from hexclaw_mcp.core.memory import Handover, Memory, Scope
+from hexclaw_mcp.core.memory import Handover, Memory, Scope, url_marks, word_marks
 from hexclaw_mcp.core.outcomes import Exchange, Outcome, RunRequest
 from hexclaw_mcp.core.urls import urls_in
-from hexclaw_mcp.sandbox.heirs import url_marks, word_marks
 from hexclaw_mcp.store import jobs, recordings, runs
 
 _HEADING = re.compile(r"<(?:title|h1)\b[^>]{0,500}>(.{0,1000}?)</(?:title|h1)>", re.IGNORECASE | re.DOTALL)

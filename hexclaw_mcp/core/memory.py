@@ -1,6 +1,7 @@
 """A job's memory: its state, and what `only_new` and the connectors have seen, scope by scope."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from hashlib import blake2b
@@ -27,6 +28,20 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode  # json.dumps would make a
 
 def fingerprint(identity: str, size: int = 8) -> str:
     return blake2b(identity.encode(), digest_size=size).hexdigest()
+
+
+def word_marks(text: str) -> set[str]:
+    return {fingerprint(word, 4) for word in re.findall(r"[^\W_]+", text)}
+
+
+def url_marks(urls: Iterable[str]) -> set[str]:
+    """Of each URL, and of it without the numbers of its path, which may be a date or a page's number."""
+    return {fingerprint(form) for url in urls for form in (url, _without_numbers(url))}
+
+
+def _without_numbers(url: str) -> str:
+    *origin, path = url.split("/", 3)
+    return "/".join([*origin, re.sub(r"\d+", "#", path)])
 
 
 class Scope:

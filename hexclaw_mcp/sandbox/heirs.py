@@ -6,12 +6,11 @@ the two. An item is old if one of those scopes knows it, or if it was there befo
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
-from hexclaw_mcp.core.memory import Memory, Scope, fingerprint
+from hexclaw_mcp.core.memory import Memory, Scope, fingerprint, url_marks, word_marks
 from hexclaw_mcp.sandbox import traits as traits
 from hexclaw_mcp.sandbox.run import Evaluation
 
@@ -27,20 +26,6 @@ class Sighting(NamedTuple):
     identity: str
     mark: str
     name: str
-
-
-def word_marks(text: str) -> set[str]:
-    return {fingerprint(word, 4) for word in re.findall(r"[^\W_]+", text)}
-
-
-def url_marks(urls: Iterable[str]) -> set[str]:
-    """Of each URL, and of it without the numbers of its path, which may be a date or a page's number."""
-    return {fingerprint(form) for url in urls for form in (url, _without_numbers(url))}
-
-
-def _without_numbers(url: str) -> str:
-    *origin, path = url.split("/", 3)
-    return "/".join([*origin, re.sub(r"\d+", "#", path)])
 
 
 class Heir:

@@ -87,9 +87,10 @@ def _items_of(run: Evaluation, source: Place, page: Page, conditions: list[Any])
     if source.css is None and source.path is None:
         return _entries_of(run, page)
     if source.css is not None:
-        if not source.allow_empty:
-            selected(run, page, source.css)
         found = rows.html_rows(page.text, source.css, source.fields, base)
+        # A second reading of the page: to fail with the selector's name, or for a repair to compare with.
+        if not source.allow_empty and (run.request.trace or not found):
+            selected(run, page, source.css)
     else:
         document = decoded(run, page)
         found = rows.json_rows(document, source.selector, source.fields, base) or []
