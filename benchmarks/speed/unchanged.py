@@ -1,8 +1,13 @@
-"""A run over a source that has not changed, beside one over a source that has (median of 21)."""
+"""A run over a source that has not changed, beside one over a source that has (median of nine).
 
+The runs are scheduled, since a manual one always downloads the page.
+"""
+
+import time
 from statistics import median
 
 from benchmarks.speed.bench import Row
+from harness.processes import eventually
 from harness.scripts import watcher
 
 
@@ -21,8 +26,10 @@ def costs(bench, chat, job, publish):
     def once():
         if publish:
             bench.tell_site("/publish")
-        run = chat.run_job(job=job)["run"]
+        chat.update_job(job=job, schedule=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() + 2)))
+        eventually(lambda: chat.job(job)["status"] == "done")
+        run = chat.runs(job)[-1]
         assert (run["status"], bool(run["content"])) == ("success", publish)
         return run["duration_ms"], bench.tell_site("/log")[-1][2]
 
-    return [median(values) for values in zip(*(once() for _ in range(21)), strict=True)]
+    return [median(values) for values in zip(*(once() for _ in range(9)), strict=True)]
