@@ -105,7 +105,8 @@ def test_the_server_lists_its_tools_without_loading_the_compiler(home):
     assert not loaded & {
         "hexclaw_mcp.compiler.ladder",
         "hexclaw_mcp.repair.mender",
-        "httpx", "croniter",
+        "httpx",
+        "croniter",
         "anthropic",
         "starlark",
     }
