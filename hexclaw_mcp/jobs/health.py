@@ -1,7 +1,6 @@
 """Whether a job works, and telling the person when that changes."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core import limits
@@ -16,8 +15,9 @@ from hexclaw_mcp.store.sources import FailingSource
 _SOURCE_REMINDER_S = 7 * limits.DAY
 
 
-def succeeded(home: Home, job: Job) -> None:
-    if Alarm(home, job.id).clear():
+def succeeded(home: Home, job: Job, unread: Iterable[FailingSource] = ()) -> None:
+    """A job that only goes on without the source that broke it says that, and not that it has recovered."""
+    if Alarm(home, job.id).clear() and not _alert_sources(home, job, unread):
         since = job.failing_since and minute(job.failing_since, job.spec.timezone)
         notices.alert(home, job, "recovered" if since else "steady", since=since)
     job_states.succeed(home.db, job.id, home.now())
@@ -55,8 +55,8 @@ def told_failing(home: Home, job: Job) -> None:
     Alarm(home, job.id).note_told("failing")
 
 
-def note_sources(home: Home, job: Job, errors: Mapping[str, str], read: set[str], *, scheduled: bool) -> None:
-    """After a run that worked: the sources that it could not read, with why, and those that it could."""
+def count_sources(home: Home, job: Job, errors: Mapping[str, str]) -> list[FailingSource]:
+    """After a run that worked: store the sources that it could not read, with why."""
     db, now = home.db, home.now()
     before = {source.url: source for source in sources.failing(db, job.id)}
     failing = [
@@ -65,21 +65,34 @@ def note_sources(home: Home, job: Job, errors: Mapping[str, str], read: set[str]
     ]
     if failing or before:
         sources.set_failing(db, job.id, failing)
-    news: defaultdict[str, list[str]] = defaultdict(list)
-    for url in set(alarms.raised(db, job.id)) - errors.keys() - {""}:
+    return failing
+
+
+def tell_of_sources(home: Home, job: Job, failing: list[FailingSource], read: set[str], *, scheduled: bool) -> None:
+    db, recovered = home.db, []
+    for url in set(alarms.raised(db, job.id)) - {"", *(source.url for source in failing)}:
         if url not in read:
             alarms.forget(db, job.id, url)
         elif Alarm(home, job.id, url).clear():
-            news["sources_recovered"].append(url)
+            recovered.append(url)
+    if recovered:
+        notices.alert(home, job, "sources_recovered", sources=lines(*sorted(recovered)))
     for source in failing:
-        alarm = Alarm(home, job.id, source.url)
-        alarm.note_failure()
-        is_due = _is_worth_telling(home, job, source.failures, scheduled=scheduled)
-        if is_due and (word := alarm.ring(source.since, _SOURCE_REMINDER_S)):
-            more = notices.wording(job, "unsteady") if word == "unsteady" else ""
-            news["sources_failing"].append(lines(f"{source.url}: {source.error}", more))
-    for notice, listed in news.items():
-        notices.alert(home, job, notice, sources=lines(*sorted(listed)))
+        Alarm(home, job.id, source.url).note_failure()
+    due = (source for source in failing if _is_worth_telling(home, job, source.failures, scheduled=scheduled))
+    _alert_sources(home, job, due)
+
+
+def _alert_sources(home: Home, job: Job, failing: Iterable[FailingSource]) -> bool:
+    """False if the person knows of them all already."""
+    listed = [
+        lines(f"{source.url}: {source.error}", word == "unsteady" and notices.wording(job, "unsteady"))
+        for source in failing
+        if (word := Alarm(home, job.id, source.url).ring(source.since, _SOURCE_REMINDER_S))
+    ]
+    if listed:
+        notices.alert(home, job, "sources_failing", sources=lines(*sorted(listed)))
+    return bool(listed)
 
 
 def _is_worth_telling(home: Home, job: Job, failures: int, *, scheduled: bool) -> bool:

@@ -127,11 +127,16 @@ def _other_fields(old: Listing, new: Listing) -> Iterator[str]:
         if not has:
             yield f"No item has the field {name!r} any more."
             return
-        same = sum(Text(str(now.get(name))).shows(was.get(name)) for was, now in pairs)
+        same = sum(_is_kept(was.get(name), now.get(name)) for was, now in pairs)
         # A price or a count moves by itself, and nothing else about an item does.
         is_figure = name not in ("title", "link") and all(any(map(str.isdigit, value)) for value in had)
         if 2 * same <= len(pairs) and ((len(pairs) > 1 and not is_figure) or not _is_alike(old, new, name)):
             yield f"The field {name!r} used to be like {had[0]!r:.150}, and is now like {has[0]!r:.150}."
+
+
+def _is_kept(was: Any, now: Any) -> bool:
+    """True and false have no words, so they can only be equal."""
+    return was not in ("", None) and (was == now or Text(str(now)).shows(was))
 
 
 def _is_alike(old: Listing, new: Listing, name: str) -> bool:

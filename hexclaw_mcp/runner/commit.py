@@ -65,10 +65,11 @@ def _succeeded(home: Home, job: Job, run: Run, outcome: Outcome) -> None:
     repair_states.after_success(home, job)
     if outcome.held_back:
         job_states.recheck(home.db, job.id, home.now())
+    unread = health.count_sources(home, job, outcome.failed_sources)
     if not wake_states.agent_decides_health(home, job):
-        health.succeeded(home, job)
+        health.succeeded(home, job, unread)
     read = {exchange.url for exchange in outcome.recording}
-    health.note_sources(home, job, outcome.failed_sources, read, scheduled=run.origin != "manual")
+    health.tell_of_sources(home, job, unread, read, scheduled=run.origin != "manual")
 
 
 def _failed(home: Home, job: Job, run: Run, outcome: Outcome) -> None:

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from harness.model_server import says
+from harness.site import Reply
 from tests.repair.redesign import HOUR, NEW, RECHECKS, TITLES, page, redesigned, script, statuses
 
 ROW = '<li class="{row}"><a href="{root}/story/{n}">{title}</a> <b class="{votes}">{n}0 votes</b></li>'
@@ -79,6 +80,15 @@ def test_rules_mend_a_path_into_json_and_its_keys(chat, site, start, redesign):
     site["/news"] = {"items": [{"id": n, "title": TITLES[n], "url": f"/story/{n}"} for n in (3, 2, 1)]}
     start()
     redesign({"data": {"posts": [{"uid": n, "headline": TITLES[n], "url": f"/story/{n}"} for n in (4, 3, 2, 1)]}})
+    assert titles(chat) == ["New tram line"]
+
+
+@pytest.mark.parametrize("mark", [True, False, "★★★", ["a", "b"], {"low": 1, "high": 2}])
+def test_a_field_of_any_sort_that_stays_as_it_was_is_no_bar_to_a_repair(chat, site, start, redesign, mark):
+    records = [{"id": n, "title": TITLES[n], "url": f"/story/{n}", "mark": mark} for n in (4, 3, 2, 1)]
+    site["/news"] = {"items": records[1:]}
+    start(fields={"mark": "mark"})
+    redesign({"data": {"posts": records}})
     assert titles(chat) == ["New tram line"]
 
 
@@ -188,6 +198,30 @@ def test_a_job_that_goes_on_without_a_source_is_not_said_to_have_recovered(world
     site["/news"], site["/other"] = board(3, 2, 1), board(3, 2, 1, root="/other")
     job = start("/news", "/other", selector="li.story")
     redesign(cards(4, 3, 2, 1))
+    chat.inbox("alert")
     world.wait(24 * HOUR)
     [repair] = chat.inspect_job(job=job)["repairs"]
     assert (repair["status"], "went on without" in repair["detail"]) == ("cancelled", True)
+    [alert] = chat.inbox("alert")
+    assert alert["title"].endswith("cannot read some of its sources")
+    assert alert["content"].startswith(site.url("/news"))
+    world.wait(72 * HOUR)
+    assert chat.inbox("alert") == []
+    site["/news"] = board(4, 3, 2, 1)
+    world.wait(24 * HOUR)
+    told = {message["kind"]: message for message in chat.inbox()}
+    assert told["alert"]["title"] == "Watch the page reads these sources again"
+    assert told["result"]["content"].startswith("New tram line")
+
+
+def test_a_job_recovers_beside_a_source_that_is_known_to_be_gone(world, chat, site, start):
+    site["/news"], site["/other"] = board(3, 2, 1), board(3, 2, 1, root="/other")
+    start("/news", "/other", selector="li.story")
+    site["/other"] = Reply("", 404)
+    world.wait(72 * HOUR)
+    site["/news"] = Reply("", 404)
+    world.wait(72 * HOUR)
+    chat.inbox("alert")
+    site["/news"] = board(3, 2, 1)
+    world.wait(24 * HOUR)
+    assert [alert["title"] for alert in chat.inbox("alert")] == ["Watch the page has recovered"]
