@@ -1,6 +1,5 @@
 import json
 import os
-import signal
 import subprocess
 import sys
 from contextlib import asynccontextmanager, contextmanager
@@ -82,13 +81,13 @@ def test_a_message_that_came_after_the_inbox_was_shown_stays_unread(served, chat
 
 @contextmanager
 def running(installation, *arguments):
-    """Gives the first line that the command prints, and ends it as Ctrl+C does."""
+    """Gives the first line that the command prints."""
     environment = os.environ | installation.variables | {"HEXCLAW_HTTP_PORT": "0"}
     with subprocess.Popen([*COMMAND, *arguments], env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().strip()
         finally:
-            process.send_signal(signal.SIGTERM if sys.platform == "win32" else signal.SIGINT)
+            process.terminate()  # Not SIGINT, which a suite started in the background passes on as ignored.
 
 
 @asynccontextmanager
