@@ -33,8 +33,7 @@ class Draft:
 
     def save(self, home: Home, job_id: str, reason: str) -> tuple[Change, int | None]:
         """Store the trial, the tokens and what was lifted; give the change and the trial's id."""
-        for lifted in self.cleaned.lifted:
-            lifted.save(home)
+        self.cleaned.lifted.save(home)
         if not self.compiled:
             return Change(spec=self.spec), None
         proof, db = self.compiled.proof, home.db
@@ -62,10 +61,10 @@ def draft(
     progress("analyzing", "reading the request")
     if request.prompt or request.script or request.watch:
         app.sandbox.warm()  # Its workers start while the sentence is read.
-    planned = plan(home, request, old, cleaned.lifted[0].targets)
+    planned = plan(home, request, old, cleaned.lifted.targets)
     if request.schedule:
         graph.check(home, job.id if job else None, planned.spec)
-    prover = Prover.for_job(home, app.sandbox, planned.spec, job, cleaned.secrets)
+    prover = Prover.for_job(home, app.sandbox, planned.spec, job, cleaned.lifted.secrets)
     # The first sights of an update that waits stand, so what is published meanwhile is news.
     waiting = base.edition.memory if base and base.edition else Memory()
     prover = replace(prover, memory=prover.memory.merged(waiting))

@@ -10,7 +10,6 @@ from hexclaw_mcp.config.home import Home
 from hexclaw_mcp.core import limits
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.job import Job
-from hexclaw_mcp.core.outcomes import Secret
 from hexclaw_mcp.sentences.targets import receivers_in
 
 
@@ -19,11 +18,7 @@ class Cleaned:
     """A request with every pasted key and webhook URL lifted out of it."""
 
     request: Request
-    lifted: tuple[delivery.Lifted, ...]
-
-    @property
-    def secrets(self) -> tuple[Secret, ...]:
-        return tuple(secret for lifted in self.lifted for secret in lifted.secrets)
+    lifted: delivery.Lifted
 
 
 def clean(home: Home, request: Request, job: Job | None = None) -> Cleaned:
@@ -51,7 +46,7 @@ def clean(home: Home, request: Request, job: Job | None = None) -> Cleaned:
         "script": script if script.strip() else None,
     }
     lifted = delivery.Lifted(sentence, prompt.targets, tuple(lifter.secrets.values()))
-    return Cleaned(request.model_copy(update=cleaned), (lifted,))
+    return Cleaned(request.model_copy(update=cleaned), lifted)
 
 
 def _without_keys(value: object, lifter: keys.Lifter) -> object:

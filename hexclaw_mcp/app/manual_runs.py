@@ -67,7 +67,7 @@ def try_script(
     granted = (*(job.spec.hosts if job else ()), *map(normalise_host, hosts or ()))
     cleaned = clean(home, Request(script=script), job)
     script, spec = cleaned.request.script or "", (job.spec if job else blank).but(extra_hosts=granted)
-    prover = Prover.for_job(home, app.sandbox, spec, job, cleaned.secrets)
+    prover = Prover.for_job(home, app.sandbox, spec, job, cleaned.lifted.secrets)
     recorded = None if replay is None else _recording(app, replay)
 
     def attempt() -> Outcome:
