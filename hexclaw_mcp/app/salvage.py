@@ -123,8 +123,7 @@ def _remember_again(home: Home, sandbox: Sandbox, job: Job) -> bool:
     if not then or job.spec.runtime != "starlark":
         return False
     outcome = sandbox.run(replace(request, now=then.started_at, replay=request.previous, previous=()))
-    is_whole = all(page.error_kind != "not_recorded" for page in outcome.recording)
-    if is_learned := outcome.status == "success" and is_whole and not outcome.held_back:
+    if is_learned := outcome.status == "success" and not outcome.left_recording and not outcome.held_back:
         jobs.remember(home.db, job.id, outcome.memory)
     return is_learned
 

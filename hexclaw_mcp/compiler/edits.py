@@ -106,7 +106,7 @@ class Edit:
         ):
             return Memory()
         replay = run(replace(request, now=then.started_at, memory=Memory(), replay=recording))
-        is_whole = all(page.error_kind != "not_recorded" for page in replay.recording)
+        is_whole = not replay.left_recording
         # If the old script missed items that it knew, it was blind to those pages and has left their news unsent.
         missed = {name for scope in _in_use(request.memory) if scope.is_blank for name in scope.names}
         kept, scopes = worth_keeping(replay, request.memory), {}

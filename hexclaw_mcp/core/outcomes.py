@@ -153,3 +153,8 @@ class Outcome:
     """The hosts that asked this run to leave them alone, and until when."""
     failed_sources: dict[str, str] = field(default_factory=dict)
     """The URLs that could not be read while others were, each with why."""
+
+    @property
+    def left_recording(self) -> bool:
+        """Whether a replay asked for a page that its recording does not hold."""
+        return any(exchange.error_kind == "not_recorded" for exchange in self.recording)

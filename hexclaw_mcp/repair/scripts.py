@@ -65,7 +65,7 @@ def _changed_items(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[s
     yield from items.faults(was, listed, is_cut=is_cut and len(now.items) >= len(then.items))
     if _merges_items(new) and not _merges_items(old):
         yield _MERGED
-    if then.documents and not now.documents and not _left_the_recording(now):
+    if then.documents and not now.documents and not now.left_recording:
         yield "It no longer stores its items in the knowledge base."
     if (then.wake_context is None) != (now.wake_context is None):
         yield "It must hand its items to an agent just where the old script did."
@@ -80,7 +80,7 @@ def _silenced(old: Behaviour, new: Behaviour, trial: Outcome) -> Iterator[str]:
     if any(old.lookups) and not any(new.lookups) and not said(new.on_news):
         yield "It finds nothing on the page, so it only silences the error."
     # The old script's way with news may be unknown, as when it fetches each new item's own page.
-    if new_items(trial) and not said(trial) and (old.on_news.status == "error" or _left_the_recording(old.on_news)):
+    if new_items(trial) and not said(trial) and (old.on_news.status == "error" or old.on_news.left_recording):
         yield "It takes the new items as seen and reports none, so it only silences the error."
     if old.on_blank_pages.status == "error" and new.on_blank_pages.status != "error":
         yield "It succeeds even on a blank page, which silences errors. Fail when the data is missing."
@@ -120,7 +120,7 @@ def _is_figure(text: str) -> bool:
 
 def _changed_results(old: Behaviour, new: Behaviour) -> Iterator[str]:
     then, now = old.on_news, new.on_news
-    if then.status == "error" or _left_the_recording(now):
+    if then.status == "error" or now.left_recording:
         return
     if now.status == "error":
         yield f"It fails when there is news: {now.error}"
@@ -155,10 +155,6 @@ def _results(outcome: Outcome, builtin: str) -> list[Any]:
     if builtin == "emit":
         return [call["result"].get("data") for call in calls]
     return [call.get("context") if builtin == "wake_agent" else call for call in calls]
-
-
-def _left_the_recording(outcome: Outcome) -> bool:
-    return any(exchange.error_kind == "not_recorded" for exchange in outcome.recording)
 
 
 def _has_nothing_to_tell(old: Behaviour, new: Behaviour) -> bool:

@@ -41,7 +41,7 @@ def advance(script: str, before: Outcome, after: Outcome, progress: Mending) -> 
         if further := fault.mend():
             return further
         is_sound &= not fault.matters
-    if any(exchange.error_kind == "not_recorded" for exchange in after.recording):
+    if after.left_recording:
         return progress if is_sound else None  # The live trial shows the rest.
     is_emptied = comparison.old.items >= _FEW_ITEMS and not comparison.new.items and not filters_in(script)
     return progress if is_sound and after.status != "error" and not is_emptied else None
