@@ -49,11 +49,8 @@ def outcome(drawn, sandbox, reply=None):
         if comparable(json.loads(first["logs"][0]), url) != comparable(drawn.old_items, url):
             raise ValueError(f"The script of {drawn.name} does not read its true items")
         site["/list"] = reply or drawn.after.body()
-        if chat.run_job(job=job)["run"]["status"] != "error":
-            return "unbroken"
-        world.wait((FAILURES_BEFORE_REPAIR + 1) * HOUR)
-        if chat.job(job)["version"] == 1:
-            return "left"
+        if why := _why_unrepaired(world, chat, job):
+            return why
         last = chat.run_job(job=job)["run"]
         lines = [line for message in chat.inbox("result") for line in message["content"].splitlines()]
     true, old = comparable(drawn.items, url), comparable(drawn.old_items, url)
@@ -64,6 +61,14 @@ def outcome(drawn, sandbox, reply=None):
             new.setdefault(link, title)
     is_read = last["status"] == "success" and comparable(json.loads(last["logs"][0]), url) == true
     return "right" if is_read and comparable(map(json.loads, lines), url) == list(new.items()) else "wrong"
+
+
+def _why_unrepaired(world, chat, job):
+    """Runs a job on its redesigned page until repair has had its turn. None if it was repaired."""
+    if chat.run_job(job=job)["run"]["status"] != "error":
+        return "unbroken"
+    world.wait((FAILURES_BEFORE_REPAIR + 1) * HOUR)
+    return "left" if chat.job(job)["version"] == 1 else None
 
 
 def _outcome_of_watch(drawn, sandbox, reply):
@@ -81,11 +86,8 @@ def _outcome_of_watch(drawn, sandbox, reply):
                 raise ValueError(f"The watch of {drawn.name} does not read its true items")
             return "unbroken"
         site["/list"] = reply or drawn.after.body()
-        if chat.run_job(job=job)["run"]["status"] != "error":
-            return "unbroken"
-        world.wait((FAILURES_BEFORE_REPAIR + 1) * HOUR)
-        if chat.job(job)["version"] == 1:
-            return "left"
+        if why := _why_unrepaired(world, chat, job):
+            return why
         is_read = chat.run_job(job=job)["run"]["status"] == "success" and _read(world, job, url, drawn.after) == true
         lines = [line for message in chat.inbox("result") for line in message["content"].splitlines()]
     if is_price:

@@ -29,7 +29,7 @@ class Repair:
 
 
 _COLUMNS = ", ".join(field.name for field in fields(Repair))
-_OPEN = "status IN ('running', 'waiting', 'unconfirmed', 'on_probation')"
+OPEN = "status IN ('running', 'waiting', 'unconfirmed', 'on_probation')"
 
 
 def _where(db: Database, condition: str, parameters: Parameters = ()) -> list[Repair]:
@@ -37,7 +37,7 @@ def _where(db: Database, condition: str, parameters: Parameters = ()) -> list[Re
 
 
 def open_for(db: Database, job_id: str) -> Repair | None:
-    return next(iter(_where(db, f"job_id = ? AND {_OPEN}", [job_id])), None)
+    return next(iter(_where(db, f"job_id = ? AND {OPEN}", [job_id])), None)
 
 
 def running(db: Database) -> list[Repair]:

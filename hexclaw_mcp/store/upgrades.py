@@ -7,6 +7,7 @@ from typing import Any
 
 from hexclaw_mcp.store.database import Database
 from hexclaw_mcp.store.documents import POSITION_BITS
+from hexclaw_mcp.store.repairs import OPEN
 
 Rewrite = Callable[[str], str]
 
@@ -42,11 +43,11 @@ def finish(db: Database, name: str) -> None:
 
 def recipe_jobs(db: Database) -> list[str]:
     """Those that are ready to become watches: none has an update or a repair under way, or a key in the clear."""
-    sql = """SELECT id FROM recipe_jobs CROSS JOIN jobs ON id = job_id
+    sql = f"""SELECT id FROM recipe_jobs CROSS JOIN jobs ON id = job_id
              WHERE status != 'draft' AND pending IS NULL AND good_run IS NOT NULL
              AND NOT EXISTS (SELECT 1 FROM upgrades_due) AND NOT EXISTS (
                  SELECT 1 FROM repairs WHERE repairs.job_id = jobs.id
-                 AND repairs.status IN ('running', 'waiting', 'unconfirmed', 'on_probation')
+                 AND repairs.{OPEN}
              )"""
     return [job_id for (job_id,) in db.all(sql)]
 

@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from hexclaw_mcp.core.errors import Refusal
 from hexclaw_mcp.core.memory import fingerprint
+from hexclaw_mcp.core.outcomes import Exchange
 from hexclaw_mcp.core.strings import clip, one_line
 from hexclaw_mcp.pages import feeds, filters, rows
 from hexclaw_mcp.pages.text import html_text
@@ -65,9 +66,9 @@ def new_items(
         run.traced("only_new", {"items": items, "key": "id", "scope": source.url}, fresh)
         if len(fresh) == len(items) and not source.selector:
             fresh = _without_renumbered(run, source, fresh)
-        if not (news := wanted(fresh)) and _is_first_trial(run, source):
-            news = wanted(items)[: memory.SAMPLE]
+        news = wanted(fresh)
         if _is_first_trial(run, source):
+            news = news or wanted(items)[: memory.SAMPLE]
             news = news[: max(_SAMPLES - len(sampled), 0)]
             sampled.extend(news)
         links = Counter(item["link"] for item in items)
@@ -115,9 +116,13 @@ def _items_of(run: Evaluation, source: Place, page: Page, conditions: list[Any])
     return items
 
 
+def _last_page(run: Evaluation, source: Place) -> Exchange | None:
+    return next((page for page in run.request.previous if page.url == source.url and page.status == 200), None)
+
+
 def _forget_unmet(run: Evaluation, source: Place, conditions: list[Any]) -> None:
     """After an edit: a row that met looser conditions, was never told, and does not meet these, may yet be news."""
-    before = next((page for page in run.request.previous if page.url == source.url and page.status == 200), None)
+    before = _last_page(run, source)
     if not before or not source.selector:
         return
     with suppress(Refusal, ValueError):
@@ -142,7 +147,7 @@ def _without_renumbered(run: Evaluation, source: Place, entries: list[News]) -> 
 
     One that reuses a link and a title for its news, as a forecast does, gives them another date or another text.
     """
-    before = next((page for page in run.request.previous if page.url == source.url and page.status == 200), None)
+    before = _last_page(run, source)
     if not entries or not before or not (feed := feeds.read_feed(before.body, before.final_url)):
         return entries
 
